@@ -1,0 +1,49 @@
+import type { PhysReg } from './registers.js';
+
+export interface OperandDesc {
+  /** The name in the target's description, such as `vaddr`; empty where LLVM keeps none. */
+  readonly name: string;
+  /** A target-specific `OperandType`. */
+  readonly type: number;
+  /** The name of the register class, or empty. */
+  readonly regClass: string;
+  /** The definition this use shares a register with, or -1. */
+  readonly tiedTo: number;
+}
+
+/** What an opcode is, whatever its operands: LLVM's `MCInstrDesc`. */
+export interface InstrDesc {
+  readonly name: string;
+  readonly numDefs: number;
+  /** The explicit operands. */
+  readonly operands: readonly OperandDesc[];
+  readonly implicitDefs: readonly PhysReg[];
+  readonly implicitUses: readonly PhysReg[];
+  readonly isVariadic: boolean;
+  readonly mayLoad: boolean;
+  readonly mayStore: boolean;
+  readonly hasSideEffects: boolean;
+  readonly mayRaiseFpException: boolean;
+  readonly isCall: boolean;
+  readonly isReturn: boolean;
+  readonly isBranch: boolean;
+  readonly isBarrier: boolean;
+  readonly isTerminator: boolean;
+  readonly isMoveImmediate: boolean;
+  readonly isRematerializable: boolean;
+  readonly isNotDuplicable: boolean;
+  readonly isConvergent: boolean;
+  /** Emits no code. */
+  readonly isMeta: boolean;
+  /** The two halves of the target's `TSFlags`. */
+  readonly targetFlagsLow: number;
+  readonly targetFlagsHigh: number;
+  /** The key under which a {@link SchedModel} holds the opcode's timing. */
+  readonly schedClass: number;
+}
+
+export interface InstructionTable {
+  /** The same object for the same name; undefined for an opcode that the target lacks. */
+  get(opcode: string): InstrDesc | undefined;
+  names(): readonly string[];
+}

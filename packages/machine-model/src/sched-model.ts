@@ -1,0 +1,43 @@
+/** A kind of functional unit, or a group of them. */
+export interface ProcResource {
+  readonly name: string;
+  readonly units: number;
+  /** -1 shares the processor's buffer; 0 is reserved at issue; 1 issues in order. */
+  readonly bufferSize: number;
+  /** For a group, the resource of each of its units. */
+  readonly members: readonly number[];
+}
+
+/** A resource held from `acquireAt` to `releaseAt` cycles after issue. */
+export interface ResourceUse {
+  /** Index into {@link SchedModel.resources}. */
+  readonly resource: number;
+  readonly acquireAt: number;
+  readonly releaseAt: number;
+}
+
+/** The timing of one instruction, with variants already resolved. */
+export interface SchedClass {
+  readonly name: string;
+  readonly microOps: number;
+  readonly beginsGroup: boolean;
+  readonly endsGroup: boolean;
+  /** By ordinal among the definitions. `write` identifies the `SchedWrite` for forwarding; 0 is anonymous. */
+  readonly writes: readonly { readonly latency: number; readonly write: number }[];
+  /** `use` is an ordinal among the reading operands; `write` 0 matches any producer. */
+  readonly readAdvances: readonly { readonly use: number; readonly write: number; readonly cycles: number }[];
+  readonly resources: readonly ResourceUse[];
+}
+
+/** The pipeline of one processor: LLVM's `MCSchedModel`. */
+export interface SchedModel {
+  readonly name: string;
+  readonly issueWidth: number;
+  /** 0 is in order and waits for operands; 1 is in order and stalls; more is out of order. */
+  readonly microOpBufferSize: number;
+  readonly loadLatency: number;
+  readonly highLatency: number;
+  readonly postRaScheduler: boolean;
+  /** Index 0 is a placeholder, as in LLVM, so that 0 can mean no resource. */
+  readonly resources: readonly ProcResource[];
+}

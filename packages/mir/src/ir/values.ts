@@ -1,0 +1,4 @@
+/** A value of the embedded IR. One object per value, so identity is equality. */
+export interface IrValue {
+  readonly name: string;
+}

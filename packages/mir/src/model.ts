@@ -1,0 +1,119 @@
+import type { IrValue } from './ir/values.js';
+
+/** Bits of {@link Operand.flags}. */
+export const RegFlag = {
+  def: 1,
+  implicit: 2,
+  dead: 4,
+  kill: 8,
+  undef: 16,
+  earlyClobber: 32,
+  internal: 64,
+  debugUse: 128,
+  renamable: 256,
+} as const;
+
+export type OperandKind = 'register' | 'immediate' | 'frameIndex' | 'block' | 'global' | 'registerMask' | 'other';
+
+/** One operand. Every kind has the same fields, so that loops over operands see one shape. */
+export interface Operand {
+  readonly kind: OperandKind;
+  /** {@link RegFlag} bits. Printing reflects changes to `dead`, `kill` and `undef`. */
+  flags: number;
+  /** Index into {@link MachineFunction.virtualRegisters}, or -1. */
+  readonly virtualReg: number;
+  /** A physical register without its `$` (`noreg` too), a register mask or a global; otherwise empty. */
+  readonly name: string;
+  /** The subregister index, such as `sub0_sub1`, or empty. */
+  readonly subReg: string;
+  /** The operand named by `tied-def`, or -1. */
+  readonly tiedTo: number;
+  /** An immediate (to the nearest double), a block's index, or a frame index (negative for fixed objects). */
+  readonly value: number;
+}
+
+/** Memory that has no IR value: a stack slot, the constant pool, a target's own. One object per location. */
+export interface PseudoSource {
+  readonly name: string;
+  /** Never written while the function runs. */
+  readonly isConstant: boolean;
+  /** An IR value may point into it. */
+  readonly isAliased: boolean;
+  /** An access through an IR value may touch it. */
+  readonly mayAliasIr: boolean;
+}
+
+/** What is known about one access to memory. */
+export interface MemOperand {
+  readonly isLoad: boolean;
+  readonly isStore: boolean;
+  readonly isVolatile: boolean;
+  readonly isInvariant: boolean;
+  readonly isDereferenceable: boolean;
+  /** Volatile, or atomic beyond `unordered`. */
+  readonly isOrdered: boolean;
+  /** In bytes; undefined when unknown. */
+  readonly size: number | undefined;
+  /** In bytes from `value` or `pseudo`. */
+  readonly offset: number;
+  readonly addressSpace: number;
+  readonly value: IrValue | undefined;
+  readonly pseudo: PseudoSource | undefined;
+}
+
+export interface MachineInstr {
+  readonly opcode: string;
+  /** Words before the opcode, such as `nofpexcept` and `frame-setup`. */
+  readonly flags: readonly string[];
+  /** In LLVM's order: the definitions left of `=`, then the rest as written. */
+  readonly operands: readonly Operand[];
+  readonly memOperands: readonly MemOperand[];
+  /** The instructions between this one's braces, which move with it. */
+  readonly bundled: readonly MachineInstr[];
+  /** From 1, in the file that was parsed. */
+  readonly line: number;
+}
+
+export interface MachineBlock {
+  /** The `N` of `bb.N`. */
+  readonly number: number;
+  /** Indices into {@link MachineFunction.blocks}; inferred as LLVM does where the text leaves them out. */
+  readonly successors: readonly number[];
+  /** Physical registers. `lanes` is absent when the whole register is live. */
+  readonly liveIns: readonly { readonly name: string; readonly lanes?: bigint }[];
+  /** Reorder these, or move them between blocks, and printing follows. */
+  instructions: MachineInstr[];
+  readonly line: number;
+}
+
+export interface VirtualRegister {
+  /** As written, without the `%`. */
+  readonly name: string;
+  /** A register class or bank; empty when the text gives none. */
+  readonly regClass: string;
+}
+
+export interface MachineFunction {
+  readonly name: string;
+  /** The file's name, for messages. */
+  readonly file: string;
+  readonly line: number;
+  /** In layout order. */
+  readonly blocks: readonly MachineBlock[];
+  /** Numbered as llc numbers them on loading: the `registers:` list first, then by first mention. */
+  readonly virtualRegisters: readonly VirtualRegister[];
+  /** The YAML keys other than `body` and `registers`, as parsed. */
+  readonly properties: Readonly<Record<string, unknown>>;
+  /** The IR function's attributes; one without a value maps to the empty string. */
+  readonly attributes: ReadonlyMap<string, string>;
+  /** Such as `amdgpu_kernel`; `ccc` when the IR names none or is absent. */
+  readonly callingConvention: string;
+  /** The module's `target triple`. */
+  readonly triple: string | undefined;
+  /** `machineFunctionInfo.occupancy`. Printing reflects a change where the text has that key. */
+  occupancy: number | undefined;
+}
+
+export interface MirModule {
+  readonly functions: readonly MachineFunction[];
+}
