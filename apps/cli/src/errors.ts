@@ -1,0 +1,47 @@
+import { getSystemErrorMap } from 'node:util';
+
+/** A file that cannot be used, or a failed check: exit status 1. */
+export class InputError extends Error {
+  override name = 'InputError';
+}
+
+/** A wrong command line: exit status 2. */
+export class UsageError extends Error {
+  override name = 'UsageError';
+}
+
+/** An error as plain data, which can cross from a worker or go in a record. */
+export interface Failure {
+  readonly message: string;
+  readonly exitCode: 1 | 2;
+}
+
+const BUGS = new Set(['TypeError', 'RangeError', 'ReferenceError', 'SyntaxError']);
+
+/** The system's words for a failed file operation, without the call and path that Node adds. */
+export function causeOf(error: unknown): string {
+  const { errno, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message ?? String(error);
+}
+
+export function failureOf(error: unknown): Failure {
+  const { name, message, stack } = error instanceof Error ? error : new Error(String(error));
+  const exitCode = name === 'UsageError' ? 2 : 1;
+  if (process.env.MS_DEBUG) return { message: stack ?? message, exitCode };
+  if (BUGS.has(name)) return { message: `internal error: ${message} (MS_DEBUG=1 shows where)`, exitCode };
+  return { message, exitCode };
+}
+
+/** Prints the message and sets the exit status. */
+export function reportFailure({ message, exitCode }: Failure): void {
+  process.stderr.write(`ms: error: ${message}\n`);
+  process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCode);
+}
+
+export function reportError(error: unknown): void {
+  reportFailure(failureOf(error));
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`ms: warning: ${message}\n`);
+}

@@ -1,0 +1,42 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { reportError } from './errors.js';
+import { rewriteLlcFlags } from './llc-flags.js';
+
+type CommandModule = { define(command: Command): void };
+
+/** Only the command that runs is loaded. */
+const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
+  ['list', 'list strategies, mutations and processors', () => import('./commands/list.js')],
+];
+
+async function main(args: string[]): Promise<void> {
+  const program = new Command('ms')
+    .description("LLVM's machine instruction scheduler, outside LLVM")
+    .version(manifest.version)
+    .configureOutput({ outputError: (message, write) => write(`ms: ${message}`) })
+    .exitOverride();
+  const wanted = args[0] === 'help' ? args[1] : args[0];
+  for (const [name, summary, load] of COMMANDS) {
+    const command = program.command(name).description(summary);
+    if (name !== wanted) continue;
+    command.showHelpAfterError(`Run 'ms ${name} --help' for the options.`);
+    (await load()).define(command);
+    args = rewriteLlcFlags(args, command);
+  }
+  await program.parseAsync(args, { from: 'user' });
+}
+
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // The reader has seen enough, as in `ms schedule k.mir | head`.
+  if (error.code !== 'EPIPE') reportError(error);
+  process.exit();
+});
+process.stderr.on('error', () => {});
+
+try {
+  await main(process.argv.slice(2));
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else reportError(error);
+}

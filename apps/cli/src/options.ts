@@ -1,0 +1,93 @@
+import { availableParallelism } from 'node:os';
+import type { Direction } from '@ms/targets';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+
+export interface TargetFlags {
+  readonly mtriple?: string;
+  readonly mcpu?: string;
+  readonly mattr?: string;
+}
+
+/** What {@link addInputOptions} gives. */
+export interface InputFlags extends TargetFlags {
+  readonly postRa?: boolean;
+}
+
+/** A strategy and the changes to it. */
+export interface StrategyFlags {
+  /** A built-in's name, a file or a package; absent for the target's default. */
+  readonly strategy?: string;
+  /** To add; a name after `-` is to remove. In the order given. */
+  readonly mutation?: readonly string[];
+  /** Each as `name=value`. */
+  readonly set?: readonly string[];
+  readonly direction?: Direction;
+  readonly seed?: number;
+  readonly aliasAnalysis?: boolean;
+}
+
+/** What {@link addSchedulingOptions} gives. Plain data, so it can go to a worker. */
+export interface SchedulingFlags extends InputFlags, StrategyFlags {}
+
+export const DIRECTIONS = ['topdown', 'bottomup', 'bidirectional'] as const;
+
+/** A parser for an option that takes a whole number. */
+export function integerFrom(least: number): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
+    if (Number.isSafeInteger(value) && value >= least) return value;
+    throw new InvalidArgumentError(`Expected a whole number, ${least} or more.`);
+  };
+}
+
+/** A parser for an option that takes a time. */
+export function seconds(text: string): number {
+  // Timers overflow after 2^31 ms.
+  if (Number(text) > 0 && Number(text) <= 2e6) return Number(text);
+  throw new InvalidArgumentError('Expected a number of seconds, above 0 and at most 2000000.');
+}
+
+/** A parser for an option that can be repeated. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function addTargetOptions(command: Command): Command {
+  const joinFeatures = (value: string, earlier?: string): string => (earlier ? `${earlier},${value}` : value);
+  return command
+    .option('--mtriple <triple>', 'target triple (default: what the file says)')
+    .option('--mcpu <processor>', 'processor, such as gfx90a (default: what the file says)')
+    .option('--mattr <features>', 'features, such as +wavefrontsize64,-xnack', joinFeatures);
+}
+
+export function addInputOptions(command: Command): Command {
+  return addTargetOptions(command).option('--post-ra', 'work on code after register allocation');
+}
+
+/** The options that change a strategy. */
+export function addStrategyModifiers(command: Command): Command {
+  return (
+    command
+      .option('--mutation <name|module>', 'add a mutation (repeatable)', collect)
+      // Commander files `--no-x` under `x`, which keeps additions and removals in one ordered list.
+      .option('--no-mutation <name>', 'remove a mutation (repeatable)', (name, earlier: string[] | undefined) =>
+        collect(`-${name}`, earlier),
+      )
+      .option('--set <name=value>', "set one of the strategy's options (repeatable)", collect)
+      .addOption(new Option('--direction <direction>', "override the strategy's direction").choices(DIRECTIONS))
+      .option('--seed <n>', 'seed for strategies that draw at random', integerFrom(0))
+      .option('--no-alias-analysis', 'do not use the IR to tell memory accesses apart')
+  );
+}
+
+export function addSchedulingOptions(command: Command): Command {
+  addInputOptions(command).option(
+    '--strategy <name|module>',
+    "a name from 'ms list', a .ts or .mjs file, or a package (default: the target's own)",
+  );
+  return addStrategyModifiers(command);
+}
+
+export function addJobsOption(command: Command): Command {
+  return command.option('-j, --jobs <n>', 'the most worker threads to use', integerFrom(1), availableParallelism());
+}

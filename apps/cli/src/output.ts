@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { chmod, realpath, rename, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { causeOf, InputError } from './errors.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+let temporaries = 0;
+
+async function replaceFile(path: string, data: string | Uint8Array, mode: number | undefined): Promise<void> {
+  // Beside the file, because a rename is atomic only within one file system.
+  const temporary = join(dirname(path), `.ms-${process.pid}-${temporaries++}.tmp`);
+  const interrupted = (signal: NodeJS.Signals): void => {
+    rmSync(temporary, { force: true });
+    process.kill(process.pid, signal);
+  };
+  for (const signal of SIGNALS) process.once(signal, interrupted);
+  try {
+    await writeFile(temporary, data);
+    if (mode !== undefined) await chmod(temporary, mode);
+    await rename(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupted);
+  }
+}
+
+/** Writes a file whole or not at all. Without a path, or with `-`, writes to standard output. */
+export async function writeOutput(path: string | undefined, data: string | Uint8Array): Promise<void> {
+  if (path === undefined || path === '-') {
+    if (!process.stdout.write(data)) await once(process.stdout, 'drain');
+    return;
+  }
+  try {
+    const existing = await stat(path).catch(() => undefined);
+    if (!existing) await replaceFile(path, data, undefined);
+    else if (existing.isFile()) await replaceFile(await realpath(path), data, existing.mode);
+    // A device or a pipe must stay one.
+    else await writeFile(path, data);
+  } catch (error) {
+    throw new InputError(`cannot write ${path}: ${causeOf(error)}`);
+  }
+}
+
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
+}
+
+/** Lines up columns. The first `textColumns` go to the left, the rest to the right. */
+export function formatTable(rows: readonly (readonly (string | number)[])[], textColumns = 1): string {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, String(cell).length);
+  }
+  const pad = (cell: string | number, column: number): string =>
+    column < textColumns ? String(cell).padEnd(widths[column]) : String(cell).padStart(widths[column]);
+  return rows.map((row) => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
+}
