@@ -1,0 +1,235 @@
+import { type Edge, EdgeKind, type SUnit } from './edge.js';
+import { TopologicalOrder } from './topological-order.js';
+
+// An edge is four consecutive integers; the last holds its label above its kind.
+const FIELDS = 4;
+const TO = 1;
+const LATENCY = 2;
+const TAG = 3;
+const KIND_BITS = 3;
+const KIND_MASK = 7;
+
+/**
+ * A dependence graph over a fixed list of items. It never holds a cycle. Each node lists its edges in the order of
+ * insertion, which schedulers that break ties by arrival depend on.
+ */
+export class Dag<Item> {
+  /** The number of nodes. */
+  readonly size: number;
+  private fields: Int32Array;
+  private nextEdge = 0;
+  private readonly predLists: Edge[][] = [];
+  private readonly succLists: Edge[][] = [];
+  /** Absent until a search needs it, or an edge goes against index order. */
+  private order: TopologicalOrder | undefined = undefined;
+  private depths: Int32Array | undefined = undefined;
+  private heights: Int32Array | undefined = undefined;
+  /** `linkMarks[to] === linkMark` says that an edge joins `linkSource` to `to`, so most edges need no search for a twin. */
+  private readonly linkMarks: number[] = [];
+  private linkMark = 0;
+  private linkSource: SUnit = -1;
+  private readonly origins: { name: string; first: Edge; end: Edge }[] = [];
+
+  constructor(readonly items: readonly Item[]) {
+    this.size = items.length;
+    this.fields = new Int32Array(Math.max(16, this.size * 4 * FIELDS));
+    for (let node = 0; node < this.size; node++) {
+      this.predLists.push([]);
+      this.succLists.push([]);
+      this.linkMarks.push(0);
+    }
+  }
+
+  /** How many edges were ever added. A removed edge keeps its id and can still be read. */
+  get edgeCount(): number {
+    return this.nextEdge;
+  }
+
+  /** The edges into a node: a live list, so copy it before adding or removing edges while iterating. */
+  preds(node: SUnit): readonly Edge[] {
+    return this.predLists[node];
+  }
+
+  /** The edges out of a node; a live list, like `preds`. */
+  succs(node: SUnit): readonly Edge[] {
+    return this.succLists[node];
+  }
+
+  from(edge: Edge): SUnit {
+    return this.fields[edge * FIELDS];
+  }
+
+  to(edge: Edge): SUnit {
+    return this.fields[edge * FIELDS + TO];
+  }
+
+  /** In cycles. */
+  latency(edge: Edge): number {
+    return this.fields[edge * FIELDS + LATENCY];
+  }
+
+  kind(edge: Edge): EdgeKind {
+    return (this.fields[edge * FIELDS + TAG] & KIND_MASK) as EdgeKind;
+  }
+
+  /** The integer given with the edge, such as a register; 0 by default. */
+  label(edge: Edge): number {
+    return this.fields[edge * FIELDS + TAG] >> KIND_BITS;
+  }
+
+  /** Whether a schedule may break the edge. */
+  isWeak(edge: Edge): boolean {
+    return this.kind(edge) >= EdgeKind.weak;
+  }
+
+  /**
+   * Adds an edge, or returns false if it would close a cycle. An artificial edge between nodes that are already joined
+   * adds nothing; otherwise this is `connect`.
+   */
+  addEdge(from: SUnit, to: SUnit, kind: EdgeKind = EdgeKind.artificial, latency = 0, label = 0): boolean {
+    if (!this.admit(from, to)) return false;
+    if (kind !== EdgeKind.artificial || !this.hasEdge(from, to)) this.insert(from, to, kind, latency, label);
+    return true;
+  }
+
+  /**
+   * Adds an edge that must hold, and throws if it would close a cycle. An edge with the same ends, kind and label keeps
+   * its place and takes the larger latency. Labels have 28 bits and a sign.
+   */
+  connect(from: SUnit, to: SUnit, kind: EdgeKind, latency = 0, label = 0): void {
+    if (!this.admit(from, to)) throw new RangeError(`@ms/dag: an edge from node ${from} to ${to} would close a cycle`);
+    this.insert(from, to, kind, latency, label);
+  }
+
+  removeEdge(edge: Edge): void {
+    const preds = this.predLists[this.to(edge)];
+    const succs = this.succLists[this.from(edge)];
+    const index = preds.indexOf(edge);
+    if (index < 0) return;
+    preds.splice(index, 1);
+    succs.splice(succs.indexOf(edge), 1);
+    this.linkSource = -1;
+    this.depths = this.heights = undefined;
+  }
+
+  setLatency(edge: Edge, latency: number): void {
+    this.fields[edge * FIELDS + LATENCY] = latency;
+    this.depths = this.heights = undefined;
+  }
+
+  /** Exchanges an edge with the first of those into the same node. */
+  swapToFront(edge: Edge): void {
+    const preds = this.predLists[this.to(edge)];
+    const index = preds.indexOf(edge);
+    if (index <= 0) return;
+    preds[index] = preds[0];
+    preds[0] = edge;
+  }
+
+  /** Whether an edge of any kind leads directly from one node to the other. */
+  hasEdge(from: SUnit, to: SUnit): boolean {
+    if (this.linkSource !== from) {
+      this.linkSource = from;
+      const mark = ++this.linkMark;
+      const succs = this.succLists[from];
+      for (let i = 0; i < succs.length; i++) this.linkMarks[this.to(succs[i])] = mark;
+    }
+    return this.linkMarks[to] === this.linkMark;
+  }
+
+  /** Whether a path of one or more edges, weak ones included, leads from one node to the other. */
+  reaches(from: SUnit, to: SUnit): boolean {
+    return this.topological().reaches(from, to);
+  }
+
+  /** Every node, each after its predecessors. It is index order for as long as the edges allow that. */
+  topologicalOrder(): SUnit[] {
+    return Array.from(this.topological().nodes);
+  }
+
+  /** The longest sum of latencies on a path into the node. */
+  depth(node: SUnit): number {
+    this.depths ??= this.longestPaths(true);
+    return this.depths[node];
+  }
+
+  /** The longest sum of latencies on a path out of the node. */
+  height(node: SUnit): number {
+    this.heights ??= this.longestPaths(false);
+    return this.heights[node];
+  }
+
+  /** Runs `change`, and records `name` as the origin of the edges that it adds. */
+  attribute(name: string, change: () => void): void {
+    const first = this.nextEdge;
+    change();
+    if (this.nextEdge > first) this.origins.push({ name, first, end: this.nextEdge });
+  }
+
+  /** The name under which `attribute` added the edge, if it did. */
+  origin(edge: Edge): string | undefined {
+    return this.origins.find(({ first, end }) => first <= edge && edge < end)?.name;
+  }
+
+  private topological(): TopologicalOrder {
+    this.order ??= new TopologicalOrder(this, this.size);
+    return this.order;
+  }
+
+  private admit(from: SUnit, to: SUnit): boolean {
+    if (!(from >>> 0 === from && to >>> 0 === to && from < this.size && to < this.size)) {
+      throw new RangeError(`@ms/dag: an edge from ${from} to ${to} does not join two of the ${this.size} nodes`);
+    }
+    return (this.order === undefined && from < to) || this.topological().admit(from, to);
+  }
+
+  private insert(from: SUnit, to: SUnit, kind: EdgeKind, latency: number, label: number): void {
+    const tag = (label << KIND_BITS) | kind;
+    const preds = this.predLists[to];
+    const succs = this.succLists[from];
+    if (this.hasEdge(from, to)) {
+      const edges = preds.length < succs.length ? preds : succs;
+      for (let i = edges.length - 1; i >= 0; i--) {
+        const twin = edges[i];
+        if (this.from(twin) !== from || this.to(twin) !== to || this.fields[twin * FIELDS + TAG] !== tag) continue;
+        if (latency > this.latency(twin)) this.setLatency(twin, latency);
+        return;
+      }
+    }
+    const edge = this.nextEdge++;
+    const at = edge * FIELDS;
+    if (at === this.fields.length) {
+      const grown = new Int32Array(at * 2);
+      grown.set(this.fields);
+      this.fields = grown;
+    }
+    this.fields[at] = from;
+    this.fields[at + TO] = to;
+    this.fields[at + LATENCY] = latency;
+    this.fields[at + TAG] = tag;
+    preds.push(edge);
+    succs.push(edge);
+    this.linkMarks[to] = this.linkMark;
+    this.depths = this.heights = undefined;
+  }
+
+  private longestPaths(inward: boolean): Int32Array {
+    const { fields, size } = this;
+    const lengths = new Int32Array(size);
+    const nodes = this.order?.nodes;
+    const lists = inward ? this.predLists : this.succLists;
+    const farEnd = inward ? 0 : TO;
+    for (let step = 0; step < size; step++) {
+      const rank = inward ? step : size - 1 - step;
+      const node = nodes === undefined ? rank : nodes[rank];
+      const edges = lists[node];
+      let longest = 0;
+      for (let i = 0; i < edges.length; i++) {
+        const at = edges[i] * FIELDS;
+        longest = Math.max(longest, lengths[fields[at + farEnd]] + fields[at + LATENCY]);
+      }
+      lengths[node] = longest;
+    }
+    return lengths;
+  }
+}

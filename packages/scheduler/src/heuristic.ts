@@ -1,0 +1,84 @@
+import type { SUnit } from '@ms/dag';
+import type { Instr } from '@ms/targets';
+import type { RegionGraph } from './region.js';
+
+/** One end of a region, from which the schedule grows. */
+export interface Zone {
+  readonly graph: RegionGraph;
+  readonly isTop: boolean;
+  readonly opposite: Zone;
+  /** Counted from this zone's end of the region. */
+  readonly cycle: number;
+  /** Micro-ops issued in the current cycle. */
+  readonly issued: number;
+  /** The cycles that the nodes placed so far are known to take. */
+  readonly scheduledLatency: number;
+  /** The node that this zone placed last, or -1. */
+  readonly previous: SUnit;
+  /** Whether the latency still to be scheduled threatens to lengthen the region. */
+  readonly reducesLatency: boolean;
+  /** The resource that this zone should spare, or 0. */
+  readonly reducedResource: number;
+  /** The resource that limits the rest of the region, and that this zone should therefore use, or 0. */
+  readonly demandedResource: number;
+  /** The region is a loop whose iterations the processor can't overlap enough to hide its critical path. */
+  readonly isLoopLatencyLimited: boolean;
+  /** The subtarget asks for latency to be ignored. */
+  readonly ignoresLatency: boolean;
+  /** Whether any candidate may have a pressure change. */
+  readonly seesPressure: boolean;
+  /** The cycles that a node using an in-order resource would wait for its operands if it were placed now. */
+  stall(node: SUnit): number;
+  /** Binding edges that join the node to others that this zone has yet to place. */
+  edgesLeft(node: SUnit): number;
+  weakEdgesLeft(node: SUnit): number;
+}
+
+/** How placing a node would change one pressure set, against some limit. */
+export interface PressureChange {
+  /** The pressure set, or -1 when the limit is not concerned. */
+  readonly set: number;
+  /** In register units; negative for relief. */
+  readonly units: number;
+}
+
+/** A node that a zone could place next. The loop reuses these objects, so don't keep one. */
+export interface Candidate {
+  readonly node: SUnit;
+  readonly instr: Instr;
+  readonly zone: Zone;
+  /** Against the registers that exist: beyond them, values spill. */
+  readonly excess: PressureChange;
+  /** Against the critical limit, which on GCN is the budget of the target occupancy. */
+  readonly critical: PressureChange;
+  /** Against the peak of the region's previous order. */
+  readonly peak: PressureChange;
+}
+
+/** One pure step in comparing two candidates. The first step of a list that sees a difference decides. */
+export interface Heuristic {
+  readonly name: string;
+  /** Also compare the best of the top with the best of the bottom. Off by default. */
+  readonly acrossZones?: boolean;
+  /** Asked once before a zone's queue is searched; false leaves this step out of that search. */
+  isActive?(zone: Zone): boolean;
+  /** Positive if `challenger` is the better, negative if `best` is, and 0 to leave it to the next step. */
+  compare(challenger: Candidate, best: Candidate): number;
+  /** What `compare` looks at, for explanations. */
+  value?(candidate: Candidate): number | string;
+}
+
+/** A heuristic under which the higher score wins. */
+export function prefer(
+  name: string,
+  score: (candidate: Candidate) => number | boolean,
+  options: Pick<Heuristic, 'acrossZones' | 'isActive'> = {},
+): Heuristic {
+  return {
+    name,
+    acrossZones: options.acrossZones,
+    isActive: options.isActive,
+    compare: (challenger, best) => Number(score(challenger)) - Number(score(best)),
+    value: (candidate) => Number(score(candidate)),
+  };
+}
