@@ -1,8 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
+const named = (pattern: string): string[] => [`{packages,apps}/*/test/**/${pattern}`, `tooling/**/test/**/${pattern}`];
+
 export default defineConfig({
   test: {
-    include: ['{packages,apps}/*/test/**/*.test.ts', 'tooling/**/test/**/*.test.ts'],
-    testTimeout: 120_000,
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: named('*.test.ts'),
+          exclude: ['**/node_modules/**', '**/*.system.test.ts'],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      // These need LLVM 22, Chromium or a package registry.
+      { test: { name: 'system', include: named('*.system.test.ts'), testTimeout: 600_000, hookTimeout: 600_000 } },
+    ],
   },
 });

@@ -7,6 +7,7 @@ type CommandModule = { define(command: Command): void };
 
 /** Only the command that runs is loaded. */
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
+  ['compare', 'say which strategy or run is better, and by how much', () => import('./commands/compare.js')],
   ['list', 'list strategies, mutations and processors', () => import('./commands/list.js')],
 ];
 

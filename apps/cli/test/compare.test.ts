@@ -1,0 +1,125 @@
+import { describe, expect, test } from 'vitest';
+import { ms, scratch } from './run.js';
+
+/** A run from `{ strategy: [metrics of f0, metrics of f1, …] }`; a string stands for a failure. */
+function runOf(strategies) {
+  return Object.entries(strategies)
+    .flatMap(([strategy, results]) =>
+      results.map((result, index) => ({
+        ...{ version: 1, file: `k${index}.mir`, strategy },
+        ...(typeof result === 'string' ? { error: result } : { function: `f${index}`, cpu: 'gfx90a', metrics: result }),
+      })),
+    )
+    .map((record) => `${JSON.stringify(record)}\n`)
+    .join('');
+}
+
+const values = (metric, ...numbers) => numbers.map((value) => ({ [metric]: value }));
+const cycles = (...numbers) => values('cycles', ...numbers);
+const compare = (text, ...args) => ms(['compare', 'run.jsonl', ...args], { cwd: scratch({ 'run.jsonl': text }) });
+const firstMetric = (strategies) => JSON.parse(compare(runOf(strategies), '--json').stdout).comparisons[0].metrics[0];
+
+describe('the figures', () => {
+  test('totals, helped, hurt, the geometric mean and its interval', () => {
+    const result = firstMetric({ a: cycles(100, 100, 100, 100), b: cycles(50, 100, 200, 25) });
+    expect(result).toMatchObject({
+      all: { functions: 4, before: 400, after: 375 },
+      affected: { functions: 3, before: 300, after: 275 },
+      helped: 2,
+      hurt: 1,
+      verdict: 'inconclusive',
+      worst: [{ file: 'k2.mir', function: 'f2', before: 100, after: 200 }],
+    });
+    // The log2 ratios are -1, 0, 1, -2: mean -0.5, standard error sqrt(5/3)/2. Student's t for 3 degrees is 3.18245.
+    const margin = (3.18245 * Math.sqrt(5 / 3)) / 2;
+    expect(result.geomean).toBeCloseTo(2 ** -0.5, 10);
+    expect(result.interval[0]).toBeCloseTo(2 ** (-0.5 - margin), 4);
+    expect(result.interval[1]).toBeCloseTo(2 ** (-0.5 + margin), 4);
+  });
+
+  test.each([
+    ['better', cycles(100, 100, 100), cycles(90, 91, 89)],
+    ['worse', values('occupancy', 8, 8, 8), values('occupancy', 4, 4, 4)],
+    ['lower', values('loadRuns', 8, 8, 8), values('loadRuns', 4, 4, 4)],
+    ['unchanged', cycles(7, 0), cycles(7, 0)],
+    ['inconclusive', cycles(100), cycles(1)],
+    ['worse', values('finalSpills', 0, 0, 0), values('finalSpills', 10, 11, 12)],
+  ])('the verdict %s', (verdict, a, b) => {
+    expect(firstMetric({ a, b }).verdict).toBe(verdict);
+  });
+
+  test('the total of a mean is the mean over everything', () => {
+    const a = [
+      { meanLoadRun: 1, loadRuns: 9 },
+      { meanLoadRun: 11, loadRuns: 1 },
+    ];
+    expect(firstMetric({ a, b: a }).all.before).toBe(2);
+  });
+
+  test('a function that failed on one side counts on neither', () => {
+    const { stdout } = compare(runOf({ a: cycles(10, 20), b: [{ cycles: 10 }, 'timed out'] }));
+    expect(stdout).toMatch(/^cycles +unchanged +10 +10$/m);
+    expect(stdout).toContain('k1.mir under b: timed out');
+  });
+});
+
+test('two runs are matched by strategy, or outright when the first has only one', () => {
+  const cwd = scratch({
+    old: runOf({ a: cycles(1), b: cycles(2) }),
+    new: runOf({ b: cycles(3), c: cycles(4) }),
+    one: runOf({ z: cycles(5) }),
+  });
+  const totals = (...args) =>
+    JSON.parse(ms(['compare', '--json', ...args], { cwd }).stdout).comparisons.map(({ metrics: [{ all }] }) => [
+      all.before,
+      all.after,
+    ]);
+  expect(totals('old', 'new')).toEqual([[2, 3]]);
+  expect(totals('old', 'new', '--baseline', 'a', '--strategy', 'c')).toEqual([[1, 4]]);
+  expect(totals('one', 'new').flat()).toEqual([5, 3, 5, 4]);
+  expect(totals('old', '--baseline', 'b')).toEqual([[2, 1]]);
+});
+
+test('CSV and Markdown keep awkward labels in their cells', () => {
+  const run = runOf({ 'a,"1"': cycles(100), 'b|c': cycles(150) });
+  expect(compare(run, '--format', 'csv').stdout.split('\n')[1]).toMatch(
+    /^"a,""1""",b\|c,cycles,inconclusive,1,100,150,/,
+  );
+  const { stdout } = compare(run, '--format', 'markdown');
+  expect(stdout).toContain('### b\\|c against');
+  expect(stdout).toContain('| cycles | inconclusive | 100 | 150 | +50.00% | 1 | +50.00% | 0 | 1 |');
+});
+
+test.each([
+  [1, cycles(100, 100), cycles(103, 99), []],
+  [0, cycles(100, 100), cycles(103, 99), ['--tolerance', '1']],
+  [0, cycles(100, 100), cycles(101, 90), []],
+  [1, values('occupancy', 8), values('occupancy', 7), []],
+  [0, values('vgprs', 8), values('vgprs', 9), []],
+  [1, values('vgprs', 8), values('vgprs', 9), ['--metric', 'vgprs']],
+  [1, cycles(100, 100), [{ cycles: 1 }, 'crashed'], []],
+])('the gate exits %i on %j against %j with %j', (status, a, b, args) => {
+  expect(compare(runOf({ a, b }), '--fail-on-regression', ...args).status).toBe(status);
+});
+
+describe('files', () => {
+  const run = runOf({ a: cycles(1, 2), b: cycles(3, 4) });
+
+  test('a byte-order mark, CRLF, blank lines, unknown keys and no last line end change nothing', () => {
+    const saved = `\ufeff${run.replaceAll('}\n', ',"note":1}\r\n\r\n').trimEnd()}`;
+    expect(compare(saved)).toMatchObject({ status: 0, stdout: compare(run).stdout });
+  });
+
+  test.each([
+    [run.slice(0, -9), /run.jsonl:4: not a line of JSON.*--resume/],
+    [run + run, /run.jsonl:5: a second record of f0 in k0.mir/],
+    [run.replace('"version":1', '"version":2'), /run.jsonl:1: .*version 2.*newer ms/],
+    [run.replace('"cycles":2', '"cycles":"2"'), /run.jsonl:2: not a batch record: metrics.cycles/],
+    ['null\n', /run.jsonl:1: not a batch record/],
+    ['', /no records/],
+    [runOf({ a: cycles(1) }), /only the strategy 'a'/],
+    [runOf({ a: cycles(1), b: ['llc crashed'] }), /no function has a result under both.*llc crashed/],
+  ])('bad run %# gets a message', (text, message) => {
+    expect(compare(text)).toMatchObject({ status: 1, stdout: '', stderr: expect.stringMatching(message) });
+  });
+});
