@@ -1,0 +1,73 @@
+import { LlvmError } from './error.js';
+import { type Llvm, runTool } from './install.js';
+import { type LlcOptions, llcArguments } from './llc.js';
+
+/** One function after register allocation. A count is undefined where LLVM does not know it or the target has none. */
+export interface FinalCode {
+  readonly name: string;
+  /** Its instructions and labels. */
+  readonly assembly: string;
+  readonly instructions: number;
+  /** For a GPU kernel or shader, the vector registers spilled. For any other function, its stores to spill slots. */
+  readonly spills: number;
+  /** Scalar registers spilled, mostly to lanes of a VGPR. Known for kernels and shaders. */
+  readonly sgprSpills: number | undefined;
+  /** All vector registers, AGPRs included, as they count towards occupancy. */
+  readonly vgprs: number | undefined;
+  readonly agprs: number | undefined;
+  readonly sgprs: number | undefined;
+  /** Per lane. Not all scratch memory is spills. */
+  readonly scratchBytes: number | undefined;
+  /** Per SIMD. Known for kernels and shaders. */
+  readonly waves: number | undefined;
+}
+
+/** Makes llc report spill counts on standard error; the assembly has them only for HSA kernels. */
+export const RESOURCE_REMARKS = '-pass-remarks-analysis=kernel-resource-usage';
+
+function count(text: string | undefined, label: string): number | undefined {
+  const digits = text && new RegExp(` ${label}: (\\d+)$`, 'm').exec(text)?.[1];
+  return digits ? Number(digits) : undefined;
+}
+
+/** Splits text at a marker that captures a function's name. */
+function byFunction(text: string, marker: RegExp): Map<string, string> {
+  const parts = text.split(marker).slice(1);
+  return new Map(Array.from({ length: parts.length / 2 }, (_, i) => [parts[2 * i], parts[2 * i + 1]]));
+}
+
+/** Reads llc's assembly, with its comments, and the standard error of a run with {@link RESOURCE_REMARKS}. */
+export function readFinalCode(assembly: string, stderr: string): FinalCode[] {
+  const remarks = byFunction(stderr, /Function Name: (.*)/);
+  return [...byFunction(assembly, /-- Begin function (.*)/)].flatMap(([name, text]) => {
+    const [body, summary] = text.split('-- End function');
+    if (summary === undefined) return [];
+    const lines = body.split('\n').filter((line) => /^\s+[a-z]|^[\w.$]+:/.test(line));
+    return {
+      name,
+      assembly: `${lines.join('\n')}\n`,
+      instructions: lines.filter((line) => /^\s/.test(line)).length,
+      spills: count(remarks.get(name), 'VGPRs Spill') ?? body.match(/-byte (?:Folded )?Spill/g)?.length ?? 0,
+      sgprSpills: count(remarks.get(name), 'SGPRs Spill'),
+      vgprs: count(summary, 'TotalNumVgprs') ?? count(summary, 'NumVgprs'),
+      agprs: count(summary, 'NumAgprs'),
+      sgprs: count(summary, 'TotalNumSgprs'),
+      scratchBytes: count(summary, 'ScratchSize'),
+      waves: count(summary, 'Occupancy'),
+    };
+  });
+}
+
+/** The cycles that llvm-mca gives for one pass over a function as if it were straight-line code: an estimate. */
+export async function estimateCycles(
+  llvm: Llvm,
+  code: Pick<FinalCode, 'assembly'>,
+  options: LlcOptions & { readonly triple: string; readonly cpu: string },
+): Promise<number> {
+  const flags = ['-iterations=1', '-all-views=false', '-summary-view', '-skip-unsupported-instructions=lack-sched'];
+  const args = llcArguments({ ...options, flags });
+  const { stdout, stderr } = await runTool(llvm, 'llvm-mca', args, { ...options, input: code.assembly });
+  const cycles = /^Total Cycles: +(\d+)/m.exec(stdout);
+  if (!cycles) throw new LlvmError(`llvm-mca gave no cycle count: ${stderr}`);
+  return Number(cycles[1]);
+}

@@ -1,0 +1,57 @@
+import { LlvmError } from './error.js';
+import { type Llvm, runTool } from './install.js';
+import type { RunLimits } from './process.js';
+
+/** Where in a compile a schedule is made: before or after register allocation. */
+export type Phase = 'pre-ra' | 'post-ra';
+
+/** What to tell llc. Whatever is left out comes from the input. */
+export interface LlcOptions extends RunLimits {
+  readonly triple?: string;
+  readonly cpu?: string;
+  /** As for `-mattr`, such as `+wavefrontsize64,-xnack`. */
+  readonly features?: string;
+  /** Further arguments, such as `-misched=gcn-max-ilp`. */
+  readonly flags?: readonly string[];
+}
+
+export function llcArguments({ triple, cpu, features, flags = [] }: LlcOptions): string[] {
+  return [
+    ...(triple ? [`-mtriple=${triple}`] : []),
+    ...(cpu ? [`-mcpu=${cpu}`] : []),
+    ...(features ? [`-mattr=${features}`] : []),
+    ...flags,
+    '-o',
+    '-',
+  ];
+}
+
+/** llc goes on with a generic processor when it does not know the one it was given. */
+export function rejectUnknownProcessor(stderr: string): void {
+  const unknown = /'[^']*' is not a recognized (?:processor|feature) for this target/.exec(stderr);
+  if (unknown) throw new LlvmError(`llc: ${unknown[0]}`);
+}
+
+/** Compiles a file of IR or bitcode up to the scheduler of `phase` (default `pre-ra`), and gives the MIR there. */
+export async function lowerToMir(
+  llvm: Llvm,
+  file: string,
+  options: LlcOptions & { readonly phase?: Phase } = {},
+): Promise<string> {
+  // Without -misched-postra, X86 has no such pass and llc runs to the end.
+  const stop =
+    options.phase === 'post-ra' ? ['-misched-postra', '-stop-before=postmisched'] : ['-stop-before=machine-scheduler'];
+  const { stdout, stderr } = await runTool(llvm, 'llc', [...llcArguments(options), ...stop, '--', file], options);
+  rejectUnknownProcessor(stderr);
+  return stdout;
+}
+
+/** Runs llc on MIR text, first removing the two things that llc prints but cannot load. */
+export async function runLlcOnMir(
+  llvm: Llvm,
+  mir: string,
+  options: LlcOptions,
+): Promise<{ stdout: string; stderr: string }> {
+  const input = mir.replace(/(implicit(?:-def)?(?: [a-z-]+)* \$vcc)_lo\b/g, '$1').replace(/^ *scavengeFI:.*\n/gm, '');
+  return runTool(llvm, 'llc', [...llcArguments(options), '-x', 'mir'], { ...options, input });
+}
