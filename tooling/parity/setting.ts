@@ -9,7 +9,7 @@ export interface Setting {
   /** Further arguments for llc. */
   readonly llcFlags?: readonly string[];
   /** Their counterpart for our strategy. */
-  readonly options?: Readonly<Record<string, unknown>>;
+  readonly settings?: Readonly<Record<string, boolean | number | string>>;
 }
 
 /** The name under which the command line asks for LLVM's one scheduler after allocation. */
