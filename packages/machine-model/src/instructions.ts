@@ -1,5 +1,6 @@
 import type { PhysReg } from './registers.js';
 
+/** What an opcode expects of one explicit operand. */
 export interface OperandDesc {
   /** The name in the target's description, such as `vaddr`; empty where LLVM keeps none. */
   readonly name: string;
@@ -27,6 +28,7 @@ export interface InstrDesc {
   readonly isCall: boolean;
   readonly isReturn: boolean;
   readonly isBranch: boolean;
+  readonly isIndirectBranch: boolean;
   readonly isBarrier: boolean;
   readonly isTerminator: boolean;
   readonly isMoveImmediate: boolean;
@@ -40,8 +42,16 @@ export interface InstrDesc {
   readonly targetFlagsHigh: number;
   /** The key under which a {@link SchedModel} holds the opcode's timing. */
   readonly schedClass: number;
+  /**
+   * Facts from the target's side tables. GCN has `dgemm`, `gfx940-xdl`, `wmma-xdl`, `buffer-smem`, `dpmacc`, and for
+   * the halves of a dual-issue pair on this subtarget `vopd-x`, `vopd-y`, `vopd3-x` and `vopd3-y`.
+   */
+  readonly traits: ReadonlySet<string>;
+  /** The index of the explicit operand with this name, or -1. Throws for a name that no opcode has. */
+  operandIndex(name: string): number;
 }
 
+/** A target's opcodes. */
 export interface InstructionTable {
   /** The same object for the same name; undefined for an opcode that the target lacks. */
   get(opcode: string): InstrDesc | undefined;

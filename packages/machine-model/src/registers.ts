@@ -1,6 +1,7 @@
 /** LLVM's number for a physical register; 0 is none. */
 export type PhysReg = number & { readonly __kind?: 'PhysReg' };
 
+/** A named part of a register, such as `sub0_sub1`. */
 export interface SubRegIndex {
   readonly name: string;
   /** In bits. */
@@ -9,6 +10,7 @@ export interface SubRegIndex {
   readonly laneMask: bigint;
 }
 
+/** The registers that an operand or a virtual register may be given. */
 export interface RegClass {
   /** In lower case, as MIR spells it. */
   readonly name: string;
@@ -23,11 +25,15 @@ export interface RegClass {
   /** Ascending indices into {@link RegisterTable.pressureSets}. */
   readonly pressureSets: readonly number[];
   readonly targetFlags: number;
-  /** In allocation order. */
   readonly members: readonly PhysReg[];
+  /** The members that the allocator may pick, in its order, before reserved registers are taken off. */
+  readonly allocationOrder: readonly PhysReg[];
   contains(reg: PhysReg): boolean;
+  /** Whether `other` is a proper subclass. */
+  hasSubClass(other: RegClass): boolean;
 }
 
+/** Register units that compete with each other, and how many of them there are. */
 export interface PressureSet {
   readonly name: string;
   /** Before reserved registers are taken off. */
@@ -46,6 +52,13 @@ export interface RegisterTable {
   /** The lanes of `reg` that each of its units holds. */
   unitLanes(reg: PhysReg): readonly bigint[];
   overlaps(a: PhysReg, b: PhysReg): boolean;
+  /** The hardware's number for the register, with the target's flag bits. */
+  encoding(reg: PhysReg): number;
+  subReg(reg: PhysReg, index: string): PhysReg | undefined;
+  /** Every register that is a proper part of `reg`. */
+  subRegs(reg: PhysReg): readonly PhysReg[];
+  /** The most specific class that holds the register. The first call decodes every class. */
+  minimalClass(reg: PhysReg): RegClass | undefined;
   /** The smallest register that holds the unit. */
   unitRoot(unit: number): PhysReg;
   unitWeight(unit: number): number;

@@ -1,3 +1,5 @@
+import type { InstrDesc } from './instructions.js';
+
 /** A kind of functional unit, or a group of them. */
 export interface ProcResource {
   readonly name: string;
@@ -40,4 +42,22 @@ export interface SchedModel {
   readonly postRaScheduler: boolean;
   /** Index 0 is a placeholder, as in LLVM, so that 0 can mean no resource. */
   readonly resources: readonly ProcResource[];
+}
+
+/** The placeholder at index 0 of {@link SchedModel.resources}. */
+export const NO_RESOURCE: ProcResource = { name: 'InvalidUnit', units: 0, bufferSize: 0, members: [] };
+
+/** One of the timings that an opcode can have. */
+export interface TimingVariant {
+  /** What must be true of the instruction; undefined for the last variant, which always applies. */
+  readonly predicate: string | undefined;
+  /** Undefined where the model says nothing. */
+  readonly schedClass: SchedClass | undefined;
+}
+
+/** A pipeline, and how each opcode uses it. */
+export interface Timing {
+  readonly model: SchedModel;
+  /** The first variant whose predicate holds applies. Most opcodes have just one. */
+  variantsOf(desc: InstrDesc): readonly TimingVariant[];
 }

@@ -1,0 +1,97 @@
+// The layout of the files in ../data. See packed.ts for how numbers, records and dictionaries are written.
+import type { PressureSet } from '../registers.js';
+import type { SchedModel } from '../sched-model.js';
+
+/** The architectures that have built-in tables, as a triple spells them. */
+export type Arch = 'amdgcn' | 'aarch64' | 'x86_64';
+
+/** Features are numbered by their place in `features`. */
+export interface CatalogData {
+  /** Names between spaces. */
+  readonly features: string;
+  /** Between spaces, the numbers of the features that each feature implies. */
+  readonly implies: string;
+  readonly processors: Readonly<Record<string, string>>;
+}
+
+export type Catalogs = Readonly<Record<Arch, CatalogData>>;
+
+/** From bit 0. */
+export const INSTR_FLAGS = [
+  'isVariadic',
+  'mayLoad',
+  'mayStore',
+  'hasSideEffects',
+  'mayRaiseFpException',
+  'isCall',
+  'isReturn',
+  'isBranch',
+  'isIndirectBranch',
+  'isBarrier',
+  'isTerminator',
+  'isMoveImmediate',
+  'isRematerializable',
+  'isNotDuplicable',
+  'isConvergent',
+  'isMeta',
+] as const;
+
+export interface InstructionData {
+  readonly operandNames: readonly string[];
+  readonly traits: readonly string[];
+  /** A dictionary from opcode to an index into `descs`. */
+  readonly opcodes: readonly string[];
+  /**
+   * Records of: definitions, flags, both halves of the target flags, scheduling class; then indices into `lists` for
+   * the operands, implicit definitions, implicit uses and traits.
+   */
+  readonly descs: readonly string[];
+  readonly lists: readonly string[];
+  /** Records of: name, type, class, tied operand. Class -1 is none, and `-2 - n` is entry n of the mode's `classes`. */
+  readonly operands: readonly string[];
+}
+
+/** The facts about opcodes that differ between subtargets. */
+export interface ModeData {
+  readonly classes: string;
+  /** Which of {@link InstructionData.traits} apply. */
+  readonly traits: string;
+}
+
+export interface RegisterData {
+  readonly count: number;
+  readonly unitCount: number;
+  readonly pressureSets: readonly PressureSet[];
+  /** Numbers by register, or by unit. */
+  readonly columns: Readonly<
+    Record<'pattern' | 'number' | 'firstUnit' | 'shape' | 'encoding' | 'unitRoot' | 'unitKind', string>
+  >;
+  /** See register-names.ts. */
+  readonly patterns: readonly string[];
+  /** Records of: flags, units less the first, their lanes, subregister indices, subregisters less the register. */
+  readonly shapes: readonly string[];
+  /** Records of a weight followed by pressure sets. */
+  readonly unitKinds: readonly string[];
+  readonly subRegIndexNames: readonly string[];
+  readonly subRegIndices: readonly string[];
+  readonly classNames: readonly string[];
+  readonly classes: readonly string[];
+  readonly masks: Readonly<Record<string, string>>;
+}
+
+/** `resources` lacks the placeholder at index 0. A timing of -1 means that the model says nothing. */
+export interface ModelData extends Omit<SchedModel, 'name'> {
+  readonly timingByClass: string;
+  readonly timings: readonly string[];
+  /** By opcode. The first predicate that holds gives the timing; the last is empty, and always holds. */
+  readonly variants: Readonly<Record<string, readonly (readonly [predicate: string, timing: number])[]>>;
+}
+
+export interface TargetData {
+  /** On GCN the first mode is for wave64 and the second for wave32. */
+  readonly processors: Readonly<Record<string, { readonly model: number; readonly modes: readonly number[] }>>;
+  readonly modes: readonly ModeData[];
+  readonly models: readonly ModelData[];
+  readonly registers: RegisterData;
+  readonly instructions: InstructionData;
+}

@@ -1,0 +1,148 @@
+import type { PhysReg, RegClass, RegisterTable, SubRegIndex } from '../registers.js';
+import type { RegisterData } from './format.js';
+import { once, unpackNumbers, unpackRecords } from './packed.js';
+import { joinRegisterName, splitRegisterName } from './register-names.js';
+
+const parseLanes = (hex: string): bigint => BigInt(`0x${hex}`);
+
+function decodeShape(record: string) {
+  const [flags, unitOffsets, lanes, subRegIndices, subRegOffsets] = record.split(' ');
+  return {
+    isAllocatable: (Number(flags) & 1) !== 0,
+    isConstant: (Number(flags) & 2) !== 0,
+    unitOffsets: unpackNumbers(unitOffsets),
+    lanes: once(() => (lanes === '' ? [] : lanes.split(',').map(parseLanes))),
+    subRegIndices: once(() => unpackNumbers(subRegIndices)),
+    subRegOffsets: once(() => unpackNumbers(subRegOffsets)),
+  };
+}
+
+function decodeClass(record: string, name: string, classNames: readonly string[]): RegClass {
+  const [numbers, laneMask, pressureSets, packedMembers, packedOrder, packedSubClasses] = record.split(' ');
+  const [sizeInBits, isAllocatable, hasDisjointSubRegs, weight, weightLimit, targetFlags] = unpackNumbers(numbers);
+  const members = once(() => unpackNumbers(packedMembers));
+  const memberSet = once(() => new Set(members()));
+  const order = once(() => unpackNumbers(packedOrder));
+  const subClasses = once(() => new Set(unpackNumbers(packedSubClasses).map((id) => classNames[id])));
+  return {
+    name,
+    sizeInBits,
+    isAllocatable: isAllocatable === 1,
+    laneMask: parseLanes(laneMask),
+    hasDisjointSubRegs: hasDisjointSubRegs === 1,
+    weight,
+    weightLimit,
+    pressureSets: unpackNumbers(pressureSets),
+    targetFlags,
+    get members() {
+      return members();
+    },
+    get allocationOrder() {
+      return order();
+    },
+    contains: (reg) => memberSet().has(reg),
+    hasSubClass: (other) => subClasses().has(other.name),
+  };
+}
+
+/** Both lists are ascending. */
+function intersects(a: readonly number[], b: readonly number[]): boolean {
+  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+    if (a[i] === b[j]) return true;
+    if (a[i] < b[j]) i++;
+    else j++;
+  }
+  return false;
+}
+
+function cached<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const values = new Map<Key, Value>();
+  return (key) => {
+    const known = values.get(key);
+    if (known !== undefined) return known;
+    const value = compute(key);
+    values.set(key, value);
+    return value;
+  };
+}
+
+export function createRegisterTable(data: RegisterData): RegisterTable {
+  const column = (name: keyof RegisterData['columns']) => once(() => unpackNumbers(data.columns[name]));
+  const patterns = column('pattern');
+  const numbers = column('number');
+  const firstUnits = column('firstUnit');
+  const shapeIds = column('shape');
+  const encodings = column('encoding');
+  const unitRoots = column('unitRoot');
+  const unitKindIds = column('unitKind');
+
+  const shapes = unpackRecords(data.shapes, decodeShape);
+  const shapeOf = (reg: PhysReg) => shapes(shapeIds()[reg]);
+  const unitKinds = unpackRecords(data.unitKinds, (record) => {
+    const [weight, ...pressureSets] = unpackNumbers(record);
+    return { weight, pressureSets };
+  });
+  const subRegIndices = unpackRecords(data.subRegIndices, (record, id): SubRegIndex => {
+    const [offset, size, laneMask] = record.split(' ');
+    return { name: data.subRegIndexNames[id], offset: +offset, size: +size, laneMask: parseLanes(laneMask) };
+  });
+  const classes = unpackRecords(data.classes, (record, id) =>
+    decodeClass(record, data.classNames[id], data.classNames),
+  );
+  const regClasses = once(() => data.classNames.map((_, id) => classes(id)));
+  const byName = <T>(names: readonly string[], get: (id: number) => T) =>
+    cached((name: string) => (names.includes(name) ? get(names.indexOf(name)) : undefined));
+
+  const name = (reg: PhysReg): string => joinRegisterName(data.patterns[patterns()[reg]], numbers()[reg]);
+  const unitsByReg = new Array<readonly number[] | undefined>(data.count);
+  const units = (reg: PhysReg): readonly number[] =>
+    (unitsByReg[reg] ??= shapeOf(reg).unitOffsets.map((offset) => firstUnits()[reg] + offset));
+
+  return {
+    count: data.count,
+    unitCount: data.unitCount,
+    pressureSets: data.pressureSets,
+    lookup: cached((wanted: string) => {
+      const { pattern, number } = splitRegisterName(wanted);
+      const id = data.patterns.indexOf(pattern);
+      const start = patterns().indexOf(id);
+      if (start < 0) return undefined;
+      for (let reg = numbers().indexOf(number, start); reg >= 0; reg = numbers().indexOf(number, reg + 1)) {
+        if (patterns()[reg] === id) return name(reg) === wanted ? reg : undefined;
+      }
+      return undefined;
+    }),
+    name,
+    units,
+    unitLanes: (reg) => shapeOf(reg).lanes(),
+    overlaps: (a, b) => intersects(units(a), units(b)),
+    encoding: (reg) => encodings()[reg],
+    subReg(reg, index) {
+      const shape = shapeOf(reg);
+      const place = shape.subRegIndices().indexOf(data.subRegIndexNames.indexOf(index));
+      return place < 0 ? undefined : reg + shape.subRegOffsets()[place];
+    },
+    subRegs: cached((reg: PhysReg) =>
+      shapeOf(reg)
+        .subRegOffsets()
+        .map((offset) => reg + offset),
+    ),
+    minimalClass: cached((reg: PhysReg) =>
+      regClasses().reduce<RegClass | undefined>(
+        (best, next) => ((!best || best.hasSubClass(next)) && next.contains(reg) ? next : best),
+        undefined,
+      ),
+    ),
+    unitRoot: (unit) => unitRoots()[unit],
+    unitWeight: (unit) => unitKinds(unitKindIds()[unit]).weight,
+    unitPressureSets: (unit) => unitKinds(unitKindIds()[unit]).pressureSets,
+    inAllocatableClass: (reg) => shapeOf(reg).isAllocatable,
+    isConstant: (reg) => shapeOf(reg).isConstant,
+    subRegIndex: byName(data.subRegIndexNames, subRegIndices),
+    regClass: byName(data.classNames, classes),
+    regClasses,
+    preservedBy: cached((mask: string) =>
+      Object.hasOwn(data.masks, mask) ? new Set(unpackNumbers(data.masks[mask])) : undefined,
+    ),
+  };
+}

@@ -1,0 +1,73 @@
+import type { RegisterData } from '../../packages/machine-model/src/tables/format.js';
+import { splitRegisterName } from '../../packages/machine-model/src/tables/register-names.js';
+import type { Registers } from './answers.js';
+import { Pool, packNumbers, packRecords } from './pack.js';
+
+const NO_REGISTER: Registers['registers'][number] = {
+  name: 'noreg',
+  units: [],
+  lanes: [],
+  subRegs: [],
+  encoding: 0,
+  isAllocatable: false,
+  isConstant: false,
+};
+
+export function packRegisters(answer: Registers): RegisterData {
+  const registers = [NO_REGISTER, ...answer.registers];
+  const names = registers.map(({ name }) => splitRegisterName(name));
+  const patterns = new Pool<string>();
+  const shapes = new Pool<string>();
+  const unitKinds = new Pool<string>();
+
+  // Everything is relative to the register, so that `vgpr0_vgpr1` and `vgpr1_vgpr2` share a shape.
+  const shapeOf = ({ units, lanes, subRegs, isAllocatable, isConstant }: typeof NO_REGISTER, reg: number): string =>
+    [
+      Number(isAllocatable) | (Number(isConstant) << 1),
+      packNumbers(units.map((unit) => unit - units[0])),
+      lanes.join(),
+      packNumbers(subRegs.map(([index]) => index - 1)),
+      packNumbers(subRegs.map(([, subReg]) => subReg - reg)),
+    ].join(' ');
+
+  const columns = {
+    pattern: packNumbers(names.map(({ pattern }) => patterns.id(pattern))),
+    number: packNumbers(names.map(({ number }) => number)),
+    firstUnit: packNumbers(registers.map(({ units }) => units[0] ?? 0)),
+    shape: packNumbers(registers.map((register, reg) => shapes.id(shapeOf(register, reg)))),
+    encoding: packNumbers(registers.map(({ encoding }) => encoding)),
+    unitRoot: packNumbers(answer.units.map(({ root }) => root)),
+    unitKind: packNumbers(answer.units.map((unit) => unitKinds.id(packNumbers([unit.weight, ...unit.pressureSets])))),
+  };
+  return {
+    count: registers.length,
+    unitCount: answer.units.length,
+    pressureSets: answer.pressureSets,
+    columns,
+    patterns: patterns.values,
+    shapes: packRecords(shapes.values),
+    unitKinds: packRecords(unitKinds.values),
+    subRegIndexNames: answer.subRegIndices.map(({ name }) => name),
+    subRegIndices: packRecords(
+      answer.subRegIndices.map(({ offset, size, laneMask }) => `${offset} ${size} ${laneMask}`),
+    ),
+    classNames: answer.classes.map(({ name }) => name),
+    classes: packRecords(
+      answer.classes.map((rc) =>
+        [
+          packNumbers([
+            rc.sizeInBits,
+            +rc.isAllocatable,
+            +rc.hasDisjointSubRegs,
+            rc.weight,
+            rc.weightLimit,
+            rc.targetFlags,
+          ]),
+          rc.laneMask,
+          ...[rc.pressureSets, rc.members, rc.allocationOrder, rc.subClasses].map(packNumbers),
+        ].join(' '),
+      ),
+    ),
+    masks: Object.fromEntries(Object.entries(answer.masks).map(([name, regs]) => [name, packNumbers(regs)])),
+  };
+}
