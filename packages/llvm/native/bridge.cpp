@@ -30,7 +30,8 @@ namespace {
 
 cl::opt<bool> PreRa("ms-pre-ra", cl::desc("Let ms schedule before register allocation"));
 cl::opt<bool> PostRa("ms-post-ra", cl::desc("Let ms schedule after register allocation"));
-cl::opt<bool> AfterLlvm("ms-after-llvm", cl::desc("Run LLVM's scheduler first, and hand ms its result"));
+cl::list<std::string> AfterLlvm("ms-after-llvm", cl::desc("In this phase, hand ms the result of LLVM's scheduler"));
+cl::list<std::string> LeftToLlvm("ms-leave", cl::desc("FUNCTION=SCHEDULER: leave it to LLVM before allocation"));
 cl::opt<std::string> Server("ms-server", cl::desc("The program that schedules (default: whoever holds descriptor 3)"));
 
 constexpr int ChannelDescriptor = 3;
@@ -115,16 +116,31 @@ public:
   }
 };
 
-// Each instruction is sent to the end of its block in turn.
-void applyOrder(MachineFunction &MF, ArrayRef<MachineInstr *> Instrs, Answer &Order) {
+bool followsDirectly(const MachineInstr &Instr, MachineBasicBlock &Block, MachineBasicBlock::iterator Place) {
+  return Place != Block.begin() && &*prev_nodbg(Place, Block.begin()) == &Instr;
+}
+
+// Fills each block from the bottom. Only an instruction that really moves gets a new slot, as in LLVM's scheduler:
+// the gaps between slots are part of the lengths by which the allocator ranks intervals.
+void applyOrder(MachineFunction &MF, ArrayRef<MachineInstr *> Instrs, SlotIndexes *Slots, Answer &Order) {
   std::vector<bool> Placed(Instrs.size());
   for (MachineBasicBlock &Block : MF) {
-    for (size_t Left = Order.nextBelow(Instrs.size() + 1); Left; --Left) {
-      size_t Id = Order.nextBelow(Instrs.size());
-      if (Placed[Id] || Instrs[Id]->isInsideBundle())
+    std::vector<size_t> Ids(Order.nextBelow(Instrs.size() + 1));
+    for (size_t &Id : Ids)
+      Id = Order.nextBelow(Instrs.size());
+    MachineBasicBlock::iterator Bottom = Block.end();
+    for (size_t Id : reverse(Ids)) {
+      MachineInstr &Instr = *Instrs[Id];
+      if (Placed[Id] || Instr.isInsideBundle())
         fail("the scheduler's answer repeats an instruction or splits a bundle");
       Placed[Id] = true;
-      Block.splice(Block.end(), Instrs[Id]->getParent(), Instrs[Id]);
+      bool NeedsSlot = Slots && !Instr.isDebugOrPseudoInstr() && !followsDirectly(Instr, Block, Bottom);
+      Block.splice(Bottom, Instr.getParent(), Instr);
+      Bottom = Instr;
+      if (NeedsSlot) {
+        Slots->removeMachineInstrFromMaps(Instr);
+        Slots->insertMachineInstrInMaps(Instr);
+      }
     }
   }
   for (size_t Id = 0; Id < Instrs.size(); ++Id)
@@ -146,6 +162,38 @@ void applyFlags(ArrayRef<MachineInstr *> Instrs, Answer &Edits) {
       Operand.setIsKill(Flags & Kill);
   }
 }
+
+// Empty unless the function is left to LLVM.
+StringRef llvmSchedulerFor(const MachineFunction &MF) {
+  for (StringRef Entry : LeftToLlvm)
+    if (auto [Function, Scheduler] = Entry.rsplit('='); Function == MF.getName())
+      return Scheduler;
+  return {};
+}
+
+void setOption(StringRef Name, StringRef Value) {
+  if (cl::getRegisteredOptions()[Name]->addOccurrence(0, Name, Value))
+    fail("LLVM does not take -" + Name + "=" + Value);
+}
+
+// LLVM's scheduler reads these options for each function, so a pass ahead of it can choose.
+class ChooseScheduler : public MachineFunctionPass {
+public:
+  static inline char ID;
+  ChooseScheduler() : MachineFunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    StringRef Scheduler = llvmSchedulerFor(MF);
+    setOption("enable-misched", !Scheduler.empty() || !PreRa || is_contained(AfterLlvm, "pre-ra") ? "true" : "false");
+    setOption("misched", Scheduler.empty() ? "default" : Scheduler);
+    return false;
+  }
+};
 
 class Bridge : public MachineFunctionPass {
   const bool IsPostRa;
@@ -178,7 +226,7 @@ public:
   }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
-    if (skipFunction(MF.getFunction()))
+    if (skipFunction(MF.getFunction()) || (!IsPostRa && !llvmSchedulerFor(MF).empty()))
       return false;
     std::vector<MachineInstr *> Instrs;
     for (MachineBasicBlock &Block : MF)
@@ -189,13 +237,11 @@ public:
     std::string Numbers = channel().receive("order");
     if (!Numbers.empty()) {
       Answer Schedule(Numbers);
-      applyOrder(MF, Instrs, Schedule);
+      applyOrder(MF, Instrs, IsPostRa ? nullptr : &getAnalysis<SlotIndexesWrapperPass>().getSI(), Schedule);
       applyFlags(Instrs, Schedule);
       // Updating live intervals move by move cannot cross blocks, so they are computed afresh.
-      if (!IsPostRa) {
-        getAnalysis<SlotIndexesWrapperPass>().getSI().reanalyze(MF);
+      if (!IsPostRa)
         getAnalysis<LiveIntervalsWrapperPass>().getLIS().reanalyze(MF);
-      }
     }
     channel().send("applied", print(MF, false));
     return !Numbers.empty();
@@ -217,18 +263,18 @@ public:
   }
 };
 
-void setOption(StringRef Name, StringRef Value) { cl::getRegisteredOptions()[Name]->addOccurrence(0, Name, Value); }
-
 RegisterTargetPassConfigCallback Hook([](TargetMachine &, legacy::PassManagerBase &Passes, TargetPassConfig *Config) {
   auto Replace = [&](char &Scheduler, StringRef Switch, bool IsPostRa) {
     auto *Pass = new Bridge(IsPostRa);
     Config->insertPass(&Scheduler, Pass);
     Passes.add(new RequireBridge(*Pass));
-    if (!AfterLlvm)
+    if (!is_contained(AfterLlvm, Pass->phase()))
       setOption(Switch, "false");
   };
   if (!PreRa && !PostRa)
     fail("the plug-in is loaded without -ms-pre-ra or -ms-post-ra");
+  if (!LeftToLlvm.empty())
+    Config->insertPass(&RenameIndependentSubregsID, new ChooseScheduler());
   if (PreRa)
     Replace(MachineSchedulerID, "enable-misched", false);
   if (PostRa) {

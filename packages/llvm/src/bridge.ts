@@ -20,8 +20,13 @@ export type Scheduler = (mir: string, phase: Phase, functionName: string) => str
 export interface BridgeOptions {
   /** Default: `['pre-ra']`. LLVM schedules the other phase as usual. */
   readonly phases?: readonly Phase[];
-  /** Lets LLVM's scheduler run first, so that the function arrives in LLVM's order. */
-  readonly afterLlvm?: boolean;
+  /** In these phases LLVM's scheduler runs first, so that the function arrives in LLVM's order. */
+  readonly afterLlvm?: readonly Phase[];
+  /**
+   * Functions that LLVM schedules before allocation, exactly as in a plain compile, each with `default` or a name that
+   * `-misched` takes. A `-misched` among the flags then has no effect.
+   */
+  readonly leaveToLlvm?: Readonly<Record<string, string>>;
 }
 
 /** One function's passage through the bridge, as two MIR files that LLVM printed. */
@@ -37,8 +42,12 @@ export function bridgePlugin(llvm: Llvm): Promise<string> {
 }
 
 /** LLVM rejects these as unknown if the plug-in did not load, which it would otherwise ignore. */
-export function bridgeArguments({ phases = ['pre-ra'], afterLlvm }: BridgeOptions): string[] {
-  return [...phases.map((phase) => `-ms-${phase}`), ...(afterLlvm ? ['-ms-after-llvm'] : [])];
+export function bridgeArguments({ phases = ['pre-ra'], afterLlvm = [], leaveToLlvm = {} }: BridgeOptions): string[] {
+  return [
+    ...phases.map((phase) => `-ms-${phase}`),
+    ...afterLlvm.map((phase) => `-ms-after-llvm=${phase}`),
+    ...Object.entries(leaveToLlvm).map(([name, scheduler]) => `-ms-leave=${name}=${scheduler}`),
+  ];
 }
 
 async function* messages(channel: Duplex): AsyncGenerator<{ kind: string; payload: string }> {
