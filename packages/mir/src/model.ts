@@ -1,4 +1,4 @@
-import type { IrValue } from './ir/values.js';
+import type { AliasMetadata, IrValue } from './ir/values.js';
 
 /** Bits of {@link Operand.flags}. */
 export const RegFlag = {
@@ -22,13 +22,13 @@ export interface Operand {
   flags: number;
   /** Index into {@link MachineFunction.virtualRegisters}, or -1. */
   readonly virtualReg: number;
-  /** A physical register without its `$` (`noreg` too), a register mask or a global; otherwise empty. */
+  /** A physical register without its `$` (`noreg` too), a register mask, a global, or the text of an `other`. */
   readonly name: string;
   /** The subregister index, such as `sub0_sub1`, or empty. */
   readonly subReg: string;
   /** The operand named by `tied-def`, or -1. */
   readonly tiedTo: number;
-  /** An immediate (to the nearest double), a block's index, or a frame index (negative for fixed objects). */
+  /** An immediate (to the nearest double), a block's index, a frame index (negative if fixed) or a global's offset. */
   readonly value: number;
 }
 
@@ -44,7 +44,7 @@ export interface PseudoSource {
 }
 
 /** What is known about one access to memory. */
-export interface MemOperand {
+export interface MemOperand extends AliasMetadata {
   readonly isLoad: boolean;
   readonly isStore: boolean;
   readonly isVolatile: boolean;
@@ -52,6 +52,15 @@ export interface MemOperand {
   readonly isDereferenceable: boolean;
   /** Volatile, or atomic beyond `unordered`. */
   readonly isOrdered: boolean;
+  readonly isNonTemporal: boolean;
+  /** Such as `acquire`; empty unless atomic. */
+  readonly ordering: string;
+  /** Such as `workgroup`; empty for the whole system. */
+  readonly syncScope: string;
+  /** Such as `amdgpu-noclobber`. */
+  readonly targetFlags: readonly string[];
+  /** In bytes. */
+  readonly align: number;
   /** In bytes; undefined when unknown. */
   readonly size: number | undefined;
   /** In bytes from `value` or `pseudo`. */
@@ -77,8 +86,10 @@ export interface MachineInstr {
 export interface MachineBlock {
   /** The `N` of `bb.N`. */
   readonly number: number;
-  /** Indices into {@link MachineFunction.blocks}; inferred as LLVM does where the text leaves them out. */
+  /** Indices into {@link MachineFunction.blocks}: those listed or, without a list, those that operands name. */
   readonly successors: readonly number[];
+  /** The text lists no successors, so the next block is one too unless this one ends in a barrier. */
+  readonly mayFallThrough: boolean;
   /** Physical registers. `lanes` is absent when the whole register is live. */
   readonly liveIns: readonly { readonly name: string; readonly lanes?: bigint }[];
   /** Reorder these, or move them between blocks, and printing follows. */
@@ -91,6 +102,16 @@ export interface VirtualRegister {
   readonly name: string;
   /** A register class or bank; empty when the text gives none. */
   readonly regClass: string;
+}
+
+/** An entry of `stack` or `fixedStack`. */
+export interface FrameObject {
+  /** In bytes. */
+  readonly offset: number;
+  /** In bytes. */
+  readonly size: number;
+  readonly isFixed: boolean;
+  readonly isSpillSlot: boolean;
 }
 
 export interface MachineFunction {
@@ -112,6 +133,8 @@ export interface MachineFunction {
   readonly triple: string | undefined;
   /** `machineFunctionInfo.occupancy`. Printing reflects a change where the text has that key. */
   occupancy: number | undefined;
+  /** The object behind a frame index. */
+  frameObject(index: number): FrameObject | undefined;
 }
 
 export interface MirModule {

@@ -1,4 +1,12 @@
-/** A value of the embedded IR. One object per value, so identity is equality. */
 export interface IrValue {
   readonly name: string;
+  readonly addressSpace: number;
+}
+export interface MetadataNode {
+  readonly text: string;
+}
+export interface AliasMetadata {
+  readonly tbaa: MetadataNode | undefined;
+  readonly aliasScopes: MetadataNode | undefined;
+  readonly noaliasScopes: MetadataNode | undefined;
 }

@@ -1,0 +1,144 @@
+import { MirError } from '../error.js';
+import { endOfLine, HASH, LF, skipBlanks } from './chars.js';
+import { VirtualRegisters } from './registers.js';
+import type { Span } from './spans.js';
+
+/** The lines of a YAML block scalar. */
+export interface Lines extends Span {
+  /** The number of the first. */
+  readonly line: number;
+}
+
+/** One function's document, with the two long parts cut out of its YAML. */
+export interface FunctionDocument {
+  readonly line: number;
+  /** Has as many lines as the document, so that YAML errors keep their place. */
+  yaml: string;
+  body: Lines | undefined;
+  readonly registers: VirtualRegisters;
+  /** The value on an `occupancy:` line, or inside a one-line `machineFunctionInfo`. */
+  occupancy: Span | undefined;
+}
+
+export interface Documents {
+  ir: Lines | undefined;
+  readonly functions: FunctionDocument[];
+  /** Where the MIR ends, if something else follows it. */
+  end: number | undefined;
+}
+
+const DOCUMENT_MARKER = /^(?:---|\.\.\.)(?:\s|$)/;
+const IR_START = /^---\s+\|/;
+const BODY_START = /^body\s*:\s+\|/;
+const REGISTERS_START = /^registers\s*:\s*$/;
+const OCCUPANCY = /^((?:[^#]*[\s{,])?occupancy\s*:\s+)(\w+)/;
+/** Triton appends LLVM's debug output under such a heading. */
+const TRITON_HEADING = /^[=#\s-]*SCHEDULING DAG/;
+/** An entry as llc prints it. A file has several for each instruction, too many for a YAML parser. */
+const REGISTER_ENTRY = / *- \{ id: (\d+), class: (\w+)\b[^{}\n]*(\n[^{}\n]*)?\} *\r?\n/y;
+
+/** Splits a file, which ends in a line feed, into its YAML documents. */
+export class DocumentSplitter {
+  private readonly documents: Documents = { ir: undefined, functions: [], end: undefined };
+  private pos: number;
+  private line = 1;
+  private current: FunctionDocument | undefined;
+  private keyIndent = 0;
+  /** The start of a `---` that nothing but blank lines has followed yet. */
+  private openMarker: number | undefined;
+
+  constructor(
+    private readonly text: string,
+    private readonly file: string,
+  ) {
+    this.pos = text.startsWith('\ufeff') ? 1 : 0;
+  }
+
+  split(): Documents {
+    while (this.pos < this.text.length && this.documents.end === undefined) this.readLine();
+    return this.documents;
+  }
+
+  private readLine(): void {
+    const { text, documents } = this;
+    const start = this.pos;
+    const contentStart = skipBlanks(text, start);
+    const indent = contentStart - start;
+    const end = endOfLine(text, contentStart);
+    const content = text.slice(contentStart, end);
+    const line = this.line++;
+    this.pos = end + 1;
+
+    if (indent === 0 && documents.functions.length > 0 && content[0] !== '#' && TRITON_HEADING.test(content)) {
+      documents.end = this.openMarker ?? start;
+    } else if (indent === 0 && DOCUMENT_MARKER.test(content)) {
+      this.current = undefined;
+      this.openMarker = content[0] === '-' ? start : undefined;
+      if (IR_START.test(content)) this.readIr(line);
+      else if (!/^...\s*(?:#|$)/.test(content))
+        this.fail(`put what follows '${content.slice(0, 3)}' on its own line`, line);
+    } else if (content === '' || text.charCodeAt(contentStart) === HASH) {
+      if (this.current) this.current.yaml += '\n';
+    } else {
+      this.readContent(this.current ?? this.startFunction(line, indent), start, indent, content);
+    }
+  }
+
+  private fail(reason: string, line: number): never {
+    throw new MirError(reason, { file: this.file, line });
+  }
+
+  private readIr(line: number): void {
+    if (this.documents.ir || this.documents.functions.length > 0) {
+      this.fail('only the first document may hold IR: keep each module in its own file', line);
+    }
+    this.documents.ir = this.skipBlockScalar(0);
+    this.openMarker = undefined;
+  }
+
+  private startFunction(line: number, indent: number): FunctionDocument {
+    this.current = { line, yaml: '', body: undefined, registers: new VirtualRegisters(), occupancy: undefined };
+    this.documents.functions.push(this.current);
+    this.keyIndent = indent;
+    this.openMarker = undefined;
+    return this.current;
+  }
+
+  private readContent(document: FunctionDocument, start: number, indent: number, content: string): void {
+    const line = this.line;
+    if (indent === this.keyIndent && BODY_START.test(content)) {
+      document.body = this.skipBlockScalar(indent);
+      document.yaml += `${' '.repeat(indent)}body: []\n`;
+    } else {
+      document.yaml += this.text.slice(start, this.pos);
+      if (indent === this.keyIndent && REGISTERS_START.test(content)) this.readRegisters(document.registers);
+      const occupancy = content.includes('occupancy') && OCCUPANCY.exec(content);
+      if (occupancy) {
+        const valueStart = start + indent + occupancy[1].length;
+        document.occupancy = { start: valueStart, end: valueStart + occupancy[2].length };
+      }
+    }
+    if (this.line > line) document.yaml += '\n'.repeat(this.line - line);
+  }
+
+  private skipBlockScalar(parentIndent: number): Lines {
+    const { text, pos: start, line } = this;
+    while (this.pos < text.length) {
+      const contentStart = skipBlanks(text, this.pos);
+      if (contentStart - this.pos <= parentIndent && text.charCodeAt(contentStart) !== LF) break;
+      this.pos = text.indexOf('\n', contentStart) + 1;
+      this.line++;
+    }
+    return { start, end: this.pos, line };
+  }
+
+  /** Takes entries for as long as they have llc's form; the rest of the list stays YAML. */
+  private readRegisters(registers: VirtualRegisters): void {
+    REGISTER_ENTRY.lastIndex = this.pos;
+    for (let entry = REGISTER_ENTRY.exec(this.text); entry; entry = REGISTER_ENTRY.exec(this.text)) {
+      if (!registers.declare(Number(entry[1]), entry[2])) this.fail(`%${entry[1]} is listed twice`, this.line);
+      this.line += entry[3] ? 2 : 1;
+      this.pos = REGISTER_ENTRY.lastIndex;
+    }
+  }
+}
