@@ -1,10 +1,10 @@
-import type { GcnSubtarget, InstrDesc, PhysReg, RegClass, SchedClass } from '@ms/machine-model';
+import type { GcnSubtarget, InstrDesc, PhysReg, RegClass, SchedClass, SubRegIndex } from '@ms/machine-model';
 import type { MachineBlock, MachineFunction, MachineInstr, MemOperand, Operand, OperandKind } from '@ms/mir';
 import type { Target } from './target.js';
 
 /**
  * Parts of a virtual register as a 32-bit mask. Up to 512 bits it is LLVM's lane mask, two lanes to 32 bits on GCN.
- * A wider register gets one lane per 32 bits, so that a mask is always one machine word.
+ * A wider register gets one lane per 32 bits, so that a mask is always one signed 32-bit integer.
  * Where the target tracks no lanes, or the class has no disjoint parts, every operand has all the register's lanes.
  */
 export type Lanes = number;
@@ -18,6 +18,9 @@ export interface InstrOperand {
   readonly virtualReg: number;
   /** 0 unless this is a physical register. */
   readonly physReg: PhysReg;
+  /** The virtual register's class. */
+  readonly regClass: RegClass | undefined;
+  readonly subReg: SubRegIndex | undefined;
   readonly hasSubReg: boolean;
   /** The lanes of the virtual register that the operand names. */
   readonly lanes: Lanes;
@@ -33,6 +36,7 @@ export interface Instr {
   readonly id: number;
   readonly opcode: string;
   readonly desc: InstrDesc;
+  /** As in the text, followed by any implicit operand of the opcode that the text leaves out. */
   readonly operands: readonly InstrOperand[];
   readonly memOperands: readonly MemOperand[];
   readonly bundled: readonly Instr[];
@@ -42,6 +46,7 @@ export interface Instr {
   /** Expected to leave no code: copy-like or meta. */
   readonly isTransient: boolean;
   readonly isCall: boolean;
+  readonly isTerminator: boolean;
   readonly mayLoad: boolean;
   readonly mayStore: boolean;
   readonly mayRaiseFpException: boolean;
@@ -95,6 +100,8 @@ export interface GcnFunction {
   /** The most registers that the function may use, as `getMaxNumSGPRs` and `getMaxNumVGPRs` give for a function. */
   readonly maxSgprs: number;
   readonly maxVgprs: number;
+  /** `maxSgprs` as LLVM estimates it from the IR function alone, with flat scratch always set aside. */
+  readonly conservativeMaxSgprs: number;
   /** How `maxVgprs` divides between the two vector files. */
   readonly maxArchVgprs: number;
   readonly maxAgprs: number;

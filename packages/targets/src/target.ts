@@ -1,5 +1,15 @@
-import type { GcnSubtarget, InstructionTable, RegisterTable, SchedModel } from '@ms/machine-model';
-import type { Block, Code, Instr, InstrOperand } from './code.js';
+import type {
+  GcnSubtarget,
+  InstrDesc,
+  InstructionTable,
+  PhysReg,
+  RegClass,
+  RegisterTable,
+  SchedClass,
+  SchedModel,
+} from '@ms/machine-model';
+import type { MachineFunction } from '@ms/mir';
+import type { Block, Code, GcnFunction, Instr, InstrOperand, VirtualReg } from './code.js';
 
 export type Direction = 'topdown' | 'bottomup' | 'bidirectional';
 
@@ -27,6 +37,15 @@ export interface HazardRecognizer {
   nextCycle(): void;
 }
 
+/** What a target makes of one function's attributes and frame. */
+export interface FunctionLimits {
+  /** Every register that overlaps one of these is reserved. */
+  readonly reserved: readonly PhysReg[];
+  /** A pressure set's limit before reserved registers are taken off; the table's where this is absent. */
+  readonly pressureLimit?: (set: number) => number;
+  readonly gcn?: GcnFunction;
+}
+
 /** A processor with its features: its tables, and the rules that are code rather than tables. */
 export interface Target {
   readonly arch: string;
@@ -39,14 +58,35 @@ export interface Target {
   readonly gcn: GcnSubtarget | undefined;
   /** Dependences and liveness before allocation follow subregister lanes. */
   readonly tracksLanes: boolean;
+  readonly stackGrowsUp: boolean;
 
+  limitsOf(fn: MachineFunction): FunctionLimits;
+  /** Also knows the names that older LLVM releases print. */
+  describe(opcode: string): InstrDesc | undefined;
+  /** The register that an implicit operand stands for: `$vcc` is `$vcc_lo` in wave32. */
+  implicitRegister(reg: PhysReg): PhysReg;
+  registerFile(regClass: RegClass): VirtualReg['file'];
+  /** Whether the opcode only guides the scheduler, so that its side effects order no memory access. */
+  isSchedulingHint(desc: InstrDesc): boolean;
+  /** Called while binding, so the timing fields of `instr` are not yet set. */
+  schedClassOf(instr: Instr): SchedClass | undefined;
+  /** Cycles until all results are ready. Called while binding, once `schedClass` is set. */
+  instrLatency(instr: Instr): number;
   /** Whether `block.instrs[index]` ends a region. */
   isBoundary(code: Code, block: Block, index: number): boolean;
   regionPolicy(code: Code, instrCount: number): RegionPolicy;
+  /** The direction of scheduling after allocation. */
+  postRaDirection(code: Code): Direction;
   /** Cycles from a definition to a use, by operand index. `use` is undefined for a value that leaves the region. */
   dataLatency(def: Instr, defOperand: number, use: Instr | undefined, useOperand: number): number;
   /** The subtarget's last word on a data edge whose latency would otherwise be `latency`. */
-  adjustDataLatency(def: Instr, defOperand: number, use: Instr | undefined, useOperand: number, latency: number): number;
+  adjustDataLatency(
+    def: Instr,
+    defOperand: number,
+    use: Instr | undefined,
+    useOperand: number,
+    latency: number,
+  ): number;
   /** Cycles from a definition to a later one of the same register. */
   outputLatency(def: Instr, defOperand: number, next: Instr): number;
   address(code: Code, instr: Instr): Address | undefined;
@@ -54,7 +94,11 @@ export interface Target {
   shouldCluster(code: Code, previous: Instr, next: Instr, size: number, bytes: number): boolean;
   /** Whether the two run faster back to back. Without `first`: whether `second` can end any such pair. */
   shouldFuse(code: Code, first: Instr | undefined, second: Instr): boolean;
-  /** Whether recomputing `instr` elsewhere gives the same value, provided its register operands are unchanged. */
+  /** Whether the two can become one dual-issue instruction after allocation. Without `first`: whether `second` ever can. */
+  readonly canDualIssue?: (first: Instr | undefined, second: Instr) => boolean;
+  /** After allocation, overrides every other preference: positive if `a` should go before `b`, negative if after. */
+  compareStores(a: Instr, b: Instr): number;
+  /** Whether recomputing `instr` elsewhere gives the same value, provided its virtual registers are unchanged. */
   isRematerializable(code: Code, instr: Instr): boolean;
   /** For scheduling after allocation; undefined where the target has none. */
   createHazardRecognizer(code: Code, direction: 'topdown' | 'bottomup'): HazardRecognizer | undefined;

@@ -1,0 +1,34 @@
+import type { Mutation } from '@ms/scheduler';
+import type { Target } from '@ms/targets';
+import { followsInCluster, fuse, isTrueDependence } from './fuse.js';
+
+/** Options of {@link macroFusion}. */
+export interface FusionOptions {
+  /** Only ask for the pair to be adjacent. By default artificial edges force it, even at the price of a stall. */
+  readonly weak?: boolean;
+  /** Fuse only with the branch that closes the region. */
+  readonly branchOnly?: boolean;
+  /** Which pairs fuse; the target's by default. It is first asked about `second` alone, with `first` undefined. */
+  readonly shouldFuse?: Target['shouldFuse'];
+}
+
+/** Puts an instruction directly after one that it depends on, with no latency, where the processor runs the two as one. */
+export function macroFusion({ weak = false, branchOnly = false, shouldFuse }: FusionOptions = {}): Mutation {
+  return {
+    apiVersion: 1,
+    name: 'macro-fusion',
+    apply(graph) {
+      const { code, dag, instrs, exit } = graph;
+      const fuses = shouldFuse ?? code.target.shouldFuse;
+      for (let second = branchOnly ? exit : 0; second <= exit; second++) {
+        const instr = dag.items[second];
+        if (instr === undefined || !fuses(code, undefined, instr)) continue;
+        for (const edge of dag.preds(second)) {
+          const first = dag.from(edge);
+          if (!isTrueDependence(dag, edge) || !fuses(code, instrs[first], instr)) continue;
+          if (!followsInCluster(dag, first) && fuse(graph, first, second, weak)) break;
+        }
+      }
+    },
+  };
+}

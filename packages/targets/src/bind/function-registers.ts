@@ -1,0 +1,64 @@
+import type { PhysReg, RegClass, RegisterTable } from '@ms/machine-model';
+import type { Code } from '../code.js';
+import type { FunctionLimits } from '../target.js';
+
+const largestClasses = new WeakMap<RegisterTable, (RegClass | undefined)[]>();
+
+/** The first of the classes that can put the most pressure on a set. */
+function largestClassOf(registers: RegisterTable, set: number): RegClass | undefined {
+  let bySet = largestClasses.get(registers);
+  if (bySet === undefined) {
+    bySet = [];
+    for (const regClass of registers.regClasses()) {
+      for (const own of regClass.pressureSets) {
+        if (regClass.weightLimit > (bySet[own]?.weightLimit ?? -1)) bySet[own] = regClass;
+      }
+    }
+    largestClasses.set(registers, bySet);
+  }
+  return bySet[set];
+}
+
+export function unitFlags(registers: RegisterTable, regs: Iterable<PhysReg>): Uint8Array {
+  const flags = new Uint8Array(registers.unitCount);
+  for (const reg of regs) for (const unit of registers.units(reg)) flags[unit] = 1;
+  return flags;
+}
+
+export function hasFlaggedUnit(registers: RegisterTable, flags: Uint8Array, reg: PhysReg): boolean {
+  for (const unit of registers.units(reg)) if (flags[unit] !== 0) return true;
+  return false;
+}
+
+/** What the physical registers are to one function. */
+export function functionRegisters(
+  registers: RegisterTable,
+  limits: FunctionLimits,
+  definedRegs: Iterable<PhysReg>,
+): Pick<Code, 'isReserved' | 'isConstant' | 'pressureLimit'> {
+  const reservedUnits = unitFlags(registers, limits.reserved);
+  const definedUnits = unitFlags(registers, definedRegs);
+  const pressureLimits: (number | undefined)[] = [];
+  const isReserved = (reg: PhysReg) => hasFlaggedUnit(registers, reservedUnits, reg);
+  const isAllocatable = (reg: PhysReg) => registers.inAllocatableClass(reg) && !isReserved(reg);
+
+  function isConstant(reg: PhysReg): boolean {
+    if (registers.isConstant(reg)) return true;
+    if (hasFlaggedUnit(registers, definedUnits, reg) || isAllocatable(reg)) return false;
+    for (const unit of registers.units(reg)) if (isAllocatable(registers.unitRoot(unit))) return false;
+    return true;
+  }
+
+  function computePressureLimit(set: number): number {
+    const limit = limits.pressureLimit?.(set) ?? registers.pressureSets[set].limit;
+    const largest = largestClassOf(registers, set);
+    if (largest === undefined) return limit;
+    let allocatable = 0;
+    for (const reg of largest.allocationOrder) if (!isReserved(reg)) allocatable++;
+    if (allocatable === 0) return limit;
+    // To match LLVM, a limit that falls below zero wraps round, and so limits nothing.
+    return (limit - largest.weight * (largest.members.length - allocatable)) >>> 0;
+  }
+
+  return { isReserved, isConstant, pressureLimit: (set) => (pressureLimits[set] ??= computePressureLimit(set)) };
+}
