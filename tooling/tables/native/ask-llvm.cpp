@@ -1,5 +1,6 @@
 // Reads a JSON array of questions from standard input, and prints an array of LLVM's answers.
 // Each question is an array whose first element names it; ../answers.ts has the shapes.
+#include "aarch64.h"
 #include "gcn.h"
 #include "session.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -247,7 +248,7 @@ static json::Value answer(std::unique_ptr<Session> &s, const Array &question) {
   if (name == "classesByMode")
     return classesByMode(*s);
   if (name == "traits")
-    return s->isGcn() ? gcnTraits(*s) : Object{};
+    return s->isGcn() ? gcnTraits(*s) : s->machine->getTargetTriple().isAArch64() ? aarch64Traits(*s) : Object{};
   if (name == "registers")
     return registers(*s);
   if (name == "model")

@@ -1,6 +1,7 @@
 // What every question is asked of: one subtarget, with an empty function to hold instructions.
 #pragma once
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
