@@ -5,6 +5,7 @@ import { graphs } from './graphs.js';
 import { isGpu } from './kernels.js';
 import { orders } from './orders.js';
 import { pressure } from './pressure.js';
+import { record } from './recorded.js';
 import { addKernelOptions, expand, type KernelFlags, kernelsOf } from './selection.js';
 import { EXACT_GPU_STRATEGIES, GPU_STRATEGIES, settingNamed } from './setting.js';
 import { type Case, casesOf, type SurveyOptions, survey } from './survey.js';
@@ -76,5 +77,7 @@ mode('verify', "our output before ms check and LLVM's verifier")
     const { validity } = await import('./validity.js');
     failOn(await survey(cases(flags), validity(flags), flags));
   });
+
+program.command('record').description("store llc's answers for our own kernels, for npm test").action(record);
 
 await program.parseAsync();

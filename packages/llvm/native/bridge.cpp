@@ -31,7 +31,7 @@ namespace {
 cl::opt<bool> PreRa("ms-pre-ra", cl::desc("Let ms schedule before register allocation"));
 cl::opt<bool> PostRa("ms-post-ra", cl::desc("Let ms schedule after register allocation"));
 cl::list<std::string> AfterLlvm("ms-after-llvm", cl::desc("In this phase, hand ms the result of LLVM's scheduler"));
-cl::list<std::string> LeftToLlvm("ms-leave", cl::desc("FUNCTION=SCHEDULER: leave it to LLVM before allocation"));
+cl::list<std::string> LeftToLlvm("ms-leave", cl::desc("FUNCTION=SCHEDULER: leave the function to LLVM"));
 cl::opt<std::string> Server("ms-server", cl::desc("The program that schedules (default: whoever holds descriptor 3)"));
 
 constexpr int ChannelDescriptor = 3;
@@ -176,6 +176,13 @@ void setOption(StringRef Name, StringRef Value) {
     fail("LLVM does not take -" + Name + "=" + Value);
 }
 
+void switchOffReplacedSchedulers() {
+  if (PreRa && !is_contained(AfterLlvm, "pre-ra"))
+    setOption("enable-misched", "false");
+  if (PostRa && !is_contained(AfterLlvm, "post-ra"))
+    setOption("enable-post-misched", "false");
+}
+
 // LLVM's scheduler reads these options for each function, so a pass ahead of it can choose.
 class ChooseScheduler : public MachineFunctionPass {
 public:
@@ -189,8 +196,12 @@ public:
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     StringRef Scheduler = llvmSchedulerFor(MF);
-    setOption("enable-misched", !Scheduler.empty() || !PreRa || is_contained(AfterLlvm, "pre-ra") ? "true" : "false");
     setOption("misched", Scheduler.empty() ? "default" : Scheduler);
+    if (Scheduler.empty())
+      switchOffReplacedSchedulers();
+    else
+      for (StringRef Switch : {"enable-misched", "enable-post-misched"})
+        cl::getRegisteredOptions()[Switch]->reset();
     return false;
   }
 };
@@ -226,7 +237,7 @@ public:
   }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
-    if (skipFunction(MF.getFunction()) || (!IsPostRa && !llvmSchedulerFor(MF).empty()))
+    if (skipFunction(MF.getFunction()) || !llvmSchedulerFor(MF).empty())
       return false;
     std::vector<MachineInstr *> Instrs;
     for (MachineBasicBlock &Block : MF)
@@ -264,22 +275,21 @@ public:
 };
 
 RegisterTargetPassConfigCallback Hook([](TargetMachine &, legacy::PassManagerBase &Passes, TargetPassConfig *Config) {
-  auto Replace = [&](char &Scheduler, StringRef Switch, bool IsPostRa) {
+  auto Replace = [&](char &Scheduler, bool IsPostRa) {
     auto *Pass = new Bridge(IsPostRa);
     Config->insertPass(&Scheduler, Pass);
     Passes.add(new RequireBridge(*Pass));
-    if (!is_contained(AfterLlvm, Pass->phase()))
-      setOption(Switch, "false");
   };
   if (!PreRa && !PostRa)
     fail("the plug-in is loaded without -ms-pre-ra or -ms-post-ra");
+  switchOffReplacedSchedulers();
   if (!LeftToLlvm.empty())
     Config->insertPass(&RenameIndependentSubregsID, new ChooseScheduler());
   if (PreRa)
-    Replace(MachineSchedulerID, "enable-misched", false);
+    Replace(MachineSchedulerID, false);
   if (PostRa) {
     setOption("misched-postra", "true");
-    Replace(PostMachineSchedulerID, "enable-post-misched", true);
+    Replace(PostMachineSchedulerID, true);
   }
 });
 

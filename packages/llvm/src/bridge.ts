@@ -23,8 +23,8 @@ export interface BridgeOptions {
   /** In these phases LLVM's scheduler runs first, so that the function arrives in LLVM's order. */
   readonly afterLlvm?: readonly Phase[];
   /**
-   * Functions that LLVM schedules before allocation, exactly as in a plain compile, each with `default` or a name that
-   * `-misched` takes. A `-misched` among the flags then has no effect.
+   * Functions that LLVM schedules in both phases, as in a plain compile, each with `default` or a name that `-misched`
+   * takes. A `-misched` among the flags then has no effect.
    */
   readonly leaveToLlvm?: Readonly<Record<string, string>>;
 }
@@ -50,9 +50,17 @@ export function bridgeArguments({ phases = ['pre-ra'], afterLlvm = [], leaveToLl
   ];
 }
 
+async function* chunks(channel: Duplex): AsyncGenerator<Buffer> {
+  try {
+    yield* channel;
+  } catch {
+    // The channel breaks only when the compiler dies, and the compiler's end is what gets reported.
+  }
+}
+
 async function* messages(channel: Duplex): AsyncGenerator<{ kind: string; payload: string }> {
   let pending = Buffer.alloc(0);
-  for await (const chunk of channel) {
+  for await (const chunk of chunks(channel)) {
     pending = Buffer.concat([pending, chunk]);
     for (let headerEnd = pending.indexOf('\n'); headerEnd >= 0; headerEnd = pending.indexOf('\n')) {
       const [kind, bytes] = pending.toString('latin1', 0, headerEnd).split(' ');
