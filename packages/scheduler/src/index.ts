@@ -1,6 +1,14 @@
+export { checkSchedule } from './check/check-schedule.js';
+export type { ScheduleProblem } from './check/problem.js';
+export { describeEdge } from './graph/graph.js';
+export { scheduleMetrics } from './graph/schedule-metrics.js';
 export { type Candidate, type Heuristic, type PressureChange, prefer, type Zone } from './heuristic.js';
+export { StdHeap, stdSort } from './libstdcxx.js';
 export type { Duel, Observer, Placement } from './observer.js';
-export type { Mutation, Phase, Region, RegionGraph } from './region.js';
+export { checkMutation, checkStrategy, resolveSettings, StrategyError } from './plugin-check.js';
+export type { Mutation, Phase, Region, RegionGraph, Setting } from './region.js';
+export type { StageOutcome } from './run/function-run.js';
+export { type ScheduleOptions, type ScheduleResult, schedule } from './schedule.js';
 export type {
   Attempt,
   GcnLimits,
@@ -8,7 +16,6 @@ export type {
   RegionPlan,
   Run,
   ScheduleMetrics,
-  Setting,
   Stage,
   StageHooks,
   Strategy,

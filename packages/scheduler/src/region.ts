@@ -3,6 +3,9 @@ import type { PhysReg } from '@ms/machine-model';
 import type { Liveness } from '@ms/regpressure';
 import type { Block, Code, Instr } from '@ms/targets';
 
+/** The value of one of a strategy's options. */
+export type Setting = boolean | number | string;
+
 /** Before or after register allocation. */
 export type Phase = 'pre-ra' | 'post-ra';
 
@@ -32,6 +35,8 @@ export interface RegionGraph {
   readonly exit: SUnit;
   /** Its items are `instrs`, then the boundary. */
   readonly dag: Dag<Instr | undefined>;
+  /** The settings of the strategy's options. */
+  readonly settings: Readonly<Record<string, Setting>>;
   /** What mutations found out about this graph, by their names, for explanations. */
   readonly notes: Map<string, unknown>;
   /** State that lasts for one function, by its owner's name. */

@@ -2,10 +2,7 @@ import type { SUnit } from '@ms/dag';
 import type { GcnPressure, Liveness, LiveSet } from '@ms/regpressure';
 import type { Code, Direction, Instr } from '@ms/targets';
 import type { Heuristic } from './heuristic.js';
-import type { Mutation, Phase, Region, RegionGraph } from './region.js';
-
-/** The value of one of a strategy's options. */
-export type Setting = boolean | number | string;
+import type { Mutation, Phase, Region, RegionGraph, Setting } from './region.js';
 
 /** An option that a strategy declares. A setting must have the type of the default. */
 export interface OptionSpec {

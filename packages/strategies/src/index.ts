@@ -1,1 +1,6 @@
-export {};
+export { builtinStrategy, type StrategyContext, strategyNames, strategySummary } from './builtins.js';
+export { type GcnStageRules, gcnStageHooks, type PressureCheck } from './gcn/checked-stage.js';
+export { gcnMaxIlp, gcnMaxMemoryClause, gcnMaxOccupancy, gcnPostRa, gcnStages } from './gcn/strategies.js';
+export { converge, postRaGeneric } from './generic.js';
+export { heuristics } from './heuristics/index.js';
+export { random, source } from './plain-orders.js';

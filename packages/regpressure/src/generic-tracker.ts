@@ -1,0 +1,310 @@
+import type { Lanes } from '@ms/targets';
+import type { Liveness } from './liveness.js';
+import { RefFlag } from './references.js';
+import { RegionRegisters, type TrackedRegion, type UnitLiveness } from './region-registers.js';
+
+/** The pressure where a zone has got to. Both lists follow {@link GenericTracker.sets}. */
+export interface FrontierPressure {
+  readonly current: readonly number[];
+  /** The most seen so far. */
+  readonly peak: readonly number[];
+}
+
+interface Frontier {
+  readonly current: number[];
+  readonly peak: number[];
+  /** The lanes that the tracker believes to be live; it learns of a register only from a reference to it. */
+  readonly counted: Lanes[];
+  /** The lanes that are. */
+  readonly live: Lanes[];
+  /** The lanes that it has found to cross its own end of the region. */
+  readonly crossing: Lanes[];
+}
+
+const AT_TOP = 1;
+const AT_BOTTOM = 2;
+
+/**
+ * Pressure by pressure set while a region is scheduled from both ends, counted as LLVM's `RegPressureTracker` does: a
+ * register weighs all of its class once any lane lives, and one that the region never mentions weighs nothing.
+ * Node `n` is `instrs[n]`. The previews write to `change` and alter nothing else.
+ */
+export class GenericTracker {
+  readonly sets: readonly number[];
+  /** The result of the last preview, by set. */
+  readonly change: number[];
+  /** What the dead definitions of the node last previewed from the top add for a moment. */
+  readonly deadChange: number[];
+  /** The peak of the order that the region came in. */
+  readonly regionPeak: readonly number[];
+  private readonly regs: RegionRegisters;
+  private readonly units: UnitLiveness;
+  private readonly tracksLanes: boolean;
+  private readonly upper: Frontier;
+  private readonly lower: Frontier;
+  private readonly placed: Uint8Array;
+  private readonly readersLeft: number[];
+  /** By reference: whether the definition counted when the region was first walked. */
+  private readonly countedDefs: Uint8Array;
+  /** How often a register (or without lanes, a value) became live at the bottom, less how often it died there. */
+  private readonly revivals: number[];
+  private readonly hasUntiedDef: Uint8Array;
+  private readonly leaving: readonly Lanes[];
+
+  constructor(liveness: Liveness, region: TrackedRegion) {
+    const regs = new RegionRegisters(liveness, region);
+    regs.numberValues();
+    this.regs = regs;
+    this.sets = regs.sets;
+    this.units = region.units;
+    this.tracksLanes = liveness.code.target.tracksLanes;
+    this.change = this.sets.map(() => 0);
+    this.deadChange = this.change.slice();
+    this.placed = new Uint8Array(regs.nodeCount + 1);
+    this.readersLeft = regs.readerCounts;
+    this.countedDefs = new Uint8Array(regs.reg.length);
+    this.hasUntiedDef = new Uint8Array(regs.keys.length);
+    this.revivals = (this.tracksLanes ? regs.keys : regs.readerCounts).map(() => 0);
+
+    const size = region.instrs.length;
+    const survey = this.frontier(
+      regs.keys.map(() => 0),
+      regs.liveOut,
+    );
+    for (let node = regs.nodeCount - 1; node >= 0; node--) {
+      const isExact = this.tracksLanes || node === size;
+      this.recede(survey, node, isExact, false);
+      for (let ref = regs.start[node]; ref < regs.start[node + 1]; ref++) {
+        const lanes = this.definedLanes(ref, isExact);
+        this.countedDefs[ref] = Number(lanes !== 0);
+        if (lanes !== 0 && (survey.counted[regs.reg[ref]] & lanes) === 0) this.hasUntiedDef[regs.reg[ref]] = 1;
+      }
+    }
+    this.regionPeak = survey.peak;
+    this.leaving = survey.crossing;
+    this.upper = this.frontier(survey.counted, regs.liveIn);
+    this.lower = this.frontier(survey.crossing, regs.liveOut);
+    for (let r = 0; r < regs.keys.length; r++) {
+      if (survey.crossing[r] !== 0 && regs.keys[r] >= 0) this.revivals[this.tracksLanes ? r : regs.outValue[r]]++;
+    }
+    if (region.boundary !== undefined) this.recede(this.lower, size, true, true);
+  }
+
+  frontierAt(isTop: boolean): FrontierPressure {
+    return isTop ? this.upper : this.lower;
+  }
+
+  /** By set: the weight of the virtual registers that leave the region without having been given a fresh value in it. */
+  liveThrough(): number[] {
+    const weights = this.sets.map(() => 0);
+    this.leaving.forEach((lanes, r) => {
+      if (lanes !== 0 && this.regs.keys[r] >= 0 && !this.hasUntiedDef[r]) this.add(weights, r, 1);
+    });
+    return weights;
+  }
+
+  /** By set: a bound on what placing one node can add. */
+  largestStep(): number[] {
+    const largest = this.sets.map(() => 0);
+    for (let node = 0; node < this.regs.nodeCount; node++) {
+      this.clear(this.change);
+      for (let ref = this.regs.start[node]; ref < this.regs.start[node + 1]; ref++) {
+        this.add(this.change, this.regs.reg[ref], 1);
+      }
+      for (let i = 0; i < largest.length; i++) largest[i] = Math.max(largest[i], this.change[i]);
+    }
+    return largest;
+  }
+
+  previewTop(node: number): void {
+    const { start, reg, flags, keys } = this.regs;
+    const { change, deadChange } = this;
+    this.clear(change);
+    this.clear(deadChange);
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const r = reg[ref];
+      const counted = this.upper.counted[r];
+      if (counted === 0) {
+        if (this.definedLanes(ref, this.tracksLanes) !== 0) this.add(change, r, 1);
+        else if (flags[ref] & RefFlag.deadDef) this.add(deadChange, r, 1);
+      } else if (flags[ref] & RefFlag.use) {
+        // LLVM quirk: a register that dies here is not charged again if the node redefines it.
+        const dying = keys[r] >= 0 ? this.lastReadLanes(ref) : this.lastUnitRead(ref, node);
+        if ((counted & ~dying) === 0) this.add(change, r, -1);
+      }
+    }
+  }
+
+  previewBottom(node: number): void {
+    const { start, reg, read, flags, keys } = this.regs;
+    this.clear(this.change);
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const r = reg[ref];
+      const counted = this.lower.counted[r];
+      if (counted === 0) {
+        if (flags[ref] & RefFlag.use && (read[ref] !== 0 || keys[r] < 0)) this.add(this.change, r, 1);
+      } else if ((counted & (~this.definedLanes(ref, true) | read[ref])) === 0) {
+        this.add(this.change, r, -1);
+      }
+    }
+  }
+
+  /** LLVM's `PressureDiff`: a cheaper `previewBottom` that errs on subregister definitions and physical registers. */
+  estimateBottom(node: number): void {
+    const { start, reg, flags, keys, readValues, valuesEnd } = this.regs;
+    this.clear(this.change);
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const r = reg[ref];
+      let times = -this.countedDefs[ref];
+      if (flags[ref] & RefFlag.use) {
+        times++;
+        if (keys[r] >= 0 && this.tracksLanes) times -= flags[ref] & RefFlag.def ? 0 : this.revivals[r];
+        else if (keys[r] >= 0 && valuesEnd[ref] > valuesEnd[ref + 1])
+          times -= this.revivals[readValues[valuesEnd[ref + 1]]];
+      }
+      if (times !== 0) this.add(this.change, r, times);
+    }
+  }
+
+  place(node: number, isTop: boolean): void {
+    this.placed[node] = isTop ? AT_TOP : AT_BOTTOM;
+    if (isTop) this.advance(node);
+    else this.recede(this.lower, node, true, true);
+  }
+
+  private frontier(counted: readonly Lanes[], live: readonly Lanes[]): Frontier {
+    const current = this.sets.map(() => 0);
+    for (let r = 0; r < counted.length; r++) if (counted[r] !== 0) this.add(current, r, 1);
+    return { current, peak: current.slice(), counted: counted.slice(), live: live.slice(), crossing: counted.slice() };
+  }
+
+  private advance(node: number): void {
+    const { start, reg, read, flags, keys, written, liveWritten, readValues, valuesEnd } = this.regs;
+    const { upper } = this;
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const r = reg[ref];
+      if (flags[ref] & RefFlag.use) {
+        const counted = upper.counted[r];
+        const lanes = keys[r] >= 0 ? upper.live[r] : 1;
+        if (lanes & ~counted) this.discover(upper, r, lanes & ~counted);
+        if (counted === 0 && lanes !== 0) this.raise(upper, r);
+        const dying = this.isKnown(r) ? this.lastReadLanes(ref) : 0;
+        upper.counted[r] = (counted | lanes) & ~dying;
+        if (counted !== 0 && (counted & ~dying) === 0) this.add(upper.current, r, -1);
+      }
+      if (read[ref] !== 0) upper.live[r] &= ~this.lastReadLanes(ref);
+      upper.live[r] = (upper.live[r] & ~written[ref]) | liveWritten[ref];
+      for (let at = valuesEnd[ref + 1]; at < valuesEnd[ref]; at++) this.readersLeft[readValues[at]]--;
+    }
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const lanes = this.definedLanes(ref, true);
+      if (lanes !== 0 && upper.counted[reg[ref]] === 0) this.raise(upper, reg[ref]);
+      upper.counted[reg[ref]] |= lanes;
+    }
+    this.flashDeadDefs(upper, node, true);
+  }
+
+  private recede(frontier: Frontier, node: number, isExact: boolean, countsRevivals: boolean): void {
+    const { start, reg, read, written, flags, keys, readValues, valuesEnd } = this.regs;
+    const { counted, live, current } = frontier;
+    this.flashDeadDefs(frontier, node, isExact);
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const lanes = this.definedLanes(ref, isExact);
+      if (lanes === 0) continue;
+      const r = reg[ref];
+      if (lanes & ~counted[r]) {
+        this.discover(frontier, r, lanes & ~counted[r]);
+        this.add(current, r, 1);
+      }
+      counted[r] &= ~lanes;
+      if (counted[r] !== 0) continue;
+      this.add(current, r, -1);
+      if (countsRevivals && this.tracksLanes) this.revivals[r]--;
+    }
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const r = reg[ref];
+      const passing = live[r] & ~written[ref];
+      live[r] = passing | read[ref];
+      if ((flags[ref] & RefFlag.use) === 0 || live[r] === 0) continue;
+      if (counted[r] === 0) {
+        if (countsRevivals && keys[r] >= 0) this.revivals[this.tracksLanes ? r : readValues[valuesEnd[ref + 1]]]++;
+        if (passing !== 0 && this.isKnown(r)) this.discover(frontier, r, passing);
+        this.raise(frontier, r);
+      }
+      counted[r] |= live[r];
+    }
+  }
+
+  /** Dead definitions all hold a register at once, but only for a moment. */
+  private flashDeadDefs(frontier: Frontier, node: number, isExact: boolean): void {
+    const { start, reg, flags } = this.regs;
+    let flashed = false;
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const isDead =
+        flags[ref] & RefFlag.def
+          ? !this.tracksLanes && this.definedLanes(ref, isExact) === 0
+          : (flags[ref] & RefFlag.deadDef) !== 0;
+      if (!isDead || frontier.counted[reg[ref]] !== 0) continue;
+      if (!flashed) this.clear(this.deadChange);
+      flashed = true;
+      this.add(this.deadChange, reg[ref], 1);
+    }
+    for (let i = 0; flashed && i < this.sets.length; i++) {
+      frontier.peak[i] = Math.max(frontier.peak[i], frontier.current[i] + this.deadChange[i]);
+    }
+  }
+
+  /** The lanes that a definition brings to life. Unless `isExact`, a unit goes by its dead flag alone. */
+  private definedLanes(ref: number, isExact: boolean): Lanes {
+    const { regs } = this;
+    if ((regs.flags[ref] & RefFlag.def) === 0) return 0;
+    const key = regs.keys[regs.reg[ref]];
+    return key >= 0 || (isExact && this.units.isKnown(~key)) ? regs.liveWritten[ref] : 1;
+  }
+
+  /** The lanes whose values have no other reader below the top. */
+  private lastReadLanes(ref: number): Lanes {
+    const { readValues, valuesEnd, valueLanes } = this.regs;
+    let lanes = 0;
+    for (let at = valuesEnd[ref + 1]; at < valuesEnd[ref]; at++) {
+      if (this.readersLeft[readValues[at]] === 1) lanes |= valueLanes[readValues[at]];
+    }
+    return lanes;
+  }
+
+  /** LLVM quirk: for a unit, it overlooks unplaced readers that stand above the node. */
+  private lastUnitRead(ref: number, node: number): Lanes {
+    const { regs, placed } = this;
+    if (!this.isKnown(regs.reg[ref])) return 0;
+    const readers = regs.unitReaders.get(regs.readValues[regs.valuesEnd[ref + 1]]) ?? [];
+    return Number(readers.every((other) => placed[other] === AT_TOP || (placed[other] !== AT_BOTTOM && other <= node)));
+  }
+
+  private isKnown(r: number): boolean {
+    const key = this.regs.keys[r];
+    return key >= 0 || this.units.isKnown(~key);
+  }
+
+  /** A register found to cross the frontier's end of the region was live during all that has been walked. */
+  private discover(frontier: Frontier, r: number, lanes: Lanes): void {
+    if (frontier.crossing[r] === 0) this.add(frontier.peak, r, 1);
+    frontier.crossing[r] |= lanes;
+  }
+
+  private raise({ current, peak }: Frontier, r: number): void {
+    const { weights } = this.regs;
+    for (let i = 0, at = r * current.length; i < current.length; i++, at++) {
+      current[i] += weights[at];
+      if (current[i] > peak[i] && weights[at] !== 0) peak[i] = current[i];
+    }
+  }
+
+  private add(pressure: number[], r: number, times: number): void {
+    const { weights } = this.regs;
+    for (let i = 0, at = r * pressure.length; i < pressure.length; i++, at++) pressure[i] += times * weights[at];
+  }
+
+  private clear(pressure: number[]): void {
+    for (let i = 0; i < pressure.length; i++) pressure[i] = 0;
+  }
+}

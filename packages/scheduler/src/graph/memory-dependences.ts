@@ -1,0 +1,128 @@
+import { type Dag, EdgeKind, type SUnit } from '@ms/dag';
+import { type Code, type Instr, mayAlias, memoryObjects } from '@ms/targets';
+
+/** When this many accesses wait for a partner, the lower half go behind a barrier. That bounds the edges per node. */
+const TRACKED_LIMIT = 1000;
+
+/** The object of an access that could not be traced to one. */
+const UNKNOWN = {};
+
+/** Nodes below the current one, by the object that they access. Each list runs from the bottom up. */
+class Accesses {
+  readonly byObject = new Map<object, SUnit[]>();
+  count = 0;
+
+  /** `latency` is that of an edge into one of these nodes. */
+  constructor(readonly latency: number) {}
+
+  add(object: object, node: SUnit): void {
+    const nodes = this.byObject.get(object);
+    if (nodes === undefined) this.byObject.set(object, [node]);
+    else nodes.push(node);
+    this.count++;
+  }
+}
+
+interface Pool {
+  readonly stores: Accesses;
+  readonly loads: Accesses;
+}
+
+/** Adds the edges that memory and side effects cause, while a region is walked from the bottom up. */
+export class MemoryDependences {
+  private readonly aliased: Pool = { stores: new Accesses(0), loads: new Accesses(1) };
+  /** Spill slots and the like, which no IR pointer can reach. */
+  private readonly unaliased: Pool = { stores: new Accesses(0), loads: new Accesses(1) };
+  private readonly fpExceptions = new Accesses(0);
+  /** The nearest node below that every access must precede, or -1. */
+  private barrier: SUnit = -1;
+
+  constructor(
+    private readonly code: Code,
+    private readonly dag: Dag<Instr | undefined>,
+  ) {}
+
+  add(node: SUnit, instr: Instr): void {
+    const { aliased, unaliased, fpExceptions } = this;
+    if (instr.isMemoryBarrier) {
+      this.raiseBarrier(node, [aliased.stores, aliased.loads, unaliased.stores, unaliased.loads, fpExceptions]);
+      return;
+    }
+    if (instr.mayRaiseFpException) {
+      this.addBarrierEdge(node, this.barrier);
+      fpExceptions.add(UNKNOWN, node);
+      if (fpExceptions.count >= TRACKED_LIMIT) this.shrink([fpExceptions]);
+    }
+    if (!instr.mayStore && (!instr.mayLoad || instr.isInvariantLoad)) return;
+    this.addBarrierEdge(node, this.barrier);
+    const objects = memoryObjects(this.code, instr);
+    if (objects === undefined) {
+      this.precedeAll(node, aliased.stores);
+      this.precedeAll(node, unaliased.stores);
+      if (instr.mayStore) {
+        this.precedeAll(node, aliased.loads);
+        this.precedeAll(node, unaliased.loads);
+      }
+      (instr.mayStore ? aliased.stores : aliased.loads).add(UNKNOWN, node);
+    } else {
+      for (const { object, mayAlias } of objects) {
+        const pool = mayAlias ? aliased : unaliased;
+        this.precede(node, pool.stores, object);
+        if (instr.mayStore) this.precede(node, pool.loads, object);
+      }
+      for (const { object, mayAlias } of objects) {
+        const pool = mayAlias ? aliased : unaliased;
+        (instr.mayStore ? pool.stores : pool.loads).add(object, node);
+      }
+      if (instr.mayStore) this.precede(node, aliased.loads, UNKNOWN);
+      this.precede(node, aliased.stores, UNKNOWN);
+    }
+    if (aliased.stores.count + aliased.loads.count >= TRACKED_LIMIT) this.shrink([aliased.stores, aliased.loads]);
+    if (unaliased.stores.count + unaliased.loads.count >= TRACKED_LIMIT)
+      this.shrink([unaliased.stores, unaliased.loads]);
+  }
+
+  private precedeAll(node: SUnit, accesses: Accesses): void {
+    if (accesses.count > 0) for (const object of accesses.byObject.keys()) this.precede(node, accesses, object);
+  }
+
+  private precede(node: SUnit, accesses: Accesses, object: object): void {
+    const others = accesses.count > 0 ? accesses.byObject.get(object) : undefined;
+    if (others === undefined) return;
+    const { code, dag } = this;
+    const instr = dag.items[node] as Instr;
+    for (let i = 0; i < others.length; i++) {
+      if (mayAlias(code, instr, dag.items[others[i]] as Instr)) {
+        dag.connect(node, others[i], EdgeKind.memory, accesses.latency);
+      }
+    }
+  }
+
+  private addBarrierEdge(from: SUnit, to: SUnit): void {
+    if (to <= from) return;
+    const { items } = this.dag;
+    this.dag.connect(from, to, EdgeKind.barrier, items[from]?.mayStore && items[to]?.mayLoad ? 1 : 0);
+  }
+
+  private shrink(groups: readonly Accesses[]): void {
+    const nodes = groups.flatMap((accesses) => [...accesses.byObject.values()].flat()).sort((a, b) => a - b);
+    const middle = nodes[nodes.length - TRACKED_LIMIT / 2];
+    this.raiseBarrier(this.barrier >= 0 ? Math.min(this.barrier, middle) : middle, groups);
+  }
+
+  /** Makes `node` the barrier. The accesses below it follow it, and need no further tracking. */
+  private raiseBarrier(node: SUnit, groups: readonly Accesses[]): void {
+    this.addBarrierEdge(node, this.barrier);
+    this.barrier = node;
+    for (const accesses of groups) {
+      if (accesses.count === 0) continue;
+      for (const [object, nodes] of accesses.byObject) {
+        let below = 0;
+        while (below < nodes.length && nodes[below] >= node) this.addBarrierEdge(node, nodes[below++]);
+        accesses.count -= below;
+        if (below === nodes.length) accesses.byObject.delete(object);
+        else nodes.splice(0, below);
+      }
+    }
+  }
+}

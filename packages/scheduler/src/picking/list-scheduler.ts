@@ -1,0 +1,196 @@
+import { EdgeKind, type SUnit } from '@ms/dag';
+import type { Direction, Instr } from '@ms/targets';
+import type { Heuristic } from '../heuristic.js';
+import type { Duel, Observer } from '../observer.js';
+import type { RegionGraph } from '../region.js';
+import { Contest, duel } from './contest.js';
+import type { Gauge } from './gauge.js';
+import { isLoopLatencyLimited } from './loop-latency.js';
+import { balancePolicy, clearPolicy, hasPolicy, solitaryPolicy } from './policy.js';
+import { Workload } from './workload.js';
+import { ZoneState } from './zone.js';
+
+export interface PickingRules {
+  readonly direction: Direction;
+  readonly heuristics: readonly Heuristic[];
+  readonly pendingHeuristics: readonly Heuristic[] | undefined;
+  readonly tracksPressure: boolean;
+  readonly ignoresLatency: boolean;
+  /** Undefined where pressure is not tracked, or can't reach a limit. */
+  readonly gauge: Gauge | undefined;
+  readonly observer: Observer | undefined;
+  /** Told of each instruction that is placed out of turn, before pressure is updated. */
+  readonly onMove: ((instr: Instr) => void) | undefined;
+}
+
+/** Puts the deepest data predecessor of each node first, so that a walk up the graph follows the critical path. */
+export function favourCriticalPath({ dag }: RegionGraph): void {
+  for (let node = 0; node < dag.size; node++) {
+    const edges = dag.preds(node);
+    if (edges.length < 2) continue;
+    let deepest = edges[0];
+    let dataEdges = 0;
+    for (let i = 0; i < edges.length; i++) {
+      if (dag.kind(edges[i]) !== EdgeKind.data) continue;
+      dataEdges++;
+      if (dag.depth(dag.from(edges[i])) > dag.depth(dag.from(deepest))) deepest = edges[i];
+    }
+    if (dataEdges >= 2) dag.swapToFront(deepest);
+  }
+}
+
+/** The picking loop: it grows a region's order from one end or both, a node at a time. */
+export class ListScheduler {
+  private readonly top: Contest;
+  private readonly bottom: Contest;
+  private readonly isPlaced: Uint8Array;
+  private readonly topOrder: SUnit[] = [];
+  /** Last first. */
+  private readonly bottomOrder: SUnit[] = [];
+  private readonly acrossZones: readonly Heuristic[];
+  private criticalPath = 0;
+  private firstUnplaced = 0;
+  private lastUnplaced: number;
+
+  constructor(
+    private readonly graph: RegionGraph,
+    private readonly rules: PickingRules,
+  ) {
+    const { code, instrs, phase } = graph;
+    const workload = new Workload(code.target.model, instrs);
+    this.isPlaced = new Uint8Array(graph.dag.size);
+    this.lastUnplaced = instrs.length - 1;
+    this.acrossZones = rules.heuristics.filter((heuristic) => heuristic.acrossZones);
+    const contest = (direction: 'topdown' | 'bottomup'): Contest => {
+      const isUsed = rules.direction === direction || rules.direction === 'bidirectional';
+      const hazards = phase === 'post-ra' && isUsed ? code.target.createHazardRecognizer(code, direction) : undefined;
+      const zone = new ZoneState(graph, direction === 'topdown', workload, this.isPlaced, hazards);
+      zone.ignoresLatency = rules.ignoresLatency;
+      return new Contest(
+        zone,
+        rules.heuristics,
+        rules.pendingHeuristics,
+        rules.gauge,
+        rules.observer?.pick !== undefined,
+      );
+    };
+    this.top = contest('topdown');
+    this.bottom = contest('bottomup');
+    this.top.zone.opposite = this.bottom.zone;
+    this.bottom.zone.opposite = this.top.zone;
+  }
+
+  run(): SUnit[] {
+    const { direction } = this.rules;
+    this.releaseRoots();
+    for (let placed = 0; placed < this.graph.exit; placed++) {
+      if (direction === 'bidirectional') this.pickFromBoth();
+      else this.pickFrom(direction === 'topdown' ? this.top : this.bottom);
+    }
+    return this.topOrder.concat(this.bottomOrder.reverse());
+  }
+
+  private releaseRoots(): void {
+    const { graph } = this;
+    const { dag, exit } = graph;
+    const top = this.top.zone;
+    const bottom = this.bottom.zone;
+    for (let node = 0; node < exit; node++) if (top.edgesLeft(node) === 0) top.enqueue(node);
+    for (let node = exit - 1; node >= 0; node--) if (bottom.edgesLeft(node) === 0) bottom.enqueue(node);
+    bottom.releaseNeighbours(exit);
+    // LLVM quirk: roots that are pending don't count.
+    this.criticalPath = bottom.available.nodes.reduce((path, node) => Math.max(path, dag.depth(node)), dag.depth(exit));
+    top.isLoopLatencyLimited =
+      this.rules.tracksPressure && isLoopLatencyLimited(graph, top.workload, this.criticalPath);
+    bottom.isLoopLatencyLimited = top.isLoopLatencyLimited;
+  }
+
+  private pickFrom(contest: Contest): void {
+    if (this.placeOnlyChoice(contest)) return;
+    solitaryPolicy(contest.zone);
+    contest.search();
+    this.place(contest.best.node, contest.zone, contest.isPending, contest.duels);
+  }
+
+  private pickFromBoth(): void {
+    const { top, bottom } = this;
+    if (this.placeOnlyChoice(bottom) || this.placeOnlyChoice(top)) return;
+    this.updateBest(bottom);
+    this.updateBest(top);
+    const duels = bottom.duels?.concat(top.duels ?? []);
+    let winner: Contest;
+    let waits: boolean;
+    if (bottom.isPending) {
+      // LLVM quirk: a pending best loses to the other zone's whatever the heuristics say, and the top to the bottom only alone.
+      winner = top;
+      waits = top.isPending;
+    } else if (top.isPending) {
+      const heuristics = this.rules.pendingHeuristics?.filter((heuristic) => heuristic.acrossZones) ?? [];
+      winner = bottom;
+      waits = duel(heuristics, top.best, bottom.best, undefined) !== 0;
+    } else {
+      winner = duel(this.acrossZones, top.best, bottom.best, duels) > 0 ? top : bottom;
+      waits = false;
+    }
+    this.place(winner.best.node, winner.zone, waits, duels);
+  }
+
+  private placeOnlyChoice(contest: Contest): boolean {
+    const node = contest.onlyChoice();
+    if (node >= 0) this.place(node, contest.zone, false, undefined);
+    return node >= 0;
+  }
+
+  /** A zone without a policy keeps its best until that is placed or a rival arrives, even if it is stale by then. */
+  private updateBest(contest: Contest): void {
+    const { zone, best } = contest;
+    balancePolicy(zone, this.criticalPath);
+    if (best.node >= 0 && !this.isPlaced[best.node] && !zone.hasNewcomer && !hasPolicy(zone)) {
+      contest.isPending = false;
+      return;
+    }
+    // LLVM quirk: after allocation the policy decides only whether to search again.
+    if (this.graph.phase === 'post-ra') clearPolicy(zone);
+    contest.search();
+  }
+
+  private place(node: SUnit, zone: ZoneState, waits: boolean, duels: readonly Duel[] | undefined): void {
+    const { graph, rules, isPlaced } = this;
+    const { isTop, cycle } = zone;
+    rules.observer?.pick?.(
+      { node, zone: isTop ? 'top' : 'bottom', cycle, duels: duels ?? [], pending: [...zone.pending.nodes] },
+      graph,
+    );
+    if (waits) zone.waitFor(node);
+    zone.dequeue(node);
+    zone.opposite.dequeue(node);
+    if (node !== (isTop ? this.firstUnplaced : this.lastUnplaced)) rules.onMove?.(graph.instrs[node]);
+    isPlaced[node] = 1;
+    while (isPlaced[this.firstUnplaced]) this.firstUnplaced++;
+    while (this.lastUnplaced > 0 && isPlaced[this.lastUnplaced]) this.lastUnplaced--;
+    rules.gauge?.place(node, isTop);
+    zone.issue(node);
+    const order = isTop ? this.topOrder : this.bottomOrder;
+    if (graph.phase === 'pre-ra') this.gatherPhysicalCopies(node, isTop, order);
+    order.push(node);
+    zone.releaseNeighbours(node);
+  }
+
+  /** Moves placed copies that serve only this node through a physical register next to it, to shorten that range. */
+  private gatherPhysicalCopies(node: SUnit, isTop: boolean, order: SUnit[]): void {
+    const { graph, rules } = this;
+    const { dag } = graph;
+    const edges = isTop ? dag.preds(node) : dag.succs(node);
+    for (let i = 0; i < edges.length; i++) {
+      if (dag.kind(edges[i]) !== EdgeKind.data || graph.physRegOf(edges[i]) === 0) continue;
+      const copy = isTop ? dag.from(edges[i]) : dag.to(edges[i]);
+      if (copy === graph.exit || (isTop ? dag.succs(copy) : dag.preds(copy)).length > 1) continue;
+      const instr = graph.instrs[copy];
+      if (!instr.isCopy && !instr.desc.isMoveImmediate) continue;
+      order.splice(order.lastIndexOf(copy), 1);
+      order.push(copy);
+      rules.onMove?.(instr);
+      rules.observer?.copyMoved?.(copy, node, graph);
+    }
+  }
+}

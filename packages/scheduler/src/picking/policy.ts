@@ -1,0 +1,36 @@
+import type { ZoneState } from './zone.js';
+
+/** Leaves a zone with nothing to spare, demand or hurry. */
+export function clearPolicy(zone: ZoneState): void {
+  zone.reducesLatency = false;
+  zone.reducedResource = 0;
+  zone.demandedResource = 0;
+}
+
+export function hasPolicy(zone: ZoneState): boolean {
+  return zone.reducesLatency || zone.reducedResource !== 0 || zone.demandedResource !== 0;
+}
+
+/** Decides whether a zone that shares a region with another should chase latency, or spare or demand a resource. */
+export function balancePolicy(zone: ZoneState, criticalPath: number): void {
+  const { remaining, ticksPerCycle } = zone.workload;
+  const { executed } = zone.opposite;
+  let bottleneck = 0;
+  for (let resource = 1; resource < remaining.length; resource++) {
+    if (remaining[resource] + executed[resource] > remaining[bottleneck] + executed[bottleneck]) bottleneck = resource;
+  }
+  const latency = zone.remainingLatency();
+  const isRestResourceLimited = remaining[bottleneck] + executed[bottleneck] > (latency + 1) * ticksPerCycle;
+  const isBehind = zone.graph.phase === 'post-ra' || (zone.cycle > 0 && zone.cycle + latency > criticalPath);
+  const isShared = zone.busiest === bottleneck;
+  zone.reducesLatency = isBehind && !isRestResourceLimited;
+  zone.reducedResource = zone.isResourceLimited && !isShared ? zone.busiest : 0;
+  zone.demandedResource = isRestResourceLimited && !isShared ? bottleneck : 0;
+}
+
+/** The policy of a zone that schedules a region alone. Before allocation LLVM gives it none. */
+export function solitaryPolicy(zone: ZoneState): void {
+  if (zone.graph.phase === 'pre-ra') return;
+  zone.reducesLatency = true;
+  zone.reducedResource = zone.isResourceLimited ? zone.busiest : 0;
+}

@@ -1,0 +1,264 @@
+import type { SUnit } from '@ms/dag';
+import type { HazardRecognizer } from '@ms/targets';
+import type { Zone } from '../heuristic.js';
+import type { RegionGraph } from '../region.js';
+import { ReadyQueue } from './ready-queue.js';
+import { Reservations } from './reservations.js';
+import { resourceUses, USES_RESERVED, USES_UNBUFFERED, type Workload } from './workload.js';
+
+/** The most nodes that compete in one zone; the rest wait as pending. It bounds the cost of a pick. */
+export const QUEUE_LIMIT = 256;
+
+const NO_CYCLE = 2 ** 30;
+
+/** One end of a region: its queues of ready nodes, and its model of the processor's clock and resources. */
+export class ZoneState implements Zone {
+  opposite: ZoneState = this;
+  cycle = 0;
+  issued = 0;
+  previous: SUnit = -1;
+  reducesLatency = false;
+  reducedResource = 0;
+  demandedResource = 0;
+  isLoopLatencyLimited = false;
+  ignoresLatency = false;
+  seesPressure = false;
+  /** Whether a node has become ready since this was last cleared. */
+  hasNewcomer = false;
+  readonly available: ReadyQueue;
+  readonly pending: ReadyQueue;
+  /** By resource: the ticks placed in this zone. */
+  readonly executed: number[];
+  /** The resource with the most of them. */
+  busiest = 0;
+  isResourceLimited = false;
+  /** How long what has been placed keeps the rest of the region waiting. */
+  dependentLatency = 0;
+
+  private readonly readyCycles: Int32Array;
+  private readonly left: Int32Array;
+  private readonly weakLeft: Int32Array;
+  private readonly reservations: Reservations | undefined;
+  private expectedLatency = 0;
+  private earliestReady = NO_CYCLE;
+  private mayReleasePending = false;
+  /** The most latency ahead of any queued node, and how many have it. With none, it has to be found again. */
+  private longestAhead = 0;
+  private longestCount = 0;
+
+  constructor(
+    readonly graph: RegionGraph,
+    readonly isTop: boolean,
+    readonly workload: Workload,
+    private readonly isPlaced: Uint8Array,
+    private readonly hazards: HazardRecognizer | undefined,
+  ) {
+    const { dag } = graph;
+    const { size } = dag;
+    const table = new Int32Array(4 * size);
+    const slots = table.subarray(0, size);
+    this.readyCycles = table.subarray(size, 2 * size);
+    this.left = table.subarray(2 * size, 3 * size);
+    this.weakLeft = table.subarray(3 * size);
+    this.available = new ReadyQueue(slots);
+    this.pending = new ReadyQueue(slots);
+    this.executed = workload.remaining.map(() => 0);
+    this.reservations = workload.hasReservations ? new Reservations(workload.model.resources, isTop) : undefined;
+    for (let node = 0; node < size; node++) {
+      const edges = isTop ? dag.preds(node) : dag.succs(node);
+      for (let i = 0; i < edges.length; i++) if (dag.isWeak(edges[i])) this.weakLeft[node]++;
+      this.left[node] = edges.length - this.weakLeft[node];
+    }
+  }
+
+  get scheduledLatency(): number {
+    return Math.max(this.expectedLatency, this.cycle);
+  }
+
+  stall(node: SUnit): number {
+    return this.workload.traits[node] & USES_UNBUFFERED ? Math.max(0, this.readyCycles[node] - this.cycle) : 0;
+  }
+
+  edgesLeft(node: SUnit): number {
+    return this.left[node];
+  }
+
+  weakEdgesLeft(node: SUnit): number {
+    return this.weakLeft[node];
+  }
+
+  /** The longest that the rest of the region is known to take, seen from this zone. */
+  remainingLatency(): number {
+    if (this.longestCount === 0) {
+      this.longestAhead = 0;
+      for (const node of this.available.nodes) this.noteAhead(node);
+      for (const node of this.pending.nodes) this.noteAhead(node);
+    }
+    return Math.max(this.dependentLatency, this.longestAhead);
+  }
+
+  /** Queues a node whose binding edges on this side are all met. */
+  enqueue(node: SUnit): void {
+    this.hasNewcomer = true;
+    this.earliestReady = Math.min(this.earliestReady, this.readyCycles[node]);
+    (this.available.nodes.length < QUEUE_LIMIT && this.canIssue(node) ? this.available : this.pending).add(node);
+    if (this.longestCount > 0) this.noteAhead(node);
+  }
+
+  /** Takes a node off whichever queue holds it, if any does. */
+  dequeue(node: SUnit): void {
+    if (this.left[node] !== 0) return;
+    (this.available.has(node) ? this.available : this.pending).remove(node);
+    if (this.longestCount > 0 && this.latencyAhead(node) === this.longestAhead) this.longestCount--;
+  }
+
+  /** Counts the edges of a placed node as met, and queues the neighbours that waited for nothing else. */
+  releaseNeighbours(node: SUnit): void {
+    const { dag, exit } = this.graph;
+    const { readyCycles, isTop } = this;
+    const edges = isTop ? dag.succs(node) : dag.preds(node);
+    for (let i = 0; i < edges.length; i++) {
+      const edge = edges[i];
+      const next = isTop ? dag.to(edge) : dag.from(edge);
+      if (dag.isWeak(edge)) {
+        this.weakLeft[next]--;
+        continue;
+      }
+      readyCycles[next] = Math.max(readyCycles[next], readyCycles[node] + dag.latency(edge));
+      if (--this.left[next] === 0 && next !== exit && !this.isPlaced[next]) this.enqueue(next);
+    }
+  }
+
+  /** Brings the queues up to date, and lets cycles pass until some node is available. */
+  refresh(): void {
+    const { nodes } = this.available;
+    if (this.mayReleasePending) this.releasePending();
+    if (this.issued > 0 || this.hazards !== undefined || this.reservations !== undefined) {
+      for (let i = 0; i < nodes.length; ) {
+        const node = nodes[i];
+        if (this.hasHazard(node)) {
+          this.available.remove(node);
+          this.pending.add(node);
+        } else {
+          i++;
+        }
+      }
+    }
+    while (nodes.length === 0) {
+      this.advanceTo(this.cycle + 1);
+      this.releasePending();
+    }
+  }
+
+  /** Lets cycles pass until the node has its operands and no hazard. */
+  waitFor(node: SUnit): void {
+    if (this.readyCycles[node] > this.cycle) this.advanceTo(this.readyCycles[node]);
+    while (this.hasHazard(node)) this.advanceTo(this.cycle + 1);
+    this.releasePending();
+  }
+
+  /** Accounts for the node's micro-ops, resources and latency, and moves the clock on. */
+  issue(node: SUnit): void {
+    const { dag, instrs } = this.graph;
+    const { model, traits } = this.workload;
+    const instr = instrs[node];
+    this.previous = node;
+    this.readyCycles[node] = Math.max(this.readyCycles[node], this.cycle);
+    if (this.hazards !== undefined) {
+      this.hazards.emit(instr);
+      this.mayReleasePending = true;
+    }
+    const waits = model.microOpBufferSize === 1 || (model.microOpBufferSize > 1 && traits[node] & USES_UNBUFFERED);
+    let next = waits ? this.readyCycles[node] : this.cycle;
+    this.countWork(node);
+    if (this.reservations !== undefined && traits[node] & USES_RESERVED) {
+      next = Math.max(next, this.reservations.freeCycle(resourceUses(instr), this.cycle));
+      this.reservations.reserve(resourceUses(instr), this.cycle, next);
+    }
+    this.expectedLatency = Math.max(this.expectedLatency, this.isTop ? dag.depth(node) : dag.height(node));
+    this.dependentLatency = Math.max(this.dependentLatency, this.latencyAhead(node));
+    if (next > this.cycle) this.advanceTo(next);
+    else this.checkResourceLimit();
+    this.issued += instr.microOps;
+    if (this.isTop ? instr.schedClass?.endsGroup : instr.schedClass?.beginsGroup) this.advanceTo(++next);
+    while (this.issued >= model.issueWidth) this.advanceTo(++next);
+  }
+
+  private countWork(node: SUnit): void {
+    const { workload, executed } = this;
+    const instr = this.graph.instrs[node];
+    executed[0] += instr.microOps * workload.ticksPerUse[0];
+    workload.remaining[0] -= instr.microOps * workload.ticksPerUse[0];
+    if (executed[0] - executed[this.busiest] >= workload.ticksPerCycle) this.busiest = 0;
+    const uses = resourceUses(instr);
+    for (let i = 0; i < uses.length; i++) {
+      const { resource } = uses[i];
+      executed[resource] += workload.ticksOf(uses[i]);
+      workload.remaining[resource] -= workload.ticksOf(uses[i]);
+      if (executed[resource] > executed[this.busiest]) this.busiest = resource;
+    }
+  }
+
+  private advanceTo(cycle: number): void {
+    const { model } = this.workload;
+    const isIdle = model.microOpBufferSize === 0 && this.earliestReady !== NO_CYCLE;
+    const elapsed = (isIdle ? Math.max(cycle, this.earliestReady) : cycle) - this.cycle;
+    // LLVM quirk: a request to go back, after a jump to the earliest ready node, empties both counts.
+    this.issued = elapsed < 0 ? 0 : Math.max(0, this.issued - model.issueWidth * elapsed);
+    this.dependentLatency = elapsed < 0 ? 0 : Math.max(0, this.dependentLatency - elapsed);
+    for (let i = 0; this.hazards !== undefined && i < elapsed; i++) this.hazards.nextCycle();
+    this.cycle += elapsed;
+    this.mayReleasePending = true;
+    this.checkResourceLimit();
+  }
+
+  private checkResourceLimit(): void {
+    this.isResourceLimited = this.executed[this.busiest] >= (this.scheduledLatency + 1) * this.workload.ticksPerCycle;
+  }
+
+  private releasePending(): void {
+    const { available, pending } = this;
+    if (available.nodes.length === 0) this.earliestReady = NO_CYCLE;
+    for (let i = 0; i < pending.nodes.length; ) {
+      const node = pending.nodes[i];
+      this.earliestReady = Math.min(this.earliestReady, this.readyCycles[node]);
+      if (available.nodes.length >= QUEUE_LIMIT) break;
+      if (this.canIssue(node)) {
+        pending.remove(node);
+        available.add(node);
+      } else {
+        i++;
+      }
+    }
+    this.mayReleasePending = false;
+  }
+
+  private canIssue(node: SUnit): boolean {
+    const waitsForOperands = this.workload.model.microOpBufferSize === 0 && this.readyCycles[node] > this.cycle;
+    return !waitsForOperands && !this.hasHazard(node);
+  }
+
+  private hasHazard(node: SUnit): boolean {
+    const instr = this.graph.instrs[node];
+    if (this.issued > 0) {
+      if (this.issued + instr.microOps > this.workload.model.issueWidth) return true;
+      if (this.isTop ? instr.schedClass?.beginsGroup : instr.schedClass?.endsGroup) return true;
+    }
+    if (this.reservations !== undefined && this.workload.traits[node] & USES_RESERVED) {
+      if (this.reservations.freeCycle(resourceUses(instr), this.cycle) > this.cycle) return true;
+    }
+    return this.hazards?.hasHazard(instr) ?? false;
+  }
+
+  private latencyAhead(node: SUnit): number {
+    return this.isTop ? this.graph.dag.height(node) : this.graph.dag.depth(node);
+  }
+
+  private noteAhead(node: SUnit): void {
+    const ahead = this.latencyAhead(node);
+    if (ahead > this.longestAhead) this.longestCount = 0;
+    if (ahead < this.longestAhead) return;
+    this.longestAhead = ahead;
+    this.longestCount++;
+  }
+}

@@ -1,0 +1,52 @@
+import type { SUnit } from '@ms/dag';
+import { GcnPressure, peakPressure } from '@ms/regpressure';
+import type { Instr } from '@ms/targets';
+import { scheduleMetrics } from '../graph/schedule-metrics.js';
+import type { Region, RegionGraph } from '../region.js';
+import type { Attempt, ScheduleMetrics } from '../strategy.js';
+import type { Layout } from './layout.js';
+
+/** Measures its two orders only when asked. */
+export class AppliedOrder implements Attempt {
+  readonly region: Region;
+  readonly instrs: readonly Instr[];
+  private after: GcnPressure | undefined = undefined;
+
+  constructor(
+    private readonly layout: Layout,
+    readonly graph: RegionGraph,
+    readonly order: readonly SUnit[],
+    readonly reachedLimit: boolean,
+    /** The pressure before, if it is already known. */
+    private before: GcnPressure | undefined,
+  ) {
+    this.region = graph.region;
+    this.instrs = order.map((node) => graph.instrs[node]);
+  }
+
+  get pressureBefore(): GcnPressure {
+    this.before ??= this.pressureOf(this.graph.instrs);
+    return this.before;
+  }
+
+  get pressureAfter(): GcnPressure {
+    this.after ??= this.pressureOf(this.instrs);
+    return this.after;
+  }
+
+  get metricsBefore(): ScheduleMetrics {
+    return scheduleMetrics(this.graph);
+  }
+
+  get metricsAfter(): ScheduleMetrics {
+    return scheduleMetrics(this.graph, this.order);
+  }
+
+  private pressureOf(instrs: readonly Instr[]): GcnPressure {
+    const { layout, region } = this;
+    if (layout.code.gcn === undefined) return new GcnPressure();
+    return instrs === region.instrs
+      ? layout.pressure(region)
+      : peakPressure(layout.liveness, instrs, layout.liveOut(region));
+  }
+}

@@ -1,0 +1,225 @@
+import { MirError } from '@ms/mir';
+import type { GcnPressure, Liveness, LiveSet } from '@ms/regpressure';
+import type { Code, Direction, Instr } from '@ms/targets';
+import { Graph } from '../graph/graph.js';
+import { GraphBuilder } from '../graph/graph-builder.js';
+import { findFault } from '../graph/order-check.js';
+import type { Observer } from '../observer.js';
+import { favourCriticalPath } from '../picking/list-scheduler.js';
+import type { Phase, Region, Setting } from '../region.js';
+import type { Attempt, RegionPlan, Run, Stage, Strategy } from '../strategy.js';
+import { AppliedOrder } from './attempt.js';
+import { recomputeKillFlags } from './kill-flags.js';
+import { Layout } from './layout.js';
+import { movedInstrs, Picker } from './ordering.js';
+import type { RegionState } from './regions.js';
+import { Rematerializer } from './rematerializer.js';
+import { UnitRanges } from './unit-ranges.js';
+
+export interface RunOptions {
+  readonly phase: Phase;
+  readonly seed: number;
+  readonly settings: Readonly<Record<string, Setting>>;
+  readonly direction: Direction | undefined;
+  readonly observer: Observer | undefined;
+}
+
+/** What one stage did to a function. */
+export interface StageOutcome {
+  readonly name: string;
+  /** How many orders it tried. */
+  readonly scheduled: number;
+  readonly reverted: number;
+}
+
+/** Carries out what stages ask for, and refuses whatever would make the function wrong. */
+export class FunctionRun implements Run {
+  readonly phase: Phase;
+  readonly seed: number;
+  readonly settings: Readonly<Record<string, Setting>>;
+  readonly regions: readonly RegionState[];
+  readonly shared = new Map<string, unknown>();
+  occupancy: number;
+  private readonly observer: Observer | undefined;
+  private readonly layout: Layout;
+  private readonly builder: GraphBuilder;
+  private readonly units: UnitRanges | undefined;
+  private readonly picker: Picker;
+  private mover: Rematerializer | undefined = undefined;
+  private outcome = { name: '', scheduled: 0, reverted: 0 };
+
+  constructor(
+    readonly code: Code,
+    readonly strategy: Strategy,
+    options: RunOptions,
+  ) {
+    this.phase = options.phase;
+    this.seed = options.seed;
+    this.settings = options.settings;
+    this.observer = options.observer;
+    this.occupancy = code.gcn?.occupancy ?? 0;
+    this.layout = new Layout(code);
+    this.regions = this.layout.regions;
+    this.builder = new GraphBuilder(code, this.liveness.references.defCounts);
+    this.units = this.phase === 'pre-ra' ? new UnitRanges(code) : undefined;
+    this.picker = new Picker(this.layout, this.units, options.direction, options.observer);
+    if (this.phase === 'pre-ra') this.liveness.normalizeFlags();
+  }
+
+  get liveness(): Liveness {
+    return this.layout.liveness;
+  }
+
+  /** How many instructions stand outside the region that they came from. */
+  get rematerialized(): number {
+    return this.mover?.homes.size ?? 0;
+  }
+
+  runStage(stage: Stage): StageOutcome {
+    this.outcome = { name: stage.name, scheduled: 0, reverted: 0 };
+    this.observer?.stage?.(stage.name, this);
+    const culprit = `stage '${stage.name}' of strategy '${this.strategy.name}'`;
+    const hooks = this.guard(culprit, undefined, () => stage.start(this));
+    if (hooks === undefined) return this.outcome;
+    for (const region of this.regions) {
+      if (region.instrs.length < 2) continue;
+      this.guard(culprit, region, () => {
+        const plan = hooks.startRegion === undefined ? {} : hooks.startRegion(region);
+        if (plan === undefined) return;
+        const attempt = this.schedule(region, plan);
+        const rule = hooks.finishRegion?.(attempt);
+        if (rule) this.revert(attempt, rule);
+      });
+    }
+    this.guard(culprit, undefined, () => hooks.finish?.());
+    return this.outcome;
+  }
+
+  /** Sets the last flags. */
+  finish(): void {
+    const { code } = this;
+    if (code.gcn !== undefined && !(Number.isInteger(this.occupancy) && this.occupancy > 0)) {
+      throw this.error(`strategy '${this.strategy.name}'`, undefined, `set the occupancy to ${this.occupancy}`);
+    }
+    if (this.units === undefined) recomputeKillFlags(code);
+    else this.units.dropKillFlags();
+    this.observer?.finish?.(this);
+  }
+
+  /** Writes the result to the function's MIR. */
+  commit(): void {
+    const { code } = this;
+    code.commit();
+    if (code.gcn !== undefined && this.phase === 'pre-ra') code.fn.occupancy = this.occupancy;
+  }
+
+  liveIn(region: Region): LiveSet {
+    return this.liveness.liveBefore(region.instrs, this.liveOut(region));
+  }
+
+  liveOut(region: Region): LiveSet {
+    return this.layout.liveOut(region);
+  }
+
+  pressure(region: Region): GcnPressure {
+    return this.layout.pressure(region);
+  }
+
+  graph(region: Region, plan: RegionPlan = {}): Graph {
+    const graph = new Graph(this, region, this.regions[region.index].wasScheduled);
+    const ignoresLanes = plan.ignoresLanes ?? this.strategy.ignoresLanes ?? false;
+    this.builder.addDependences(graph, this.code.target.tracksLanes && !ignoresLanes);
+    for (const mutation of plan.mutations ?? this.strategy.mutations ?? []) {
+      const culprit = `mutation '${mutation.name}'`;
+      this.guard(culprit, region, () => graph.dag.attribute(mutation.name, () => mutation.apply(graph)));
+      if (graph.dag.succs(graph.exit).length > 0)
+        throw this.error(culprit, region, 'added an edge out of the exit node');
+    }
+    favourCriticalPath(graph);
+    return graph;
+  }
+
+  schedule(region: Region, stagePlan: RegionPlan = {}): Attempt {
+    const state = this.regions[region.index];
+    const culprit = `strategy '${this.strategy.name}'`;
+    // Heuristics that a stage gives replace a whole-region order of the strategy's.
+    const plan: RegionPlan = { ...this.strategy, ...(stagePlan.heuristics && { order: undefined }), ...stagePlan };
+    const graph = this.graph(state, plan);
+    this.observer?.graph?.(graph);
+    const { order, reachedLimit } = this.guard(culprit, region, () =>
+      plan.order === undefined
+        ? this.picker.pick(graph, plan)
+        : { order: Array.from(plan.order(graph, this) ?? []), reachedLimit: false },
+    );
+    const fault = state.instrs === graph.instrs ? findFault(graph, order) : 'changed the region while ordering it';
+    if (fault !== undefined) throw this.error(culprit, region, fault);
+    const attempt = new AppliedOrder(this.layout, graph, order, reachedLimit, state.pressure);
+    this.reorder(state, attempt.instrs, plan.order !== undefined);
+    state.wasScheduled = true;
+    this.outcome.scheduled++;
+    this.observer?.attempt?.(attempt);
+    return attempt;
+  }
+
+  revert(attempt: Attempt, rule: string): void {
+    const { graph, order } = attempt;
+    const state = this.regions[attempt.region.index];
+    if (state.instrs.length !== order.length || order.some((node, i) => graph.instrs[node] !== state.instrs[i])) {
+      throw new Error('only the latest attempt at a region can be reverted');
+    }
+    this.reorder(state, graph.instrs, true);
+    this.outcome.reverted++;
+    this.observer?.revert?.(attempt, rule);
+  }
+
+  rematerializationPoint(instr: Instr): Instr | undefined {
+    this.mover ??= new Rematerializer(this.layout);
+    return this.mover.destination(instr);
+  }
+
+  rematerialize(instr: Instr): void {
+    const user = this.rematerializationPoint(instr);
+    if (user === undefined) throw new Error(`${instr.opcode} (line ${instr.mir.line}) can't be rematerialized`);
+    const { layout } = this;
+    const home = layout.regionAt(layout.positionOf(instr)) as RegionState;
+    this.mover?.homes.set(instr, home);
+    layout.move(instr, layout.positionOf(user));
+    this.observer?.move?.(instr, home, layout.regionAt(layout.positionOf(instr)));
+  }
+
+  undoRematerialization(instr: Instr): void {
+    const home = this.mover?.homes.get(instr);
+    if (home === undefined) throw new Error(`${instr.opcode} (line ${instr.mir.line}) was not rematerialized`);
+    const { layout } = this;
+    const from = layout.regionAt(layout.positionOf(instr));
+    this.mover?.homes.delete(instr);
+    layout.move(instr, { block: home.block, index: home.end });
+    this.observer?.move?.(instr, from, home);
+  }
+
+  /** The picking loop reports its own moves as it goes, since they affect the pressure that it sees. */
+  private reorder(region: RegionState, instrs: readonly Instr[], reportsMoves: boolean): void {
+    if (this.units !== undefined && reportsMoves) movedInstrs(region.instrs, instrs).forEach(this.units.noteMove);
+    region.reorder(instrs);
+    if (this.phase === 'pre-ra' && this.code.target.tracksLanes)
+      this.liveness.repairUndefFlags(instrs, this.liveOut(region));
+  }
+
+  /** Runs code that may be a plug-in's, so that what it throws names it and the place. */
+  private guard<Result>(culprit: string, region: Region | undefined, action: () => Result): Result {
+    try {
+      return action();
+    } catch (thrown) {
+      if ((thrown as Error | undefined)?.name === 'MirError') throw thrown;
+      const error = this.error(culprit, region, `failed: ${(thrown as Error | undefined)?.message ?? String(thrown)}`);
+      error.cause = thrown;
+      throw error;
+    }
+  }
+
+  private error(culprit: string, region: Region | undefined, what: string): MirError {
+    const { name, file, line } = this.code.fn;
+    const place = region === undefined ? name : `region ${region.index} (bb.${region.block.mir.number}) of ${name}`;
+    return new MirError(`in ${place}, ${culprit} ${what}`, { file, line: region?.instrs[0]?.mir.line ?? line });
+  }
+}

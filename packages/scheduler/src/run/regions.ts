@@ -1,0 +1,81 @@
+import type { GcnPressure, LiveSet } from '@ms/regpressure';
+import type { Block, Code, Instr } from '@ms/targets';
+import type { Region } from '../region.js';
+
+/** A region with its place in its block, and what has been worked out about it. */
+export class RegionState implements Region {
+  instrs: readonly Instr[];
+  wasScheduled = false;
+  liveOut: LiveSet | undefined = undefined;
+  liveAfterBoundary: LiveSet | undefined = undefined;
+  pressure: GcnPressure | undefined = undefined;
+
+  /** It holds `block.instrs` from `start` up to `end`, debug instructions included. */
+  constructor(
+    readonly index: number,
+    readonly block: Block,
+    public start: number,
+    public end: number,
+  ) {
+    this.instrs = this.readInstrs();
+  }
+
+  get boundary(): Instr | undefined {
+    return this.end < this.block.instrs.length ? this.block.instrs[this.end] : undefined;
+  }
+
+  /** Each debug instruction stays behind the instruction that it followed; those at the very top stay there. */
+  reorder(instrs: readonly Instr[]): void {
+    const all = this.block.instrs;
+    let at = this.start;
+    let followers: Map<Instr, Instr[]> | undefined;
+    if (this.end - at > instrs.length) {
+      while (all[at].isDebug) at++;
+      followers = debugFollowers(all.slice(at, this.end));
+    }
+    for (const instr of instrs) {
+      all[at++] = instr;
+      if (followers !== undefined) for (const debug of followers.get(instr) ?? []) all[at++] = debug;
+    }
+    this.instrs = instrs;
+    this.pressure = undefined;
+  }
+
+  readInstrs(): Instr[] {
+    return this.block.instrs.slice(this.start, this.end).filter((instr) => !instr.isDebug);
+  }
+}
+
+function debugFollowers(instrs: readonly Instr[]): Map<Instr, Instr[]> {
+  const followers = new Map<Instr, Instr[]>();
+  let current: Instr[] = [];
+  for (const instr of instrs) {
+    if (instr.isDebug) {
+      current.push(instr);
+    } else {
+      current = [];
+      followers.set(instr, current);
+    }
+  }
+  return followers;
+}
+
+/** Splits a function at its boundaries. Stretches with nothing to schedule are left out. */
+export function findRegions(code: Code): RegionState[] {
+  const regions: RegionState[] = [];
+  for (const block of code.blocks) {
+    let end = block.instrs.length;
+    let isEmpty = true;
+    for (let index = end - 1; index >= -1; index--) {
+      if (index >= 0 && block.instrs[index].isDebug) continue;
+      if (index >= 0 && !code.target.isBoundary(code, block, index)) {
+        isEmpty = false;
+        continue;
+      }
+      if (!isEmpty) regions.push(new RegionState(regions.length, block, index + 1, end));
+      end = index;
+      isEmpty = true;
+    }
+  }
+  return regions;
+}

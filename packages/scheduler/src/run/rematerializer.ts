@@ -1,0 +1,103 @@
+import { RegFlag } from '@ms/mir';
+import { operandsOf, type References } from '@ms/regpressure';
+import type { Block, Instr, Lanes } from '@ms/targets';
+import type { Layout, Position } from './layout.js';
+import type { RegionState } from './regions.js';
+
+const SEVERAL = -2;
+
+/** Moves instructions that are cheap to recompute to their only user, and back. */
+export class Rematerializer {
+  /** The region that each moved instruction came from. */
+  readonly homes = new Map<Instr, RegionState>();
+  /** By register: the id of the one instruction that mentions it as an input, -1 or SEVERAL. */
+  private readonly users: Int32Array;
+  private readonly references: References;
+  private readonly liveOuts: (block: Block) => Map<number, Lanes>;
+
+  constructor(private readonly layout: Layout) {
+    const { code, liveness } = layout;
+    this.references = liveness.references;
+    // A move extends no value, so liveness from before any move errs only on the side of the moved results.
+    this.liveOuts = (block) => {
+      const { regs, lanes } = liveness.liveOut(block);
+      return new Map(regs.map((reg, i) => [reg, lanes[i]]));
+    };
+    this.users = new Int32Array(code.virtualRegs.length).fill(-1);
+    for (const instr of code.instrs) {
+      if (instr.isDebug) continue;
+      for (const { virtualReg, flags } of operandsOf(code, instr)) {
+        if (virtualReg < 0 || flags & RegFlag.def) continue;
+        const user = this.users[virtualReg];
+        this.users[virtualReg] = user === -1 || user === instr.id ? instr.id : SEVERAL;
+      }
+    }
+  }
+
+  /** The only user of what `instr` defines, if that is outside its region and `instr` gives the same value there. */
+  destination(instr: Instr): Instr | undefined {
+    const { layout } = this;
+    const { code } = layout;
+    const result = instr.operands.length > 0 ? instr.operands[0] : undefined;
+    if (result === undefined || result.virtualReg < 0 || (result.flags & RegFlag.def) === 0) return undefined;
+    if (this.references.defCounts[result.virtualReg] !== 1 || this.users[result.virtualReg] < 0) return undefined;
+    if (instr.bundled.length > 0 || !code.target.isRematerializable(code, instr)) return undefined;
+    const user = code.instrs[this.users[result.virtualReg]];
+    if (this.homes.has(instr) || this.homes.has(user)) return undefined;
+    const from = layout.positionOf(instr);
+    const to = layout.positionOf(user);
+    const home = layout.regionAt(from);
+    if (home === undefined || from.index === home.end) return undefined;
+    if (layout.regionAt(to) === home && (to.index < home.end || to.index < from.index)) return undefined;
+    if (to.block.instrs.slice(0, to.index).findLast((other) => !other.isDebug)?.desc.isTerminator) return undefined;
+    return this.hasInputsAt(instr, to) ? user : undefined;
+  }
+
+  private hasInputsAt(instr: Instr, to: Position): boolean {
+    const { start, reg, read } = this.references;
+    for (let ref = start[instr.id]; ref < start[instr.id + 1]; ref++) {
+      if (read[ref] === 0) continue;
+      if (read[ref] & ~this.liveLanes(reg[ref], to)) return false;
+      if (this.isWrittenOnTheWay(reg[ref], instr, to)) return false;
+    }
+    for (const moved of this.homes.keys()) {
+      const movedResult = moved.operands[0].virtualReg;
+      if (instr.operands.some((operand) => operand.virtualReg === movedResult)) return false;
+    }
+    return true;
+  }
+
+  private liveLanes(virtualReg: number, { block, index }: Position): Lanes {
+    const { start, reg, read, written } = this.references;
+    let lanes = this.liveOuts(block).get(virtualReg) ?? 0;
+    for (let at = block.instrs.length - 1; at >= index; at--) {
+      const { id } = block.instrs[at];
+      for (let ref = start[id]; ref < start[id + 1]; ref++) {
+        if (reg[ref] === virtualReg) lanes = (lanes & ~written[ref]) | read[ref];
+      }
+    }
+    return lanes;
+  }
+
+  /** Whether some path from `origin` to a position writes the register. */
+  private isWrittenOnTheWay(virtualReg: number, origin: Instr, to: Position): boolean {
+    const { start, reg, written } = this.references;
+    const { blocks } = this.layout.code;
+    const visited = new Set<number>();
+    const work: Position[] = [to];
+    for (let position = work.pop(); position !== undefined; position = work.pop()) {
+      const { instrs, predecessors } = position.block;
+      let at = position.index - 1;
+      for (; at >= 0 && instrs[at] !== origin; at--) {
+        for (let ref = start[instrs[at].id]; ref < start[instrs[at].id + 1]; ref++) {
+          if (reg[ref] === virtualReg && written[ref] !== 0) return true;
+        }
+      }
+      for (const pred of at < 0 ? predecessors : []) {
+        if (!visited.has(pred)) work.push({ block: blocks[pred], index: blocks[pred].instrs.length });
+        visited.add(pred);
+      }
+    }
+    return false;
+  }
+}

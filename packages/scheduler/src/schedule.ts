@@ -1,0 +1,80 @@
+import { type MachineFunction, MirError } from '@ms/mir';
+import { bindFunction, type Code, type Direction, type Target } from '@ms/targets';
+import type { Observer } from './observer.js';
+import { checkStrategy, resolveSettings, StrategyError } from './plugin-check.js';
+import type { Phase, Setting } from './region.js';
+import { FunctionRun, type StageOutcome } from './run/function-run.js';
+import type { Stage, Strategy } from './strategy.js';
+
+/** Options of {@link schedule}. */
+export interface ScheduleOptions {
+  /** The function is past register allocation. By default, whatever the strategy's `phase` says, or false. */
+  readonly postRa?: boolean;
+  /** Overrides the direction of the strategy and of the target. */
+  readonly direction?: Direction;
+  /** For strategies that draw random numbers; 0 by default. */
+  readonly seed?: number;
+  /** False keeps the order of all accesses that only the IR could tell apart. */
+  readonly aliasAnalysis?: boolean;
+  /** Values for the options that the strategy declares. */
+  readonly settings?: Readonly<Record<string, Setting>>;
+  readonly observer?: Observer;
+  /** Leaves the function as it is; the observer still sees everything. */
+  readonly dryRun?: boolean;
+}
+
+/** What {@link schedule} did. */
+export interface ScheduleResult {
+  readonly stages: readonly StageOutcome[];
+  /** How many instructions moved to another region. */
+  readonly rematerialized: number;
+}
+
+const SINGLE_PASS: readonly Stage[] = [{ name: 'schedule', start: () => ({}) }];
+
+/**
+ * Schedules a function in place, so that printing its module gives the new order. If it throws, the function is as it
+ * was. As in LLVM, a function marked `optnone` is left alone.
+ */
+export function schedule(
+  fn: MachineFunction,
+  target: Target,
+  strategy: Strategy,
+  options: ScheduleOptions = {},
+): ScheduleResult {
+  checkStrategy(strategy);
+  const phase: Phase = (options.postRa ?? strategy.phase === 'post-ra') ? 'post-ra' : 'pre-ra';
+  if (strategy.phase !== undefined && strategy.phase !== phase) {
+    const when = strategy.phase === 'pre-ra' ? 'before' : 'after';
+    throw new StrategyError(`strategy '${strategy.name}' works only ${when} register allocation`);
+  }
+  const settings = resolveSettings(strategy, options.settings);
+  const code = bindFunction(fn, target, { aliasAnalysis: options.aliasAnalysis });
+  checkPhase(code, phase);
+  if (fn.attributes.has('optnone')) return { stages: [], rematerialized: 0 };
+  const { seed = 0, direction, observer } = options;
+  const run = new FunctionRun(code, strategy, { phase, seed, settings, direction, observer });
+  const stages = (strategy.stages ?? SINGLE_PASS).map((stage) => run.runStage(stage));
+  run.finish();
+  if (!options.dryRun) run.commit();
+  return { stages, rematerialized: run.rematerialized };
+}
+
+function checkPhase({ fn, instrs, virtualRegs }: Code, phase: Phase): void {
+  const fail = (cause: string, line: number): never => {
+    throw new MirError(cause, { file: fn.file, line });
+  };
+  for (const { opcode, operands, mir, isDebug } of instrs) {
+    if (opcode === 'PHI' || opcode === 'G_PHI') {
+      fail('this function is still in SSA form; make the MIR with llc -stop-before=machine-scheduler', mir.line);
+    }
+    if (
+      phase === 'post-ra' &&
+      virtualRegs.length > 0 &&
+      !isDebug &&
+      operands.some(({ virtualReg }) => virtualReg >= 0)
+    ) {
+      fail('post-RA scheduling met a virtual register; make the MIR with llc -stop-before=postmisched', mir.line);
+    }
+  }
+}

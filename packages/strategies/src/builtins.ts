@@ -1,0 +1,67 @@
+import type { MachineFunction } from '@ms/mir';
+import { type Strategy, StrategyError } from '@ms/scheduler';
+import type { Target } from '@ms/targets';
+import { cpuDefault } from './cpu.js';
+import { gcnMaxIlp, gcnMaxMemoryClause, gcnMaxOccupancy, gcnPostRa } from './gcn/strategies.js';
+import { converge, postRaGeneric } from './generic.js';
+import { random, source } from './plain-orders.js';
+
+/** What the choice of a built-in strategy depends on. */
+export interface StrategyContext {
+  readonly target: Target;
+  /** Its `amdgpu-sched-strategy` attribute chooses the default. */
+  readonly fn?: MachineFunction;
+  readonly postRa?: boolean;
+}
+
+interface Builtin {
+  readonly summary: string;
+  readonly create: (context: StrategyContext) => Strategy;
+  /** The value of `amdgpu-sched-strategy` that selects it. */
+  readonly attribute?: string;
+}
+
+const BUILTINS: Readonly<Record<string, Builtin>> = {
+  default: { summary: "The target's own strategy, with its own mutations", create: targetDefault },
+  converge: { summary: "LLVM's generic scheduler, without the target's mutations", create: converge },
+  'gcn-max-occupancy': { summary: 'The most waves, then the fewest stalls', create: gcnMaxOccupancy },
+  'gcn-max-ilp': { summary: 'The fewest stalls within one wave', create: gcnMaxIlp, attribute: 'max-ilp' },
+  'gcn-max-memory-clause': {
+    summary: 'Long clauses of memory accesses',
+    create: gcnMaxMemoryClause,
+    attribute: 'max-memory-clause',
+  },
+  'gcn-post-ra': { summary: 'The AMDGPU default after register allocation', create: gcnPostRa },
+  'post-ra-generic': { summary: "LLVM's generic scheduler after register allocation", create: postRaGeneric },
+  source: { summary: 'Keeps the order', create: source },
+  random: { summary: 'Any legal order, drawn from the seed', create: random },
+};
+
+/** The names that {@link builtinStrategy} knows. Where LLVM has the strategy, the name is that of `llc -misched=`. */
+export const strategyNames: readonly string[] = Object.keys(BUILTINS);
+
+/** A built-in strategy in a few words; undefined for an unknown name. */
+export function strategySummary(name: string): string | undefined {
+  return strategyNames.includes(name) ? BUILTINS[name].summary : undefined;
+}
+
+/** A built-in strategy by name. It throws if the name is unknown, or the strategy is for another kind of target. */
+export function builtinStrategy(name: string, context: StrategyContext): Strategy {
+  if (!strategyNames.includes(name)) {
+    throw new StrategyError(`unknown strategy '${name}'; the built-in ones are ${strategyNames.join(', ')}`);
+  }
+  if (name.startsWith('gcn-') && context.target.gcn === undefined) {
+    throw new StrategyError(`strategy '${name}' is for GCN processors, and ${context.target.cpu} is not one`);
+  }
+  return BUILTINS[name].create(context);
+}
+
+function targetDefault(context: StrategyContext): Strategy {
+  const { target, fn, postRa = false } = context;
+  if (target.gcn === undefined) return cpuDefault(target, postRa);
+  if (postRa) return gcnPostRa();
+  // As in LLVM, a value that names no strategy gives the default.
+  const requested = fn?.attributes.get('amdgpu-sched-strategy');
+  const chosen = Object.values(BUILTINS).find(({ attribute }) => attribute !== undefined && attribute === requested);
+  return chosen?.create(context) ?? gcnMaxOccupancy();
+}

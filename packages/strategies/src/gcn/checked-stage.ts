@@ -1,0 +1,109 @@
+import { hasPipelineHint } from '@ms/mutations';
+import { comparePressure, type GcnPressure } from '@ms/regpressure';
+import type { Attempt, GcnLimits, Region, Run, StageHooks } from '@ms/scheduler';
+import type { GcnFunction } from '@ms/targets';
+import { hintsOnly } from './mutations.js';
+import { acceptableWaves, gcnOf, limitsFor, progressOf, targetWaves, workgroupWaves } from './progress.js';
+
+/** An attempt that went past the limits for its target occupancy. */
+export interface PressureCheck {
+  readonly attempt: Attempt;
+  /** Neither is above the target. */
+  readonly wavesBefore: number;
+  readonly wavesAfter: number;
+  /** Whether some order of the region has needed more registers than the function may use. */
+  readonly hasExcessPressure: boolean;
+  /** Set, to the rule in words, if the new order falls short of the waves that the rest of the function keeps. */
+  readonly losesWaves: string | undefined;
+  /** Set, to the rule in words, if the region spills and the new order does not spill less. */
+  readonly maySpill: string | undefined;
+}
+
+/** What sets one GCN stage apart from the others. */
+export interface GcnStageRules {
+  /** By default, every region. */
+  visits?(region: Region): boolean;
+  /** Leaves out clustering, fusion and the like, which lengthen live ranges. */
+  readonly isUnclustered?: boolean;
+  /** Keeps those even beside scheduling hints. */
+  readonly ignoresHints?: boolean;
+  /** Registers to take off every limit. */
+  readonly bias?: number;
+  /** Returns the rule, in words, by which the order is reverted. An order within the limits is kept without asking. */
+  revertRule(check: PressureCheck): string | undefined;
+  finish?(): void;
+}
+
+/** The hooks of a stage that schedules for the function's occupancy, and lowers that where a region can't reach it. */
+export function gcnStageHooks(run: Run, rules: GcnStageRules): StageHooks {
+  const gcn = gcnOf(run);
+  const progress = progressOf(run);
+  let limits: GcnLimits;
+  return {
+    startRegion(region) {
+      if (rules.visits?.(region) === false) return undefined;
+      const isKnownToSpill = progress.excessPressure.has(region.index);
+      const usesGcnTrackers = run.settings['gcn-trackers'] === true;
+      limits = { ...limitsFor(gcn, targetWaves(run), isKnownToSpill, rules.bias), usesGcnTrackers };
+      const isBare = rules.isUnclustered || (!rules.ignoresHints && hasPipelineHint(region));
+      return { limits, mutations: isBare ? hintsOnly(run.strategy.mutations) : run.strategy.mutations };
+    },
+    finishRegion(attempt) {
+      if (attempt.reachedLimit) progress.highPressure.add(attempt.region.index);
+      const after = attempt.pressureAfter;
+      const isWithin =
+        after.sgprs <= limits.criticalSgprs && after.vectorRegisters(gcn.subtarget) <= limits.criticalVgprs;
+      return isWithin ? undefined : rules.revertRule(checkPressure(run, attempt));
+    },
+    finish: rules.finish,
+  };
+}
+
+function checkPressure(run: Run, attempt: Attempt): PressureCheck {
+  const gcn = gcnOf(run);
+  const progress = progressOf(run);
+  const { pressureBefore: before, pressureAfter: after, region } = attempt;
+  const target = targetWaves(run);
+  const ceiling = Math.min(target, workgroupWaves(gcn));
+  const wavesAfter = Math.min(ceiling, after.waves(gcn));
+  const reachable = Math.max(wavesAfter, Math.min(ceiling, before.waves(gcn)));
+  const settled = wavesAfter >= acceptableWaves(run) ? wavesAfter : reachable;
+  if (settled < progress.minOccupancy) {
+    progress.minOccupancy = settled;
+    run.occupancy = Math.min(run.occupancy, settled);
+  }
+  if (overflows(gcn, after)) {
+    progress.highPressure.add(region.index);
+    progress.excessPressure.add(region.index);
+  }
+  const hasExcessPressure = progress.excessPressure.has(region.index);
+  const maySpill = hasExcessPressure && wavesAfter <= gcn.wavesPerEu[0] && comparePressure(after, before, gcn) >= 0;
+  return {
+    attempt,
+    wavesBefore: Math.min(target, before.waves(gcn)),
+    wavesAfter,
+    hasExcessPressure,
+    losesWaves:
+      wavesAfter < progress.minOccupancy
+        ? `it allows ${wavesAfter} waves, and the function keeps ${progress.minOccupancy}`
+        : takesMoreBlocks(gcn, before, after),
+    maySpill: maySpill ? 'the region spills, and it does not lower the pressure' : undefined,
+  };
+}
+
+function overflows({ subtarget, maxVgprs, maxSgprs }: GcnFunction, pressure: GcnPressure): boolean {
+  return (
+    pressure.sgprs > maxSgprs ||
+    pressure.vectorRegisters(subtarget) > maxVgprs ||
+    Math.max(pressure.vgprs, pressure.agprs) > subtarget.addressableArchVgprs
+  );
+}
+
+function takesMoreBlocks(gcn: GcnFunction, before: GcnPressure, after: GcnPressure): string | undefined {
+  // LLVM quirk: it counts the blocks with the block size and the number of registers the wrong way round.
+  const blocks = ({ vgprs, agprs }: GcnPressure): number =>
+    Math.ceil(gcn.dynamicVgprBlockSize / gcn.subtarget.vgprGranule(Math.max(vgprs, agprs)));
+  return gcn.dynamicVgprBlockSize > 0 && blocks(after) > blocks(before)
+    ? 'it takes more dynamic VGPR blocks'
+    : undefined;
+}

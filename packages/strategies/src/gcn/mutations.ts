@@ -1,0 +1,27 @@
+import { storeCluster } from '@ms/mutations';
+import type { Mutation } from '@ms/scheduler';
+
+const LLVM_MUTATIONS: ReadonlySet<string> = new Set([
+  'load-cluster',
+  'store-cluster',
+  'macro-fusion',
+  'export-cluster',
+  'barrier-latency',
+  'vopd-pairing',
+]);
+
+/** What is left where LLVM keeps only the mutation for hints. A user's own mutations stay too. */
+export function hintsOnly(mutations: readonly Mutation[] = []): Mutation[] {
+  return mutations.filter(({ name }) => !LLVM_MUTATIONS.has(name));
+}
+
+/** Store clustering as LLVM's GCN strategies have it: from gfx11 on. */
+export function gcnStoreCluster(): Mutation {
+  const mutation = storeCluster();
+  return {
+    ...mutation,
+    apply(graph) {
+      if ((graph.code.gcn?.subtarget.generation ?? 0) >= 11) mutation.apply(graph);
+    },
+  };
+}

@@ -1,0 +1,152 @@
+import type { GcnPressure, LiveSet } from '@ms/regpressure';
+import type { Region, Run, Stage } from '@ms/scheduler';
+import type { GcnFunction, Instr, Lanes, VirtualReg } from '@ms/targets';
+import { gcnStageHooks } from './checked-stage.js';
+import { gcnOf, progressOf, raiseOccupancy } from './progress.js';
+
+/** The most registers that a region may use. */
+class Budget {
+  private readonly sgprs: number;
+  private readonly perVectorFile: number;
+  private readonly vectors: number;
+
+  constructor(
+    private readonly gcn: GcnFunction,
+    sgprs: number,
+    vectors: number,
+  ) {
+    const { subtarget } = gcn;
+    this.sgprs = Math.min(sgprs, subtarget.addressableSgprs);
+    this.perVectorFile = Math.min(vectors, subtarget.addressableArchVgprs);
+    this.vectors = subtarget.hasUnifiedRegisterFile
+      ? Math.min(vectors, subtarget.addressableVgprs(gcn.dynamicVgprBlockSize))
+      : Infinity;
+  }
+
+  /** Whether freeing a register of this file brings the pressure nearer to the budget. */
+  needsRelief(pressure: GcnPressure, file: VirtualReg['file']): boolean {
+    if (file === 'sgpr') return pressure.sgprs > this.sgprs;
+    const inFile = file === 'agpr' ? pressure.agprs : pressure.vgprs;
+    return inFile > this.perVectorFile || pressure.vectorRegisters(this.gcn.subtarget) > this.vectors;
+  }
+
+  isExceededBy(pressure: GcnPressure): boolean {
+    return (['sgpr', 'vgpr', 'agpr'] as const).some((file) => this.needsRelief(pressure, file));
+  }
+}
+
+interface Move {
+  readonly instr: Instr;
+  readonly user: Instr;
+  readonly home: Region;
+  /** The regions that its result entered. */
+  readonly crossed: readonly Region[];
+}
+
+function lanesByRegister({ regs, lanes }: LiveSet): Map<number, Lanes> {
+  return new Map(regs.map((reg, i) => [reg, lanes[i]]));
+}
+
+function regionsOver(run: Run, budget: Budget): Map<Region, GcnPressure> {
+  const over = run.regions.filter((region) => budget.isExceededBy(run.pressure(region)));
+  return new Map(over.map((region) => [region, run.pressure(region).copy()]));
+}
+
+/**
+ * Takes the first moves that help, until every region in `over` would be within the budget, and empties `over` as they
+ * come within it. It assumes that each value is live at a region's peak.
+ */
+function chooseMoves(run: Run, budget: Budget, over: Map<Region, GcnPressure>): Move[] {
+  const moves: Move[] = [];
+  const moved = new Set<Instr>();
+  const results = new Set<number>();
+  let liveIns: Map<number, Lanes>[] | undefined;
+  const relieve = (region: Region, virtualReg: number, lanes: Lanes): boolean => {
+    const pressure = over.get(region);
+    const reg = run.code.virtualRegs[virtualReg];
+    if (pressure === undefined || !budget.needsRelief(pressure, reg.file)) return false;
+    pressure.change(reg, lanes, 0);
+    if (!budget.isExceededBy(pressure)) over.delete(region);
+    return true;
+  };
+  for (const home of run.regions) {
+    for (const instr of home.instrs) {
+      const user = run.rematerializationPoint(instr);
+      if (user === undefined || moved.has(user) || instr.operands.some(({ virtualReg }) => results.has(virtualReg)))
+        continue;
+      const result = instr.operands[0].virtualReg;
+      const liveOut = run.liveOut(home);
+      const leaving = user === home.boundary ? 0 : (liveOut.lanes[liveOut.regs.indexOf(result)] ?? 0);
+      let helps = relieve(home, result, leaving);
+      liveIns ??= run.regions.map((region) => lanesByRegister(run.liveIn(region)));
+      const crossed: Region[] = [];
+      // LLVM quirk: once the goal is in reach, it stops noting the regions that the last value entered.
+      for (let index = 0; index < liveIns.length && over.size > 0; index++) {
+        const lanes = liveIns[index].get(result);
+        if (lanes === undefined) continue;
+        crossed.push(run.regions[index]);
+        if (relieve(run.regions[index], result, lanes)) helps = true;
+      }
+      if (!helps) continue;
+      moves.push({ instr, user, home, crossed });
+      if (over.size === 0) return moves;
+      moved.add(instr);
+      results.add(result);
+    }
+  }
+  return moves;
+}
+
+/** The moves that end spilling or lessen it; failing any spills, those that gain a wave, which is then the goal. */
+function plan(run: Run): { moves: Move[]; goal: number | undefined } {
+  const gcn = gcnOf(run);
+  const { minOccupancy } = progressOf(run);
+  const available = new Budget(gcn, gcn.conservativeMaxSgprs, gcn.maxVgprs);
+  const spilling = regionsOver(run, available);
+  if (spilling.size > 0) return { moves: chooseMoves(run, available, spilling), goal: undefined };
+  const goal = minOccupancy + 1;
+  if (goal > gcn.wavesPerEu[1]) return { moves: [], goal };
+  const budget = new Budget(
+    gcn,
+    gcn.subtarget.maxSgprs(goal, false),
+    gcn.subtarget.maxVgprs(goal, gcn.dynamicVgprBlockSize),
+  );
+  const over = regionsOver(run, budget);
+  const moves = over.size > 0 ? chooseMoves(run, budget, over) : [];
+  return { moves: over.size === 0 ? moves : [], goal };
+}
+
+export const rematerializationStage: Stage = {
+  name: 'rematerialization',
+  mustBeLast: true,
+  start(run) {
+    if (run.settings['rematerialization-stage'] === false || run.regions.length < 2) return undefined;
+    const { moves, goal } = plan(run);
+    if (moves.length === 0) return undefined;
+    const gcn = gcnOf(run);
+    const progress = progressOf(run);
+    for (const { instr } of moves) run.rematerialize(instr);
+    const affected = new Set(moves.flatMap(({ home, crossed }) => [home, ...crossed]));
+    // LLVM quirk: the regions that a value merely passed through don't count toward the waves achieved.
+    const measured = moves.flatMap(({ home, crossed, user }) => [
+      home,
+      ...crossed.filter(({ block }) => block.instrs.includes(user)),
+    ]);
+    const achieved = measured.reduce(
+      (waves, region) => Math.min(waves, run.pressure(region).waves(gcn)),
+      gcn.wavesPerEu[1],
+    );
+    if (achieved > progress.minOccupancy) raiseOccupancy(run, achieved);
+    return gcnStageHooks(run, {
+      visits: (region) => affected.has(region),
+      revertRule: ({ losesWaves, maySpill, wavesAfter }) =>
+        losesWaves ??
+        maySpill ??
+        (wavesAfter < (goal ?? 0) ? `it allows ${wavesAfter} waves, and the goal is ${goal}` : undefined),
+      finish() {
+        if (Math.max(achieved, progress.minOccupancy) >= (goal ?? 0)) return;
+        for (const { instr } of moves) run.undoRematerialization(instr);
+      },
+    });
+  },
+};
