@@ -4,6 +4,9 @@ import type { Target } from '@ms/targets';
 import { cpuDefault } from './cpu.js';
 import { gcnMaxIlp, gcnMaxMemoryClause, gcnMaxOccupancy, gcnPostRa } from './gcn/strategies.js';
 import { converge, postRaGeneric } from './generic.js';
+import { gcnIterativeIlp, gcnIterativeMaxOccupancy, gcnIterativeMinReg } from './iterative/strategies.js';
+import { ilpMax, ilpMin } from './orders/ilp.js';
+import { listBurr } from './orders/list-burr.js';
 import { random, source } from './plain-orders.js';
 
 /** What the choice of a built-in strategy depends on. */
@@ -31,8 +34,26 @@ const BUILTINS: Readonly<Record<string, Builtin>> = {
     create: gcnMaxMemoryClause,
     attribute: 'max-memory-clause',
   },
+  'gcn-iterative-minreg': {
+    summary: 'The fewest registers, whatever the stalls',
+    create: gcnIterativeMinReg,
+    attribute: 'iterative-minreg',
+  },
+  'gcn-iterative-ilp': {
+    summary: 'The critical path first, unless that costs waves',
+    create: gcnIterativeIlp,
+    attribute: 'iterative-ilp',
+  },
+  'gcn-iterative-max-occupancy-experimental': {
+    summary: 'The most waves, falling back on the fewest registers',
+    create: gcnIterativeMaxOccupancy,
+    attribute: 'iterative-maxocc',
+  },
   'gcn-post-ra': { summary: 'The AMDGPU default after register allocation', create: gcnPostRa },
   'post-ra-generic': { summary: "LLVM's generic scheduler after register allocation", create: postRaGeneric },
+  ilpmax: { summary: 'By expression trees, with the most parallelism', create: ilpMax },
+  ilpmin: { summary: 'By expression trees, with the least parallelism', create: ilpMin },
+  'list-burr': { summary: 'Bottom-up register reduction, as for SelectionDAG', create: listBurr },
   source: { summary: 'Keeps the order', create: source },
   random: { summary: 'Any legal order, drawn from the seed', create: random },
 };

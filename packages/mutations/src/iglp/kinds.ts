@@ -1,0 +1,67 @@
+import { type Instr, isDs, isMfma, isSalu, isTrans, isValu, isVmem, isWmma } from '@ms/targets';
+
+/** The bits of a hint's mask. */
+export const Kind = {
+  alu: 0x1,
+  valu: 0x2,
+  salu: 0x4,
+  mfma: 0x8,
+  vmem: 0x10,
+  vmemRead: 0x20,
+  vmemWrite: 0x40,
+  ds: 0x80,
+  dsRead: 0x100,
+  dsWrite: 0x200,
+  trans: 0x400,
+} as const;
+
+/** Each broad kind, with the narrow ones that it covers. */
+const FAMILIES = [
+  [Kind.alu, Kind.valu | Kind.salu | Kind.mfma | Kind.trans],
+  [Kind.vmem, Kind.vmemRead | Kind.vmemWrite],
+  [Kind.ds, Kind.dsRead | Kind.dsWrite],
+];
+
+/** The names of a mask's bits, as the documentation of the built-ins spells them. */
+export function kindNames(mask: number): string[] {
+  return Object.entries(Kind)
+    .filter(([, bit]) => (mask & bit) !== 0)
+    .map(([name]) => name.replace(/[A-Z]/, '_$&').toUpperCase());
+}
+
+export function isMatrixOp(instr: Instr): boolean {
+  return isMfma(instr) || isWmma(instr);
+}
+
+function kindsOf(instr: Instr): number {
+  if (instr.desc.isMeta) return 0;
+  const { mayLoad, mayStore } = instr;
+  let kinds = 0;
+  if (isMatrixOp(instr)) kinds |= Kind.mfma;
+  else if (isTrans(instr)) kinds |= Kind.trans;
+  else if (isValu(instr)) kinds |= Kind.valu;
+  else if (isSalu(instr)) kinds |= Kind.salu;
+  if (kinds !== 0) kinds |= Kind.alu;
+  if (isVmem(instr)) kinds |= Kind.vmem | (mayLoad ? Kind.vmemRead : 0) | (mayStore ? Kind.vmemWrite : 0);
+  if (isDs(instr)) kinds |= Kind.ds | (mayLoad ? Kind.dsRead : 0) | (mayStore ? Kind.dsWrite : 0);
+  return kinds;
+}
+
+/** Whether a node is of a kind that a mask names. */
+export type Matcher = (node: number, mask: number) => boolean;
+
+/** Classifies a region's instructions once. A bundle matches a mask only if each of its members does. */
+export function createMatcher(instrs: readonly Instr[]): Matcher {
+  const kinds = instrs.map((instr) => (instr.opcode === 'BUNDLE' ? instr.bundled : [instr]).map(kindsOf));
+  return (node, mask) => kinds[node].every((own) => (own & mask) !== 0);
+}
+
+/** The kinds that a `SCHED_BARRIER` holds back, given those that its mask lets through. */
+export function kindsHeldBack(allowed: number): number {
+  let held = 0;
+  for (const [broad, narrow] of FAMILIES) {
+    if ((allowed & broad) !== 0) continue;
+    held |= (allowed & narrow) === 0 ? broad | narrow : narrow & ~allowed;
+  }
+  return held;
+}

@@ -1,0 +1,61 @@
+import { hasPipelineHint } from '@ms/mutations';
+import { comparePressure, type GcnPressure, type LiveSet, peakPressure } from '@ms/regpressure';
+import { type Mutation, type Region, type Run, stdSort } from '@ms/scheduler';
+import type { GcnFunction, Instr } from '@ms/targets';
+import { hintsOnly } from '../gcn/mutations.js';
+
+/** Shorter regions keep their order. */
+const MIN_INSTRS = 3;
+
+/** A region as the iterative strategies see it: by the upward tracker, with its boundary counted in. */
+export interface RankedRegion {
+  readonly region: Region;
+  /** Of the order that the region had at the start. */
+  readonly pressure: GcnPressure;
+  readonly startingWaves: number;
+  /** The waves that an order of the region would allow. */
+  wavesOf(order: readonly Instr[]): number;
+}
+
+/** The regions worth scheduling, the highest pressure first. More than `maxWaves` count as no better. */
+export function rankRegions(run: Run, gcn: GcnFunction, maxWaves: number): RankedRegion[] {
+  const ranked: RankedRegion[] = [];
+  let below: Region | undefined;
+  for (const region of run.regions) {
+    if (region.instrs.length < MIN_INSTRS) continue;
+    const liveAfter = liveAfterBoundary(run, region, below?.block === region.block ? below : undefined);
+    const pressureOf = (order: readonly Instr[]): GcnPressure =>
+      peakPressure(run.liveness, order.concat(region.boundary ?? []), liveAfter, 'upward');
+    const pressure = pressureOf(region.instrs);
+    ranked.push({
+      region,
+      pressure,
+      startingWaves: pressure.waves(gcn),
+      wavesOf: (order) => pressureOf(order).waves(gcn),
+    });
+    below = region;
+  }
+  return stdSort(ranked, (a, b) => comparePressure(b.pressure, a.pressure, gcn, maxWaves) < 0);
+}
+
+/** Walks up from a lower region of the block if there is one, so that a block with many regions stays cheap. */
+function liveAfterBoundary(run: Run, region: Region, below: Region | undefined): LiveSet {
+  const { block, boundary } = region;
+  if (boundary === undefined) return run.liveOut(region);
+  const start = block.instrs.indexOf(boundary) + 1;
+  const end = below === undefined ? undefined : block.instrs.indexOf(below.instrs[0], start);
+  const live = below === undefined ? run.liveness.liveOut(block) : run.liveIn(below);
+  return run.liveness.liveBefore(block.instrs.slice(start, end), live);
+}
+
+/**
+ * Gives the mutations for each region in the order of visiting. A quirk of LLVM: the first region with a pipeline hint
+ * leaves only `iglp`, for itself and for all that follow.
+ */
+export function mutationsInTurn(run: Run): (region: Region) => readonly Mutation[] {
+  let mutations = run.strategy.mutations ?? [];
+  return (region) => {
+    if (hasPipelineHint(region)) mutations = hintsOnly(mutations);
+    return mutations;
+  };
+}

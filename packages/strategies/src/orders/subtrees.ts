@@ -1,0 +1,87 @@
+import type { SUnit } from '@ms/dag';
+import type { RegionGraph } from '@ms/scheduler';
+import { dataPreds, dataSuccs } from './edges.js';
+
+/** A subtree of more instructions than this may stand on its own. */
+const SUBTREE_SIZE = 8;
+/** A value with this many uses belongs to none of its users. */
+const SHARED_VALUE_USES = 4;
+
+/** A region's data flow cut into expression trees. A tree goes by the number of its bottom node. */
+export interface Subtrees {
+  readonly treeOf: Int32Array;
+  /** The instructions in each node's expression. One that several use counts for the first only. */
+  readonly sizes: Int32Array;
+  /** For each tree, the others that share a value with it or a tree that feeds it, with that value's depth. */
+  readonly links: readonly ReadonlyMap<SUnit, number>[];
+}
+
+/** Walks the data edges depth first, upwards from each node whose result the region does not use. */
+export function findSubtrees(graph: RegionGraph): Subtrees {
+  const { instrs, exit } = graph;
+  const operands = dataPreds(graph);
+  const users = dataSuccs(graph);
+  const sizes = Int32Array.from(instrs, (instr) => (instr.isTransient ? 0 : 1));
+  /** The user whose tree a node has joined; the node itself while it ends a tree; -1 before its visit is over. */
+  const owner = new Int32Array(exit).fill(-1);
+  const firstUser = new Int32Array(exit).fill(-1);
+  const sharedUses: [SUnit, SUnit][] = [];
+
+  const join = (operand: SUnit, user: SUnit): void => {
+    if (owner[operand] === operand && users[operand].length < SHARED_VALUE_USES) owner[operand] = user;
+  };
+  const finish = (node: SUnit, user: SUnit | undefined): void => {
+    owner[node] = node;
+    for (const operand of operands[node]) {
+      const besides = sizes[node] - sizes[operand];
+      if (besides >= 0 && besides < SUBTREE_SIZE) join(operand, node);
+      if (firstUser[operand] < 0) firstUser[operand] = node;
+    }
+    if (user === undefined) return;
+    sizes[user] += sizes[node];
+    if (sizes[node] <= SUBTREE_SIZE) join(node, user);
+  };
+
+  const operandsSeen = new Int32Array(exit);
+  for (let root = 0; root < exit; root++) {
+    const path = users[root].every((user) => user === exit) ? [root] : [];
+    while (path.length > 0) {
+      const node = path[path.length - 1];
+      const operand = operands[node].at(operandsSeen[node]++);
+      if (operand === undefined) {
+        path.pop();
+        finish(node, path.at(-1));
+      } else if (owner[operand] < 0) path.push(operand);
+      else sharedUses.push([operand, node]);
+    }
+  }
+
+  // Data edges lead to higher numbers, so an owner's tree is known before its operands'.
+  const treeOf = new Int32Array(exit);
+  for (let node = exit - 1; node >= 0; node--) treeOf[node] = owner[node] === node ? node : treeOf[owner[node]];
+  const parentOf = (tree: SUnit): SUnit => (firstUser[tree] < 0 ? -1 : treeOf[firstUser[tree]]);
+  return { treeOf, sizes, links: linkTrees(graph, treeOf, parentOf, sharedUses) };
+}
+
+function linkTrees(
+  { dag, instrs }: RegionGraph,
+  treeOf: Int32Array,
+  parentOf: (tree: SUnit) => SUnit,
+  sharedUses: readonly [SUnit, SUnit][],
+): Map<SUnit, number>[] {
+  const links = instrs.map(() => new Map<SUnit, number>());
+  const link = (from: SUnit, to: SUnit, depth: number): void => {
+    for (let tree = from; tree >= 0; tree = parentOf(tree)) {
+      const known = links[tree].get(to);
+      links[tree].set(to, Math.max(known ?? 0, depth));
+      // A quirk of LLVM: a deeper value does not raise the link in the trees below one that has it already.
+      if (known !== undefined) return;
+    }
+  };
+  for (const [value, user] of sharedUses) {
+    if (treeOf[value] === treeOf[user] || dag.depth(value) === 0) continue;
+    link(treeOf[value], treeOf[user], dag.depth(value));
+    link(treeOf[user], treeOf[value], dag.depth(value));
+  }
+  return links;
+}
