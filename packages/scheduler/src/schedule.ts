@@ -60,7 +60,8 @@ export function schedule(
   return { stages, rematerialized: run.rematerialized };
 }
 
-function checkPhase({ fn, instrs, virtualRegs }: Code, phase: Phase): void {
+/** Refuses MIR from a point in the pipeline at which this phase would schedule it wrongly. */
+export function checkPhase({ fn, instrs, virtualRegs }: Code, phase: Phase): void {
   const fail = (cause: string, line: number): never => {
     throw new MirError(cause, { file: fn.file, line });
   };

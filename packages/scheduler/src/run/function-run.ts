@@ -20,8 +20,8 @@ export interface RunOptions {
   readonly phase: Phase;
   readonly seed: number;
   readonly settings: Readonly<Record<string, Setting>>;
-  readonly direction: Direction | undefined;
-  readonly observer: Observer | undefined;
+  readonly direction?: Direction;
+  readonly observer?: Observer;
 }
 
 /** What one stage did to a function. */
@@ -125,7 +125,7 @@ export class FunctionRun implements Run {
     return this.layout.pressure(region);
   }
 
-  graph(region: Region, plan: RegionPlan = {}): Graph {
+  graph(region: Region, plan: RegionPlan = {}, observer?: Observer): Graph {
     const graph = new Graph(this, region, this.regions[region.index].wasScheduled);
     const ignoresLanes = plan.ignoresLanes ?? this.strategy.ignoresLanes ?? false;
     this.builder.addDependences(graph, this.code.target.tracksLanes && !ignoresLanes);
@@ -135,6 +135,7 @@ export class FunctionRun implements Run {
       if (graph.dag.succs(graph.exit).length > 0)
         throw this.error(culprit, region, 'added an edge out of the exit node');
     }
+    observer?.graph?.(graph);
     favourCriticalPath(graph);
     return graph;
   }
@@ -144,8 +145,7 @@ export class FunctionRun implements Run {
     const culprit = `strategy '${this.strategy.name}'`;
     // Heuristics that a stage gives replace a whole-region order of the strategy's.
     const plan: RegionPlan = { ...this.strategy, ...(stagePlan.heuristics && { order: undefined }), ...stagePlan };
-    const graph = this.graph(state, plan);
-    this.observer?.graph?.(graph);
+    const graph = this.graph(state, plan, this.observer);
     const { order, reachedLimit } = this.guard(culprit, region, () =>
       plan.order === undefined
         ? this.picker.pick(graph, plan)

@@ -1,0 +1,97 @@
+import type { MachineFunction } from '@ms/mir';
+import { type LiveSet, type Occupancy, occupancy } from '@ms/regpressure';
+import { bindFunction, type Instr, type Target } from '@ms/targets';
+import { FunctionRun } from '../run/function-run.js';
+import { checkPhase, type ScheduleOptions } from '../schedule.js';
+import { countRuns, countUseDistances, type LoadMetrics } from './loads.js';
+import { loopDepths } from './loops.js';
+import { allocatedCounts, peakCounts, type RegisterCounts } from './registers.js';
+import { timeline } from './timeline.js';
+
+/** How many times a loop is taken to run, for weighting. */
+const ASSUMED_TRIP_COUNT = 10;
+
+/** What one region costs. Cycles are those of {@link timeline}. */
+export interface RegionMetrics {
+  readonly index: number;
+  /** The `N` of `bb.N`. */
+  readonly block: number;
+  /** The lowest line of its instructions in the file that was parsed. */
+  readonly line: number;
+  readonly instructions: number;
+  readonly loopDepth: number;
+  readonly cycles: number;
+  readonly stalls: number;
+  readonly pressure: RegisterCounts;
+}
+
+/** What a function costs in its current order. */
+export interface FunctionMetrics {
+  readonly name: string;
+  /** A bundle counts as one, and debug instructions as none. */
+  readonly instructions: number;
+  /** Before allocation, the peak of live values. After it, the registers in use on GCN, and nothing on a CPU. */
+  readonly pressure: RegisterCounts;
+  /** Undefined on a CPU. */
+  readonly occupancy: Occupancy | undefined;
+  /** The sum over regions. */
+  readonly cycles: number;
+  readonly stalls: number;
+  /** The same, with each region counted ten times for every loop around it. */
+  readonly weightedCycles: number;
+  readonly weightedStalls: number;
+  readonly loads: Readonly<LoadMetrics>;
+  readonly regions: readonly RegionMetrics[];
+}
+
+/** Measures a function as it stands, and changes nothing. */
+export function measure(
+  fn: MachineFunction,
+  target: Target,
+  options: Pick<ScheduleOptions, 'postRa' | 'aliasAnalysis'> = {},
+): FunctionMetrics {
+  const code = bindFunction(fn, target, { aliasAnalysis: options.aliasAnalysis });
+  const phase = options.postRa ? 'post-ra' : 'pre-ra';
+  checkPhase(code, phase);
+  const run = new FunctionRun(code, { apiVersion: 1, name: 'measure' }, { phase, seed: 0, settings: {} });
+  const count = (instrs: readonly Instr[], liveAfter: LiveSet): RegisterCounts =>
+    options.postRa ? allocatedCounts(code, instrs) : peakCounts(run.liveness, instrs, liveAfter);
+  const depths = loopDepths(code);
+  const loads: LoadMetrics = { loads: 0, runs: 0, longRuns: 0, usedLoads: 0, useDistance: 0 };
+  const regions = run.regions.map((region): RegionMetrics => {
+    const graph = run.graph(region);
+    const { cycles, stalls } = timeline(graph);
+    countUseDistances(graph, loads);
+    return {
+      index: region.index,
+      block: region.block.mir.number,
+      line: region.instrs.reduce((line, instr) => Math.min(line, instr.mir.line), Infinity),
+      instructions: region.instrs.length,
+      loopDepth: depths[region.block.index],
+      cycles,
+      stalls: stalls.reduce((sum, stall) => sum + stall.cycles, 0),
+      pressure: count(region.instrs, run.liveOut(region)),
+    };
+  });
+  const pressure: Record<string, number> = { ...count([], { regs: [], lanes: [] }) };
+  for (const block of code.blocks) {
+    countRuns(block.instrs, loads);
+    for (const [name, peak] of Object.entries(count(block.instrs, run.liveness.liveOut(block)))) {
+      pressure[name] = Math.max(pressure[name] ?? 0, peak);
+    }
+  }
+  const total = (key: 'cycles' | 'stalls', tripCount: number): number =>
+    regions.reduce((sum, region) => sum + region[key] * tripCount ** region.loopDepth, 0);
+  return {
+    name: fn.name,
+    instructions: code.instrs.filter((instr) => !instr.isDebug).length,
+    pressure,
+    occupancy: code.gcn && occupancy({ ...code.gcn, ...pressure }),
+    cycles: total('cycles', 1),
+    stalls: total('stalls', 1),
+    weightedCycles: total('cycles', ASSUMED_TRIP_COUNT),
+    weightedStalls: total('stalls', ASSUMED_TRIP_COUNT),
+    loads,
+    regions,
+  };
+}

@@ -1,0 +1,48 @@
+import { type Liveness, type LiveSet, operandsOf, peakPressure } from '@ms/regpressure';
+import type { Code, Instr } from '@ms/targets';
+
+/** Register counts by name: `sgprs`, `vgprs` and `agprs` on GCN, and the target's pressure sets elsewhere. */
+export type RegisterCounts = Readonly<Record<string, number>>;
+
+/** The most virtual registers that are live at once in a stretch. */
+export function peakCounts(liveness: Liveness, instrs: readonly Instr[], liveAfter: LiveSet): RegisterCounts {
+  const { virtualRegs, target, gcn } = liveness.code;
+  if (gcn !== undefined) {
+    const { sgprs, vgprs, agprs } = peakPressure(liveness, instrs, liveAfter);
+    return { sgprs, vgprs, agprs };
+  }
+  const current = target.registers.pressureSets.map(() => 0);
+  const peaks: Record<string, number> = {};
+  const add = (reg: number, times: number): void => {
+    const { regClass } = virtualRegs[reg];
+    for (const set of regClass?.pressureSets ?? []) {
+      const { name } = target.registers.pressureSets[set];
+      current[set] += times * (regClass?.weight ?? 0);
+      peaks[name] = Math.max(peaks[name] ?? 0, current[set]);
+    }
+  };
+  for (const reg of liveAfter.regs) add(reg, 1);
+  const { start, reg, read, written } = liveness.references;
+  // Results give up their registers before operands take theirs, so births wait for the instruction's last reference.
+  const born: number[] = [];
+  liveness.walkUp(instrs, liveAfter, (instr, ref, live) => {
+    const before = (live & ~written[ref]) | read[ref];
+    if (live !== 0 && before === 0) add(reg[ref], -1);
+    if (live === 0 && before !== 0) born.push(reg[ref]);
+    if (ref === start[instr.id + 1] - 1) for (const each of born.splice(0)) add(each, 1);
+  });
+  return peaks;
+}
+
+/** After allocation on GCN: one more than the highest register of each file that a stretch names. */
+export function allocatedCounts(code: Code, instrs: readonly Instr[]): RegisterCounts {
+  if (code.gcn === undefined) return {};
+  const counts: Record<string, number> = { sgprs: 0, vgprs: 0, agprs: 0 };
+  for (const instr of instrs) {
+    for (const { physReg } of instr.isDebug ? [] : operandsOf(code, instr)) {
+      const last = physReg === 0 ? null : /([sva]gpr)(\d+)(?:_(?:lo|hi)16)?$/.exec(code.target.registers.name(physReg));
+      if (last !== null) counts[`${last[1]}s`] = Math.max(counts[`${last[1]}s`], Number(last[2]) + 1);
+    }
+  }
+  return counts;
+}
