@@ -1,6 +1,6 @@
 /** An instruction, or a bundle, as text. Read without our parser, so that its faults can't hide a difference. */
 export interface Line {
-  /** With flags, and with virtual registers numbered as llc numbers them on loading. */
+  /** With flags, and with registers and blocks numbered as llc numbers them on loading. */
   readonly text: string;
   /** The same without the flags that scheduling changes. */
   readonly identity: string;
@@ -14,19 +14,26 @@ export interface Listing {
   readonly blocks: readonly { readonly label: string; readonly lines: readonly Line[] }[];
 }
 
-const VIRTUAL_REGISTER = /%(\d+)/g;
+const NUMBERED_NAME = /%(?:stack\.|bb\.)?\d+/g;
 /** Memory operands and locations name metadata, which llc numbers afresh. */
 const TRAILER = /(?:,? debug-location !| :: \().*?(?= \{$|$)/;
 
-/** llc numbers virtual registers by first mention, and a hint in the `registers:` list is a mention. */
-function renumbering(header: string): (text: string) => string {
-  const numbers = new Map<string, number>();
-  for (const [, listed, hinted] of header.matchAll(/\{ id: (\d+), class|preferred-register: '%(\d+)/g)) {
-    if (!numbers.has(listed ?? hinted)) numbers.set(listed ?? hinted, numbers.size);
+/** On loading, llc numbers registers, stack objects and blocks by first mention. A register hint is a mention. */
+function renumber(header: string, body: string): string {
+  const mentions = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map((m) => m[1] ?? m[2]);
+  const stack = /^stack:.*\n(?: .*\n)*/m.exec(header)?.[0] ?? '';
+  const orders = {
+    '%': mentions(header, /\{ id: (\d+), class|preferred-register: '%(\d+)/g),
+    '%stack.': mentions(stack, /\{ id: (\d+),/g),
+    '%bb.': mentions(body, /^ {2}bb\.(\d+)/gm),
+  };
+  const renamed = new Map<string, string>();
+  for (const [prefix, order] of Object.entries(orders)) {
+    for (const [number, written] of [...new Set(order)].entries()) {
+      if (Number(written) !== number) renamed.set(prefix + written, prefix + number);
+    }
   }
-  if ([...numbers].every(([name, number]) => Number(name) === number)) return (text) => text;
-  return (text) =>
-    text.replace(VIRTUAL_REGISTER, (whole, name) => (numbers.has(name) ? `%${numbers.get(name)}` : whole));
+  return renamed.size === 0 ? body : body.replace(NUMBERED_NAME, (name) => renamed.get(name) ?? name);
 }
 
 function readBlocks(body: string, firstLine: number): Listing['blocks'] {
@@ -48,7 +55,7 @@ function readBlocks(body: string, firstLine: number): Listing['blocks'] {
   return blocks;
 }
 
-/** The functions of MIR as llc prints it. `loaded` says that llc has already numbered the registers: it is an answer. */
+/** The functions of MIR as llc prints it. `loaded` says that llc has already numbered things: it is an answer. */
 export function readListings(mir: string, { loaded = false } = {}): Listing[] {
   let line = 1;
   let counted = 0;
@@ -61,7 +68,7 @@ export function readListings(mir: string, { loaded = false } = {}): Listing[] {
     return {
       name,
       occupancy: occupancy === undefined ? undefined : Number(occupancy),
-      blocks: readBlocks(loaded ? body : renumbering(header)(body), line),
+      blocks: readBlocks(loaded ? body : renumber(header, body), line),
     };
   });
 }
