@@ -43,7 +43,6 @@ export class GenericTracker {
   private readonly upper: Frontier;
   private readonly lower: Frontier;
   private readonly placed: Uint8Array;
-  private readonly readersLeft: number[];
   /** By reference: whether the definition counted when the region was first walked. */
   private readonly countedDefs: Uint8Array;
   /** How often a register (or without lanes, a value) became live at the bottom, less how often it died there. */
@@ -61,10 +60,9 @@ export class GenericTracker {
     this.change = this.sets.map(() => 0);
     this.deadChange = this.change.slice();
     this.placed = new Uint8Array(regs.nodeCount + 1);
-    this.readersLeft = regs.readerCounts;
     this.countedDefs = new Uint8Array(regs.reg.length);
     this.hasUntiedDef = new Uint8Array(regs.keys.length);
-    this.revivals = (this.tracksLanes ? regs.keys : regs.readerCounts).map(() => 0);
+    this.revivals = (this.tracksLanes ? regs.keys : regs.readersLeft).map(() => 0);
 
     const size = region.instrs.length;
     const survey = this.frontier(
@@ -129,7 +127,7 @@ export class GenericTracker {
         else if (flags[ref] & RefFlag.deadDef) this.add(deadChange, r, 1);
       } else if (flags[ref] & RefFlag.use) {
         // LLVM quirk: a register that dies here is not charged again if the node redefines it.
-        const dying = keys[r] >= 0 ? this.lastReadLanes(ref) : this.lastUnitRead(ref, node);
+        const dying = keys[r] >= 0 ? this.regs.lastReadLanes(ref) : this.lastUnitRead(ref, node);
         if ((counted & ~dying) === 0) this.add(change, r, -1);
       }
     }
@@ -179,7 +177,7 @@ export class GenericTracker {
   }
 
   private advance(node: number): void {
-    const { start, reg, read, flags, keys, written, liveWritten, readValues, valuesEnd } = this.regs;
+    const { start, reg, flags, keys } = this.regs;
     const { upper } = this;
     for (let ref = start[node]; ref < start[node + 1]; ref++) {
       const r = reg[ref];
@@ -188,13 +186,11 @@ export class GenericTracker {
         const lanes = keys[r] >= 0 ? upper.live[r] : 1;
         if (lanes & ~counted) this.discover(upper, r, lanes & ~counted);
         if (counted === 0 && lanes !== 0) this.raise(upper, r);
-        const dying = this.isKnown(r) ? this.lastReadLanes(ref) : 0;
+        const dying = this.isKnown(r) ? this.regs.lastReadLanes(ref) : 0;
         upper.counted[r] = (counted | lanes) & ~dying;
         if (counted !== 0 && (counted & ~dying) === 0) this.add(upper.current, r, -1);
       }
-      if (read[ref] !== 0) upper.live[r] &= ~this.lastReadLanes(ref);
-      upper.live[r] = (upper.live[r] & ~written[ref]) | liveWritten[ref];
-      for (let at = valuesEnd[ref + 1]; at < valuesEnd[ref]; at++) this.readersLeft[readValues[at]]--;
+      upper.live[r] = this.regs.passDown(ref, upper.live[r]);
     }
     for (let ref = start[node]; ref < start[node + 1]; ref++) {
       const lanes = this.definedLanes(ref, true);
@@ -260,16 +256,6 @@ export class GenericTracker {
     if ((regs.flags[ref] & RefFlag.def) === 0) return 0;
     const key = regs.keys[regs.reg[ref]];
     return key >= 0 || (isExact && this.units.isKnown(~key)) ? regs.liveWritten[ref] : 1;
-  }
-
-  /** The lanes whose values have no other reader below the top. */
-  private lastReadLanes(ref: number): Lanes {
-    const { readValues, valuesEnd, valueLanes } = this.regs;
-    let lanes = 0;
-    for (let at = valuesEnd[ref + 1]; at < valuesEnd[ref]; at++) {
-      if (this.readersLeft[readValues[at]] === 1) lanes |= valueLanes[readValues[at]];
-    }
-    return lanes;
   }
 
   /** LLVM quirk: for a unit, it overlooks unplaced readers that stand above the node. */

@@ -56,8 +56,8 @@ export class RegionRegisters {
 
   // By value.
   readonly valueLanes: Lanes[] = [];
-  /** Leaving the region counts as one. */
-  readonly readerCounts: number[] = [];
+  /** The readers that the top has yet to pass. Leaving the region counts as one. */
+  readonly readersLeft: number[] = [];
   /** For units only: the reading nodes, with `nodeCount` for leaving the region. */
   readonly unitReaders = new Map<number, number[]>();
 
@@ -81,7 +81,7 @@ export class RegionRegisters {
 
   /** Fills in `liveIn`, `liveWritten` and the values. */
   numberValues(): void {
-    const { reg, read, written, liveIn, readerCounts } = this;
+    const { reg, read, written, liveIn, readersLeft } = this;
     // A set bit of `cuts` starts a run of lanes that every reference treats alike.
     const cuts = this.liveOut.map((lanes) => 1 | (lanes ^ (lanes << 1)));
     for (let ref = 0; ref < reg.length; ref++) {
@@ -100,18 +100,18 @@ export class RegionRegisters {
         const run = ((higherCuts & -higherCuts) - low) | 0;
         const slot = firstRun[r] + bitCount(cuts[r] & (low - 1));
         if ((liveIn[r] & low) === 0 || openValues[slot] < 0) {
-          openValues[slot] = readerCounts.push(0) - 1;
+          openValues[slot] = readersLeft.push(0) - 1;
           this.valueLanes.push(run);
           if (this.keys[r] < 0) this.unitReaders.set(openValues[slot], []);
         }
-        readerCounts[openValues[slot]]++;
+        readersLeft[openValues[slot]]++;
         if (this.keys[r] < 0) this.unitReaders.get(openValues[slot])?.push(node);
         if (node < this.nodeCount) this.readValues.push(openValues[slot]);
         rest &= ~run;
       }
     };
     for (let r = 0; r < cuts.length; r++) {
-      this.outValue.push(liveIn[r] === 0 ? -1 : readerCounts.length);
+      this.outValue.push(liveIn[r] === 0 ? -1 : readersLeft.length);
       addReader(r, liveIn[r], this.nodeCount);
     }
     for (let node = this.nodeCount - 1; node >= 0; node--) {
@@ -124,6 +124,23 @@ export class RegionRegisters {
         this.valuesEnd[ref] = this.readValues.length;
       }
     }
+  }
+
+  /** The lanes whose values have no other reader below the top. */
+  lastReadLanes(ref: number): Lanes {
+    const { readValues, valuesEnd } = this;
+    let lanes = 0;
+    for (let at = valuesEnd[ref + 1]; at < valuesEnd[ref]; at++) {
+      if (this.readersLeft[readValues[at]] === 1) lanes |= this.valueLanes[readValues[at]];
+    }
+    return lanes;
+  }
+
+  /** Moves the top past a reference. Given the lanes of its register that are live above it, returns those below. */
+  passDown(ref: number, live: Lanes): Lanes {
+    const ended = this.lastReadLanes(ref) | this.written[ref];
+    for (let at = this.valuesEnd[ref + 1]; at < this.valuesEnd[ref]; at++) this.readersLeft[this.readValues[at]]--;
+    return (live & ~ended) | this.liveWritten[ref];
   }
 
   private addNode(instr: Instr): void {

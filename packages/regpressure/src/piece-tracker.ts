@@ -1,0 +1,82 @@
+import type { Block, Lanes, VirtualReg } from '@ms/targets';
+import { GcnPressure, registersCovered } from './gcn-pressure.js';
+import type { Liveness } from './liveness.js';
+import { RegionRegisters, type TrackedRegion } from './region-registers.js';
+
+/**
+ * SGPRs and VGPRs, in that order, while a GCN region is scheduled from both ends. Unlike the generic tracker it counts
+ * every live virtual register, by the 32-bit piece, and no physical one.
+ */
+export class PieceTracker {
+  /** The result of the last preview. */
+  readonly change: number[] = [0, 0];
+  private readonly regs: RegionRegisters;
+  private readonly virtualRegs: readonly VirtualReg[];
+  private readonly topCounts: number[];
+  private readonly bottomCounts: number[];
+  private readonly topLanes: Lanes[];
+  private readonly bottomLanes: Lanes[];
+  /** By register: the lanes that the block reads above the top. */
+  private readonly readAbove: Lanes[];
+
+  constructor(liveness: Liveness, block: Block, region: TrackedRegion) {
+    const { instrs, boundary } = region;
+    const liveOut = boundary === undefined ? region.liveAfter : liveness.liveBefore([boundary], region.liveAfter);
+    this.virtualRegs = liveness.code.virtualRegs;
+    const above = GcnPressure.of(liveness.liveBefore(instrs, liveOut), this.virtualRegs);
+    const below = GcnPressure.of(liveOut, this.virtualRegs);
+    this.topCounts = [above.sgprs, above.vgprs];
+    this.bottomCounts = [below.sgprs, below.vgprs];
+    this.regs = new RegionRegisters(liveness, { ...region, boundary: undefined, liveAfter: liveOut, sets: [] });
+    this.regs.numberValues();
+    this.topLanes = this.regs.liveIn.slice();
+    this.bottomLanes = this.regs.liveOut.slice();
+    const { start, reg, read } = liveness.references;
+    const earlier = new Map<number, Lanes>();
+    for (const { id } of block.instrs.slice(0, block.instrs.indexOf(instrs[0]))) {
+      for (let ref = start[id]; ref < start[id + 1]; ref++)
+        earlier.set(reg[ref], (earlier.get(reg[ref]) ?? 0) | read[ref]);
+    }
+    this.readAbove = this.regs.keys.map((key) => earlier.get(key) ?? 0);
+  }
+
+  current(isTop: boolean): readonly number[] {
+    return isTop ? this.topCounts : this.bottomCounts;
+  }
+
+  /** Fills in `change`, and alters nothing else. */
+  preview(node: number, isTop: boolean): void {
+    const { regs, change } = this;
+    change[0] = change[1] = 0;
+    for (let ref = regs.start[node]; ref < regs.start[node + 1]; ref++) {
+      const r = regs.reg[ref];
+      const live = isTop ? this.topLanes[r] : this.bottomLanes[r];
+      if (isTop) {
+        // LLVM quirk: it sees no relief in lanes that the block has read before, nor a cost in redefining dying ones.
+        this.count(change, r, live, live & ~(regs.lastReadLanes(ref) & ~this.readAbove[r]));
+        this.count(change, r, live, live | regs.liveWritten[ref]);
+      } else {
+        this.count(change, r, live, (live & ~regs.written[ref]) | regs.read[ref]);
+      }
+    }
+  }
+
+  place(node: number, isTop: boolean): void {
+    const { regs } = this;
+    const lanes = isTop ? this.topLanes : this.bottomLanes;
+    for (let ref = regs.start[node]; ref < regs.start[node + 1]; ref++) {
+      const r = regs.reg[ref];
+      const after = isTop ? regs.passDown(ref, lanes[r]) : (lanes[r] & ~regs.written[ref]) | regs.read[ref];
+      if (isTop) this.readAbove[r] |= regs.read[ref];
+      this.count(isTop ? this.topCounts : this.bottomCounts, r, lanes[r], after);
+      lanes[r] = after;
+    }
+  }
+
+  private count(counts: number[], r: number, before: Lanes, after: Lanes): void {
+    const key = this.regs.keys[r];
+    if (key < 0 || this.virtualRegs[key].file === 'agpr') return;
+    const reg = this.virtualRegs[key];
+    counts[reg.file === 'sgpr' ? 0 : 1] += registersCovered(reg, after) - registersCovered(reg, before);
+  }
+}
