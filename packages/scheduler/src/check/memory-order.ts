@@ -1,0 +1,92 @@
+import { type Code, type Instr, isExport, mayAlias, memoryObjects, namedOperand } from '@ms/targets';
+import type { OutOfOrder } from './register-order.js';
+import { positionOf, type Step } from './step.js';
+
+/** The values of an export's `tgt` that name a vertex position. */
+const POSITION_TARGETS = { first: 12, last: 16 } as const;
+
+function isPositionExport(instr: Instr): boolean {
+  const target = namedOperand(instr, 'tgt')?.value ?? -1;
+  return POSITION_TARGETS.first <= target && target <= POSITION_TARGETS.last;
+}
+
+interface Access {
+  readonly step: Step;
+  /** Undefined where they are not all known. */
+  readonly objects: ReturnType<typeof memoryObjects>;
+}
+
+function conflicts(code: Code, a: Access, b: Access): boolean {
+  const { objects } = b;
+  if (a.objects && objects && !a.objects.some(({ object }) => objects.some((other) => other.object === object)))
+    return false;
+  // The question is not symmetric, and a proof either way round will do.
+  const [first, second] = [a.step.before.instr, b.step.before.instr];
+  return mayAlias(code, first, second) && mayAlias(code, second, first);
+}
+
+/** The accesses so far, sorted by their new places, so that only pairs that changed places are looked at. */
+class Accesses {
+  private readonly sorted: Access[] = [];
+
+  constructor(private readonly code: Code) {}
+
+  /** One that `access` has overtaken and may alias. */
+  conflict(access: Access): Step | undefined {
+    const { sorted } = this;
+    for (let i = sorted.length - 1; i >= 0 && positionOf(sorted[i].step) > positionOf(access.step); i--) {
+      if (conflicts(this.code, sorted[i], access)) return sorted[i].step;
+    }
+    return undefined;
+  }
+
+  add(access: Access): void {
+    const above = this.sorted.findLastIndex(({ step }) => positionOf(step) < positionOf(access.step));
+    this.sorted.splice(above + 1, 0, access);
+  }
+}
+
+function lowerOf(lowest: Step | undefined, step: Step): Step {
+  return lowest && positionOf(lowest) > positionOf(step) ? lowest : step;
+}
+
+/**
+ * Finds accesses that crossed a barrier or one that they may alias. An instruction that may raise a floating-point
+ * exception crosses no barrier either. As in LLVM, an export may sink past anything but an export, and a position
+ * export may rise past the others.
+ */
+export function checkMemoryOrder(code: Code, steps: readonly Step[], report: OutOfOrder): void {
+  const loads = new Accesses(code);
+  const stores = new Accesses(code);
+  let barrier: Step | undefined;
+  let observable: Step | undefined;
+  let anyExport: Step | undefined;
+  let positionExport: Step | undefined;
+
+  for (const step of steps) {
+    const { instr } = step.before;
+    const follow = (earlier: Step | undefined, reason: string) => {
+      if (earlier && positionOf(earlier) > positionOf(step)) report(earlier, step, reason);
+    };
+    const accessesMemory = instr.mayStore || (instr.mayLoad && !instr.isInvariantLoad);
+    if (!instr.isMemoryBarrier && !accessesMemory && !instr.mayRaiseFpException) continue;
+    follow(barrier, 'that one is a memory barrier');
+    if (instr.isMemoryBarrier) follow(observable, 'it is a memory barrier');
+
+    if (code.target.gcn && isExport(instr)) {
+      const isPosition = isPositionExport(instr);
+      follow(isPosition ? positionExport : anyExport, 'exports keep their order');
+      anyExport = lowerOf(anyExport, step);
+      if (isPosition) positionExport = lowerOf(positionExport, step);
+    } else if (instr.isMemoryBarrier) {
+      barrier = lowerOf(barrier, step);
+    } else {
+      observable = lowerOf(observable, step);
+      if (!accessesMemory) continue;
+      const access = { step, objects: memoryObjects(code, instr) };
+      follow(stores.conflict(access), 'that one may store to the same memory');
+      if (instr.mayStore) follow(loads.conflict(access), 'it may store to the memory that that one loads');
+      (instr.mayStore ? stores : loads).add(access);
+    }
+  }
+}
