@@ -6,5 +6,6 @@ export type { LiveSet } from './live-set.js';
 export { Liveness } from './liveness.js';
 export { type Limiter, type Occupancy, type OccupancyQuery, occupancy } from './occupancy.js';
 export { operandsOf } from './operands.js';
+export { PieceTracker } from './piece-tracker.js';
 export { type References, RefFlag } from './references.js';
 export type { TrackedRegion, UnitLiveness } from './region-registers.js';

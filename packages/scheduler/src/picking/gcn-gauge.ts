@@ -16,8 +16,8 @@ export function gcnPressureSets({ target }: Code): number[] {
 /** Counts SGPRs and VGPRs, in that order, at the two ends of a schedule. */
 export interface RegisterCounter {
   readonly change: readonly number[];
-  /** A bound on what placing one node can add. */
-  readonly largestStep: readonly number[];
+  /** A bound on what placing one node can add, if one is known. */
+  readonly largestStep?: readonly number[];
   current(isTop: boolean): readonly number[];
   /** Fills in `change`. */
   preview(node: SUnit, isTop: boolean): void;
@@ -77,6 +77,7 @@ export class GcnGauge implements Gauge {
     const current = this.counter.current(isTop);
     const step = this.counter.largestStep;
     return (
+      step === undefined ||
       current[0] + step[0] >= Math.min(limits.criticalSgprs, limits.excessSgprs) ||
       current[1] + step[1] >= Math.min(limits.criticalVgprs, limits.excessVgprs)
     );

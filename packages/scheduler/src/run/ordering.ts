@@ -1,5 +1,5 @@
 import type { SUnit } from '@ms/dag';
-import { GenericTracker, type TrackedRegion } from '@ms/regpressure';
+import { GenericTracker, PieceTracker, type TrackedRegion } from '@ms/regpressure';
 import type { Direction, Instr } from '@ms/targets';
 import type { Observer } from '../observer.js';
 import type { Gauge } from '../picking/gauge.js';
@@ -54,7 +54,9 @@ export class Picker {
       return new SetGauge(code, new GenericTracker(layout.liveness, track(undefined)));
     }
     this.gcnSets ??= gcnPressureSets(code);
-    const counter = new TupleCounter(new GenericTracker(layout.liveness, track(this.gcnSets)), instrs);
+    const counter = limits.usesGcnTrackers
+      ? new PieceTracker(layout.liveness, region.block, track(undefined))
+      : new TupleCounter(new GenericTracker(layout.liveness, track(this.gcnSets)), instrs);
     return new GcnGauge(counter, limits, this.gcnSets);
   }
 }
