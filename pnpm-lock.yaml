@@ -242,6 +242,9 @@ importers:
       '@ms/scheduler':
         specifier: workspace:*
         version: link:../../packages/scheduler
+      '@ms/search':
+        specifier: workspace:*
+        version: link:../../packages/search
       '@ms/strategies':
         specifier: workspace:*
         version: link:../../packages/strategies
@@ -285,7 +288,11 @@ importers:
         specifier: workspace:^
         version: link:../mir
 
-  packages/machine-model: {}
+  packages/machine-model:
+    dependencies:
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/mir:
     dependencies:
@@ -348,6 +355,30 @@ importers:
         specifier: workspace:^
         version: link:../targets
 
+  packages/search:
+    dependencies:
+      '@ms/dag':
+        specifier: workspace:^
+        version: link:../dag
+      '@ms/mir':
+        specifier: workspace:^
+        version: link:../mir
+      '@ms/mutations':
+        specifier: workspace:^
+        version: link:../mutations
+      '@ms/regpressure':
+        specifier: workspace:^
+        version: link:../regpressure
+      '@ms/scheduler':
+        specifier: workspace:^
+        version: link:../scheduler
+      '@ms/strategies':
+        specifier: workspace:^
+        version: link:../strategies
+      '@ms/targets':
+        specifier: workspace:^
+        version: link:../targets
+
   packages/strategies:
     dependencies:
       '@ms/dag':
@@ -380,6 +411,24 @@ importers:
       '@ms/mir':
         specifier: workspace:^
         version: link:../mir
+
+  packages/testing:
+    dependencies:
+      '@ms/machine-model':
+        specifier: workspace:^
+        version: link:../machine-model
+      '@ms/mir':
+        specifier: workspace:^
+        version: link:../mir
+      '@ms/scheduler':
+        specifier: workspace:^
+        version: link:../scheduler
+      '@ms/targets':
+        specifier: workspace:^
+        version: link:../targets
+      fast-check:
+        specifier: ^4.11.1
+        version: 4.11.1
 
   tooling:
     devDependencies:

@@ -1,4 +1,4 @@
-import { getSystemErrorMap } from 'node:util';
+import { getSystemErrorMap, inspect } from 'node:util';
 
 /** A file that cannot be used, or a failed check: exit status 1. */
 export class InputError extends Error {
@@ -25,9 +25,9 @@ export function causeOf(error: unknown): string {
 }
 
 export function failureOf(error: unknown): Failure {
-  const { name, message, stack } = error instanceof Error ? error : new Error(String(error));
+  const { name, message } = error instanceof Error ? error : new Error(String(error));
   const exitCode = name === 'UsageError' ? 2 : 1;
-  if (process.env.MS_DEBUG) return { message: stack ?? message, exitCode };
+  if (process.env.MS_DEBUG) return { message: inspect(error), exitCode };
   if (BUGS.has(name)) return { message: `internal error: ${message} (MS_DEBUG=1 shows where)`, exitCode };
   return { message, exitCode };
 }
@@ -44,4 +44,11 @@ export function reportError(error: unknown): void {
 
 export function warn(message: string): void {
   process.stderr.write(`ms: warning: ${message}\n`);
+}
+
+const warned = new Set<string>();
+
+export function warnOnce(message: string): void {
+  if (!warned.has(message)) warn(message);
+  warned.add(message);
 }

@@ -7,7 +7,14 @@ type CommandModule = { define(command: Command): void };
 
 /** Only the command that runs is loaded. */
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
+  ['schedule', 'schedule MIR, as LLVM does or with another strategy', () => import('./commands/schedule.js')],
+  ['check', 'say whether one file is a legal schedule of another', () => import('./commands/check.js')],
+  ['stats', 'measure pressure, occupancy, cycles and stalls', () => import('./commands/stats.js')],
+  ['occupancy', 'work out the waves that a GPU kernel gets', () => import('./commands/occupancy.js')],
+  ['compile', 'compile LLVM IR with our scheduler in the compile', () => import('./commands/compile.js')],
+  ['batch', 'measure many files under many strategies', () => import('./commands/batch.js')],
   ['compare', 'say which strategy or run is better, and by how much', () => import('./commands/compare.js')],
+  ['model', "show a processor's pipeline, or an opcode's timing", () => import('./commands/model.js')],
   ['list', 'list strategies, mutations and processors', () => import('./commands/list.js')],
 ];
 

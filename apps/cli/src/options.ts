@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import type { Arch } from '@ms/machine-model';
 import type { Direction } from '@ms/targets';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
@@ -6,6 +7,8 @@ export interface TargetFlags {
   readonly mtriple?: string;
   readonly mcpu?: string;
   readonly mattr?: string;
+  /** The module that holds a machine model. */
+  readonly model?: string;
 }
 
 /** What {@link addInputOptions} gives. */
@@ -29,7 +32,9 @@ export interface StrategyFlags {
 /** What {@link addSchedulingOptions} gives. Plain data, so it can go to a worker. */
 export interface SchedulingFlags extends InputFlags, StrategyFlags {}
 
-export const DIRECTIONS = ['topdown', 'bottomup', 'bidirectional'] as const;
+export const ARCHITECTURES: readonly Arch[] = ['amdgcn', 'aarch64', 'x86_64'];
+
+const DIRECTIONS = ['topdown', 'bottomup', 'bidirectional'] as const;
 
 /** A parser for an option that takes a whole number. */
 export function integerFrom(least: number): (text: string) => number {
@@ -61,7 +66,9 @@ export function addTargetOptions(command: Command): Command {
 }
 
 export function addInputOptions(command: Command): Command {
-  return addTargetOptions(command).option('--post-ra', 'work on code after register allocation');
+  return addTargetOptions(command)
+    .option('--model <module>', 'a machine model of your own: a .ts or .mjs file, or a package')
+    .option('--post-ra', 'work on code after register allocation');
 }
 
 /** The options that change a strategy. */

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import type { LoadHook, ResolveHook } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import type { TransformFailure } from 'esbuild';
 
 /** A specifier that starts with this is resolved from the working directory, and not from the CLI's own files. */
 const FROM_USER = 'ms-plugin:';
@@ -19,7 +20,13 @@ function alternatives(specifier: string, parent: string): string[] {
 export const resolve: ResolveHook = async (specifier, context, next) => {
   if (specifier.startsWith(FROM_USER)) {
     const [name, parentURL] = JSON.parse(specifier.slice(FROM_USER.length));
-    return next(name, { ...context, parentURL });
+    try {
+      return await next(name, { ...context, parentURL });
+    } catch (error) {
+      // Told apart from an import of the plug-in's own that is missing.
+      const isAbsent = /^(Cannot find package|Invalid module)/.test((error as Error).message);
+      throw isAbsent ? Object.assign(new Error(name), { code: 'MS_PLUGIN_NOT_FOUND' }) : error;
+    }
   }
   try {
     return await next(specifier, context);
@@ -43,6 +50,8 @@ export const load: LoadHook = async (url, context, next) => {
     target: 'node20',
     sourcemap: 'inline',
     sourcefile,
+  }).catch(({ errors: [{ text, location }] }: TransformFailure) => {
+    throw new Error(`${sourcefile}:${location?.line}: ${text}`);
   });
   return { format: 'module', source: code, shortCircuit: true };
 };

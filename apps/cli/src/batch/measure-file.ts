@@ -1,0 +1,46 @@
+import type { MachineFunction } from '@ms/mir';
+import { measure } from '@ms/scheduler';
+import { parseSource, type Source, targetOf } from '../input.js';
+import { loadScheduler } from '../scheduling.js';
+import { codeMetrics, effortMetrics, type Metrics } from './metrics.js';
+import { llcSchedulerOf, type Variant } from './variants.js';
+
+export interface MeasureRequest {
+  readonly path: string;
+  readonly source: Source;
+  readonly flags: Variant['flags'];
+  readonly timeoutMs: number | undefined;
+}
+
+export interface FunctionResult {
+  readonly function: string;
+  readonly cpu: string;
+  readonly metrics: Metrics;
+}
+
+/** Schedules one file under one strategy, and measures each of its functions. */
+export async function measureFile(request: MeasureRequest, started: () => void): Promise<FunctionResult[]> {
+  const { source, flags, timeoutMs } = request;
+  const run = llcSchedulerOf(flags) === undefined ? await loadScheduler(flags) : undefined;
+  started();
+  const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeoutMs));
+  const { functions } = parseSource(source);
+
+  const resultOf = async (fn: MachineFunction, scheduled: MachineFunction): Promise<FunctionResult> => {
+    const target = await targetOf(fn, flags);
+    const start = performance.now();
+    const effort = run && effortMetrics(run(fn, target), performance.now() - start);
+    const metrics = codeMetrics(measure(scheduled, target, flags));
+    return { function: fn.name, cpu: target.cpu, metrics: { ...metrics, ...effort } };
+  };
+  try {
+    const scheduled = run ? functions : await (await import('./llvm.js')).scheduleWithLlc(request, functions, signal);
+    const results: FunctionResult[] = [];
+    for (const [index, fn] of functions.entries()) results.push(await resultOf(fn, scheduled[index]));
+    if (!flags.final) return results;
+    const final = await (await import('./llvm.js')).finalMetrics(request, functions, signal);
+    return results.map((result, index) => ({ ...result, metrics: { ...result.metrics, ...final[index] } }));
+  } catch (error) {
+    throw signal?.aborted && error === signal.reason ? new Error('timed out') : error;
+  }
+}

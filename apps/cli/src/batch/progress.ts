@@ -1,0 +1,26 @@
+export interface Progress {
+  advance(): void;
+  /** Prints a line above the bar. */
+  note(line: string): void;
+  stop(): void;
+}
+
+/** A bar with the time left, on a terminal only. */
+export async function startProgress(total: number): Promise<Progress> {
+  const note = (line: string): void => void process.stderr.write(`${line}\n`);
+  if (!process.stderr.isTTY || total === 0) return { advance() {}, note, stop() {} };
+
+  const { MultiBar } = (await import('cli-progress')).default;
+  const format = '{bar} {value}/{total} files, {eta_formatted} left';
+  // `linewrap` leaves the terminal's mode alone, so that an interrupted run has nothing to restore.
+  const bars = new MultiBar({ format, etaBuffer: 200, clearOnComplete: true, forceRedraw: true, linewrap: true });
+  const bar = bars.create(total, 0);
+  return {
+    advance: () => bar.increment(),
+    note(line) {
+      bars.log(`\x1b[2K${line}\n`);
+      bars.update();
+    },
+    stop: () => bars.stop(),
+  };
+}

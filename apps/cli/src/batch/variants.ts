@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import { UsageError } from '../errors.js';
+import { addStrategyModifiers, type SchedulingFlags, type StrategyFlags } from '../options.js';
+
+/** One strategy of a run, with its own changes and the run's common flags. */
+export interface Variant {
+  readonly label: string;
+  readonly flags: SchedulingFlags & { readonly final?: boolean };
+}
+
+const LLC_PREFIX = 'llc:';
+
+/** The name of LLVM's own scheduler, if the strategy is such a baseline. */
+export function llcSchedulerOf({ strategy }: StrategyFlags): string | undefined {
+  return strategy?.startsWith(LLC_PREFIX) ? strategy.slice(LLC_PREFIX.length) : undefined;
+}
+
+interface Changes {
+  mutation: string[];
+  set: string[];
+  direction?: StrategyFlags['direction'];
+  label?: string;
+}
+
+function variantOf(strategy: string, own: Changes, all: Changes, common: Variant['flags']): Variant {
+  const mutation = [...all.mutation, ...own.mutation];
+  const set = [...all.set, ...own.set];
+  const direction = own.direction ?? all.direction;
+  const { mtriple, mcpu, mattr, model, postRa, seed, final } = common;
+  const aliasAnalysis = common.aliasAnalysis ? undefined : false;
+  const changes = [...mutation.map((name) => (name.startsWith('-') ? name : `+${name}`)), ...set];
+  if (llcSchedulerOf({ strategy }) !== undefined && changes.length > 0) {
+    throw new UsageError(`${strategy} is LLVM's own scheduler, and cannot take ${changes.join(' ')}`);
+  }
+  const flags = {
+    ...{ strategy, mutation: mutation.length > 0 ? mutation : undefined, set: set.length > 0 ? set : undefined },
+    ...{ direction, seed, aliasAnalysis, mtriple, mcpu, mattr, model, postRa, final },
+  };
+  return {
+    label: own.label ?? [strategy, ...changes, ...(direction ? [direction] : [])].join(' '),
+    // Without the absent keys, as a record stores them.
+    flags: JSON.parse(JSON.stringify(flags)),
+  };
+}
+
+/**
+ * Adds `--strategy` and the options that change one. Each of these applies to the `--strategy` before it, or to all
+ * if it comes first. The function returned gives the variants once the command line has been parsed.
+ */
+export function addVariantOptions(command: Command): (common: Variant['flags']) => Variant[] {
+  const all: Changes = { mutation: [], set: [] };
+  const listed: [strategy: string, own: Changes][] = [];
+  const current = (): Changes => listed.at(-1)?.[1] ?? all;
+  command
+    .option('--strategy <name|module>', `as for 'ms schedule', or ${LLC_PREFIX}NAME for LLVM's own (repeatable)`)
+    .option('--label <text>', 'what to call the strategy before this in the records');
+  addStrategyModifiers(command)
+    .on('option:strategy', (name) => listed.push([name, { mutation: [], set: [] }]))
+    .on('option:mutation', (name) => current().mutation.push(name))
+    .on('option:no-mutation', (name) => current().mutation.push(`-${name}`))
+    .on('option:set', (setting) => current().set.push(setting))
+    .on('option:direction', (direction) => Object.assign(current(), { direction }))
+    .on('option:label', (label) => Object.assign(current(), { label }))
+    .addHelpText(
+      'after',
+      '\n--mutation, --no-mutation, --set and --direction change the --strategy before them, or all if they come first.',
+    );
+
+  return (common) => {
+    if (all.label !== undefined) throw new UsageError('--label goes after the --strategy that it names');
+    if (listed.length === 0) listed.push(['default', { mutation: [], set: [] }]);
+    const variants = listed.map(([strategy, own]) => variantOf(strategy, own, all, common));
+    const twice = variants.find(({ label }, index) => variants.findIndex((other) => other.label === label) < index);
+    if (twice) throw new UsageError(`two strategies are called '${twice.label}'; give one a --label`);
+    return variants;
+  };
+}

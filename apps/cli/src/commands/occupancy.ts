@@ -1,0 +1,82 @@
+import { gcnSubtarget, processorNames } from '@ms/machine-model';
+import { type Occupancy, occupancy } from '@ms/regpressure';
+import { type Command, InvalidArgumentError } from 'commander';
+import { UsageError } from '../errors.js';
+import { checkTargetFlags } from '../input.js';
+import { integerFrom } from '../options.js';
+import { formatJson, formatTable, writeOutput } from '../output.js';
+
+type Range = readonly [number, number];
+
+interface OccupancyFlags {
+  readonly mcpu: string;
+  readonly mattr?: string;
+  readonly vgprs?: number;
+  readonly agprs?: number;
+  readonly sgprs?: number;
+  readonly lds?: number;
+  readonly workgroupSize?: Range;
+  readonly wavesPerEu?: Range;
+  readonly json?: boolean;
+}
+
+const MAX_WORKGROUP_SIZE = 1024;
+
+/** Reads `MIN,MAX`, or one number, of which `alone` makes a range. */
+function rangeUpTo(most: number, alone: (value: number) => Range): (text: string) => Range {
+  return (text) => {
+    const [first, second, ...rest] = text.split(',').map(integerFrom(1));
+    const [min, max] = second === undefined ? alone(first) : [first, second];
+    if (rest.length === 0 && min <= max && max <= most) return [min, max];
+    throw new InvalidArgumentError(`Expected N or MIN,MAX, at most ${most}.`);
+  };
+}
+
+function describe(cpu: string, { waves, limiter, limits, nextWave }: Occupancy): string {
+  const units = { vgprs: 'VGPRs', sgprs: 'SGPRs', ldsBytes: 'bytes of LDS' };
+  const savings = Object.entries(nextWave ?? {})
+    .filter(([, amount]) => amount > 0)
+    .map(([what, amount]) => `${amount} ${units[what as keyof typeof units]}`);
+  return [
+    `${waves} wave${waves === 1 ? '' : 's'} per SIMD on ${cpu}, limited by ${limiter}\n`,
+    savings.length > 0 ? `For more, save ${savings.join(' and ')}.\n` : '',
+    `\n${formatTable([['limit', 'waves'], ...Object.entries(limits)])}`,
+  ].join('');
+}
+
+async function calculate(flags: OccupancyFlags): Promise<void> {
+  const { mcpu, vgprs = 0, agprs = 0, sgprs = 0, lds = 0, wavesPerEu } = flags;
+  if (!processorNames('amdgcn').includes(mcpu)) {
+    throw new UsageError(`'${mcpu}' is not an AMDGPU processor; 'ms list processors' shows the known ones`);
+  }
+  checkTargetFlags(flags);
+  const subtarget = gcnSubtarget(mcpu, flags.mattr);
+  const available: [string, number, number][] = [
+    ['VGPRs', vgprs, subtarget.addressableArchVgprs],
+    ['AGPRs', agprs, subtarget.features.has('mai-insts') ? subtarget.addressableArchVgprs : 0],
+    ['SGPRs', sgprs, subtarget.maxSgprs(1, false)],
+    ['bytes of LDS', lds, subtarget.ldsBytes],
+  ];
+  for (const [what, used, most] of available) {
+    if (used > most) throw new UsageError(`a kernel on ${mcpu} can use at most ${most} ${what}, not ${used}`);
+  }
+  const workgroupSizes = flags.workgroupSize;
+  const result = occupancy({ subtarget, vgprs, agprs, sgprs, ldsBytes: lds, workgroupSizes, wavesPerEu });
+  await writeOutput('-', flags.json ? formatJson({ cpu: mcpu, ...result }) : describe(mcpu, result));
+}
+
+export function define(command: Command): void {
+  const sizes = rangeUpTo(MAX_WORKGROUP_SIZE, (size) => [size, size]);
+  const waves = rangeUpTo(20, (most) => [1, most]);
+  command
+    .requiredOption('--mcpu <processor>', 'an AMDGPU processor, such as gfx90a')
+    .option('--mattr <features>', 'features, such as +wavefrontsize64')
+    .option('--vgprs <n>', 'vector registers, without AGPRs', integerFrom(0))
+    .option('--agprs <n>', 'accumulation registers', integerFrom(0))
+    .option('--sgprs <n>', 'scalar registers', integerFrom(0))
+    .option('--lds <bytes>', 'LDS per workgroup', integerFrom(0))
+    .option('--workgroup-size <n|min,max>', `work-items per workgroup (default: 1,${MAX_WORKGROUP_SIZE})`, sizes)
+    .option('--waves-per-eu <max|min,max>', 'the amdgpu-waves-per-eu attribute', waves)
+    .option('--json', 'write JSON')
+    .action(calculate);
+}

@@ -1,0 +1,82 @@
+import { type FunctionMetrics, measure } from '@ms/scheduler';
+import type { Command } from 'commander';
+import { InputError, reportError, UsageError } from '../errors.js';
+import { readModule, selectFunctions, targetOf } from '../input.js';
+import { addSchedulingOptions, type SchedulingFlags } from '../options.js';
+import { formatJson, formatTable, writeOutput } from '../output.js';
+
+interface StatsFlags extends SchedulingFlags {
+  readonly function?: string;
+  readonly json?: boolean;
+}
+
+interface FunctionStats extends FunctionMetrics {
+  readonly file: string;
+  readonly cpu: string;
+  /** Null for the order in the file. */
+  readonly strategy: string | null;
+}
+
+/** A CPU has dozens of overlapping pressure sets; the JSON has them all. */
+const SETS_SHOWN = 4;
+
+function describe(stats: FunctionStats): string {
+  const { file, name, cpu, strategy, instructions, pressure, occupancy, cycles, stalls, regions } = stats;
+  const sets = Object.keys(pressure);
+  const shown = occupancy ? sets : sets.sort((a, b) => pressure[b] - pressure[a]).slice(0, SETS_SHOWN);
+  const facts = [
+    ['instructions', instructions],
+    ['registers', shown.map((set) => `${pressure[set]} ${set}`).join(', ')],
+    ['occupancy', occupancy ? `${occupancy.waves}, limited by ${occupancy.limiter}` : ''],
+    ['cycles', `${cycles} estimated, ${stalls} of them stalls`],
+    ['loop-weighted', `${stats.weightedCycles}, ${stats.weightedStalls} of them stalls`],
+  ].filter(([, value]) => value !== '');
+  const rows = regions
+    .toSorted((a, b) => a.line - b.line)
+    .map((region) => [
+      ...[`bb.${region.block}`, region.line, region.instructions, region.loopDepth, region.cycles, region.stalls],
+      ...shown.map((set) => region.pressure[set] ?? 0),
+    ]);
+  return [
+    `${file}: ${name} on ${cpu}, ${strategy === null ? 'in the order of the file' : `scheduled by ${strategy}`}\n`,
+    formatTable(facts, 2),
+    formatTable([['region', 'line', 'instructions', 'loop depth', 'cycles', 'stalls', ...shown], ...rows]),
+  ].join('\n');
+}
+
+async function stats(paths: readonly string[], flags: StatsFlags): Promise<void> {
+  const { strategy, mutation, set, direction, postRa, aliasAnalysis } = flags;
+  const schedules = [strategy, mutation, set, direction].some((flag) => flag !== undefined);
+  const run = schedules ? await (await import('../scheduling.js')).loadScheduler(flags) : undefined;
+  const functions: FunctionStats[] = [];
+  for (const file of paths) {
+    try {
+      const module = await readModule(file, flags);
+      // Among several files, the function need be in only one.
+      if (paths.length > 1 && flags.function && !module.functions.some((fn) => fn.name === flags.function)) continue;
+      for (const fn of selectFunctions(module, flags.function)) {
+        const target = await targetOf(fn, flags);
+        run?.(fn, target);
+        const metrics = measure(fn, target, { postRa, aliasAnalysis });
+        functions.push({ file, cpu: target.cpu, strategy: run ? (strategy ?? 'default') : null, ...metrics });
+      }
+    } catch (error) {
+      if (error instanceof UsageError) throw error;
+      reportError(error);
+    }
+  }
+  if (functions.length > 0) {
+    await writeOutput('-', flags.json ? formatJson({ version: 1, functions }) : functions.map(describe).join('\n'));
+  } else if (!process.exitCode) {
+    throw new InputError(`none of the files has a function '${flags.function}'`);
+  }
+}
+
+export function define(command: Command): void {
+  addSchedulingOptions(command)
+    .argument('<file...>', 'MIR, or .ll or .bc if llc is installed; - for standard input')
+    .option('--function <name>', 'only this function')
+    .option('--json', 'write JSON')
+    .addHelpText('after', '\nMeasures the order in the file. With --strategy, measures the result of scheduling it.')
+    .action(stats);
+}

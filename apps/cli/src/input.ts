@@ -1,0 +1,130 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, statSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import type { Llvm, Phase } from '@ms/llvm';
+import { processorNames, unknownFeatures } from '@ms/machine-model';
+import { MAX_MIR_LENGTH, type MachineFunction, type MirModule, parseMir } from '@ms/mir';
+import { loadTarget, type Target, type TargetOptions, targetOptionsOf } from '@ms/targets';
+import { causeOf, InputError, UsageError, warnOnce } from './errors.js';
+import { readModel } from './model-file.js';
+import { ARCHITECTURES, type InputFlags, type TargetFlags } from './options.js';
+
+/** MIR text, and its name in messages. */
+export interface Source {
+  readonly file: string;
+  readonly text: string;
+}
+
+export const isIr = (path: string): boolean => /\.(ll|bc)$/.test(path);
+
+export const phaseOf = ({ postRa }: InputFlags): Phase => (postRa ? 'post-ra' : 'pre-ra');
+
+/** The flags as `@ms/targets` and `@ms/llvm` take them. */
+export function targetOverrides({ mtriple, mcpu, mattr }: TargetFlags): Partial<TargetOptions> {
+  return { triple: mtriple, cpu: mcpu, features: mattr };
+}
+
+async function readText(path: string, file: string): Promise<string> {
+  let bytes: Buffer;
+  try {
+    if (path !== '-' && statSync(path).size > MAX_MIR_LENGTH) {
+      throw new Error(`it is over ${MAX_MIR_LENGTH / 2 ** 20} MiB; split it by function`);
+    }
+    bytes = path === '-' ? await buffer(process.stdin) : readFileSync(path);
+  } catch (error) {
+    throw new InputError(`cannot read ${file}: ${causeOf(error)}`);
+  }
+  const text = bytes.toString();
+  // Such bytes could not be written back as they were. The parser says more about binary files.
+  if (!isUtf8(bytes) && !text.includes('\0')) {
+    const line = text.slice(0, text.indexOf('\ufffd')).split('\n').length;
+    throw new InputError(`${file}:${line}: this is not UTF-8 text: save MIR as UTF-8`);
+  }
+  return text;
+}
+
+let llvm: Promise<Llvm> | undefined;
+
+/** Looks for LLVM once. */
+export function installedLlvm(): Promise<Llvm> {
+  llvm ??= import('@ms/llvm').then(({ findLlvm }) => findLlvm());
+  return llvm;
+}
+
+async function lower(path: string, flags: InputFlags, timeoutMs: number | undefined): Promise<string> {
+  checkTargetFlags(flags);
+  const { lowerToMir } = await import('@ms/llvm');
+  const found = await installedLlvm().catch((error: Error) => {
+    throw new InputError(`${path}: this is LLVM IR, not MIR, and it cannot be lowered: ${error.message}`);
+  });
+  return lowerToMir(found, path, { ...targetOverrides(flags), phase: phaseOf(flags), timeoutMs });
+}
+
+/** Reads MIR from a file or, for `-`, standard input. IR and bitcode are first lowered by the installed llc. */
+export async function readSource(path: string, flags: InputFlags, timeoutMs?: number): Promise<Source> {
+  if (isIr(path)) return { file: `${path} (as MIR)`, text: await lower(path, flags, timeoutMs) };
+  const file = path === '-' ? '<stdin>' : path;
+  return { file, text: await readText(path, file) };
+}
+
+/** The `RUN:` lines of each function's file, which may name its target. */
+const runLines = new WeakMap<MachineFunction, string>();
+
+export function parseSource({ file, text }: Source): MirModule {
+  const module = parseMir(text, { file });
+  if (text.includes('RUN:')) {
+    const lines = text.split('\n').filter((line) => line.includes('RUN:'));
+    const joined = lines.join('\n');
+    for (const fn of module.functions) runLines.set(fn, joined);
+  }
+  return module;
+}
+
+export async function readModule(path: string, flags: InputFlags): Promise<MirModule> {
+  return parseSource(await readSource(path, flags));
+}
+
+export function selectFunctions(module: MirModule, name?: string): readonly MachineFunction[] {
+  const selected = module.functions.filter((fn) => name === undefined || fn.name === name);
+  if (selected.length > 0) return selected;
+  const names = module.functions.map((fn) => fn.name).join(', ');
+  throw new InputError(`${module.functions[0].file} has no function '${name}'; it has ${names}`);
+}
+
+/** llc ignores a misspelt processor or feature, and then the results mislead. */
+export function checkTargetFlags({ mcpu, mattr }: TargetFlags): void {
+  const candidates = ARCHITECTURES.filter((arch) => mcpu === undefined || processorNames(arch).includes(mcpu));
+  if (candidates.length === 0) {
+    throw new UsageError(`unknown processor '${mcpu}' in --mcpu; 'ms list processors' shows the known ones`);
+  }
+  const [unknown] = candidates.map((arch) => unknownFeatures(arch, mattr ?? '')).sort((a, b) => a.length - b.length);
+  if (unknown.length > 0) {
+    throw new UsageError(`unknown feature '${unknown[0]}' in --mattr; use llc's names, each after + or -`);
+  }
+}
+
+/** The target that llc would use for the function if given these flags. */
+export function resolveTarget(fn: MachineFunction, flags: TargetFlags, model?: TargetOptions['model']): TargetOptions {
+  const { mcpu } = flags;
+  checkTargetFlags(flags);
+  const options = targetOptionsOf(fn, { ...targetOverrides(flags), model }, runLines.get(fn));
+  if (mcpu !== undefined && mcpu !== options.cpu) {
+    warnOnce(`${fn.file}: as in llc, the attribute "target-cpu"="${options.cpu}" wins over --mcpu ${mcpu}`);
+  }
+  return options;
+}
+
+const targets = new Map<string, Promise<Target>>();
+
+/** Each target is loaded once. */
+export async function targetOf(fn: MachineFunction, flags: TargetFlags): Promise<Target> {
+  const options = resolveTarget(fn, flags, await readModel(flags.model));
+  const key = JSON.stringify({ ...options, model: flags.model });
+  const target = targets.get(key) ?? loadTarget(options);
+  targets.set(key, target);
+  return target.catch((error: Error) => {
+    const isModelAtFault = /^(machine )?model\b/.test(error.message);
+    const place = isModelAtFault ? flags.model : `${fn.file}:${fn.line}: function '${fn.name}'`;
+    throw new InputError(`${place}: ${error.message}`, { cause: error });
+  });
+}

@@ -1,0 +1,47 @@
+import { MessageChannel } from 'node:worker_threads';
+import { type Failure, failureOf } from './errors.js';
+import { type Outcome, runTask, type TaskName, type Tasks } from './worker.js';
+
+export interface Pool {
+  /** Never rejects. A task that is still running `timeoutMs` after it reported its start has its thread ended. */
+  run<Name extends TaskName>(
+    name: Name,
+    input: Parameters<Tasks[Name]>[0],
+    timeoutMs?: number,
+  ): Promise<Outcome<Awaited<ReturnType<Tasks[Name]>>>>;
+  close(): Promise<void>;
+}
+
+/** With 0 threads, tasks run on this one, and have no time limit. */
+export async function createPool(threads: number): Promise<Pool> {
+  if (threads === 0) return { run: (name, input) => runTask({ name, input }), close: async () => {} };
+
+  const { Tinypool } = await import('tinypool');
+  // The bundle puts worker.js beside every chunk.
+  const filename = new URL('./worker.js', import.meta.url).href;
+  const pool = new Tinypool({ filename, name: 'runTask', minThreads: threads, maxThreads: threads });
+  // A thread that dies fails its task, which is where that gets reported.
+  pool.on('error', () => {});
+  return {
+    async run(name, input, timeoutMs) {
+      const { port1, port2: started } = new MessageChannel();
+      const abort = new AbortController();
+      let timer: NodeJS.Timeout | undefined;
+      if (timeoutMs !== undefined) {
+        port1.once('message', () => {
+          timer = setTimeout(() => abort.abort(), timeoutMs);
+        });
+      }
+      try {
+        return await pool.run({ name, input, started }, { signal: abort.signal, transferList: [started] });
+      } catch (error) {
+        const failure: Failure = abort.signal.aborted ? { message: 'timed out', exitCode: 1 } : failureOf(error);
+        return { failure };
+      } finally {
+        clearTimeout(timer);
+        port1.close();
+      }
+    },
+    close: () => pool.destroy(),
+  };
+}

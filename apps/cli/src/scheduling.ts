@@ -1,0 +1,111 @@
+import type { MachineFunction } from '@ms/mir';
+import {
+  checkMutation,
+  checkStrategy,
+  type Mutation,
+  resolveSettings,
+  type ScheduleOptions,
+  type ScheduleResult,
+  type Strategy,
+  schedule,
+} from '@ms/scheduler';
+import type { Target } from '@ms/targets';
+import { MUTATIONS, STRATEGIES, type StrategyFactory } from './catalog.js';
+import { InputError, UsageError, warnOnce } from './errors.js';
+import type { SchedulingFlags } from './options.js';
+import { describeThrown, placeOf } from './plugins/thrown.js';
+
+/** Schedules a function in place, as the command line asks. `options` add to the flags, or override them. */
+export interface Scheduler {
+  (fn: MachineFunction, target: Target, options?: ScheduleOptions): ScheduleResult;
+  /** The strategy that it would use. */
+  strategyFor(fn: MachineFunction, target: Target): Strategy;
+}
+
+/** A plug-in's default export is a value, or a function that makes one. */
+function evaluate(specifier: string, exported: unknown, ...args: unknown[]): unknown {
+  try {
+    return typeof exported === 'function' ? exported(...args) : exported;
+  } catch (error) {
+    throw new InputError(`the default export of ${specifier} failed: ${describeThrown(error)}`);
+  }
+}
+
+async function loadStrategy(specifier: string): Promise<StrategyFactory> {
+  const builtIn = STRATEGIES.get(specifier);
+  if (builtIn) return builtIn.load();
+  const { importPlugin } = await import('./plugins/load.js');
+  const exported = await importPlugin('strategy', specifier, [...STRATEGIES.keys()]);
+  if (typeof exported !== 'function') checkStrategy(exported, specifier);
+  return (context) => checkStrategy(evaluate(specifier, exported, context), specifier);
+}
+
+async function loadMutation(specifier: string): Promise<Mutation> {
+  const builtIn = MUTATIONS.get(specifier);
+  if (builtIn) return builtIn.create();
+  const { importPlugin } = await import('./plugins/load.js');
+  return checkMutation(
+    evaluate(specifier, await importPlugin('mutation', specifier, [...MUTATIONS.keys()])),
+    specifier,
+  );
+}
+
+/** Each edit is a mutation to add, in the place of any of its name, or the name of one to remove. */
+function withMutations(strategy: Strategy, edits: readonly (Mutation | string)[]): Strategy {
+  if (edits.length === 0) return strategy;
+  const mutations = [...(strategy.mutations ?? [])];
+  for (const edit of edits) {
+    const name = typeof edit === 'string' ? edit : edit.name;
+    const index = mutations.findIndex((mutation) => mutation.name === name);
+    if (typeof edit !== 'string') mutations[index < 0 ? mutations.length : index] = edit;
+    else if (index >= 0) mutations.splice(index, 1);
+    else {
+      const present = mutations.map((mutation) => mutation.name).join(', ') || 'none';
+      const message = `strategy '${strategy.name}' has no mutation '${name}' to remove; it has ${present}`;
+      // Which built-ins a strategy has depends on the target, so only another name is surely a mistake.
+      if (!MUTATIONS.has(name)) throw new UsageError(message);
+      warnOnce(message);
+    }
+  }
+  return { ...strategy, mutations };
+}
+
+/** A name alone turns an option on, as it does for llc. */
+function parseSettings(assignments: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    assignments.map((assignment) => {
+      const [name, ...value] = assignment.split('=');
+      return [name, value.length > 0 ? value.join('=') : 'true'];
+    }),
+  );
+}
+
+/** Loads the strategy and the mutations that the flags name. */
+export async function loadScheduler(flags: SchedulingFlags): Promise<Scheduler> {
+  const { direction, seed, aliasAnalysis, postRa } = flags;
+  const create = await loadStrategy(flags.strategy ?? 'default');
+  const edits: (Mutation | string)[] = [];
+  for (const name of flags.mutation ?? []) edits.push(name.startsWith('-') ? name.slice(1) : await loadMutation(name));
+  const settings = parseSettings(flags.set ?? []);
+
+  function strategyFor(fn: MachineFunction, target: Target): Strategy {
+    const strategy = withMutations(create({ fn, target, postRa }), edits);
+    try {
+      resolveSettings(strategy, settings);
+    } catch (error) {
+      throw new UsageError((error as Error).message);
+    }
+    return strategy;
+  }
+
+  function run(fn: MachineFunction, target: Target, options?: ScheduleOptions): ScheduleResult {
+    const strategy = strategyFor(fn, target);
+    try {
+      return schedule(fn, target, strategy, { direction, seed, aliasAnalysis, postRa, settings, ...options });
+    } catch (error) {
+      if (error instanceof Error) error.message += placeOf(error.cause);
+      throw error;
+    }
+  }
+  return Object.assign(run, { strategyFor });
+}

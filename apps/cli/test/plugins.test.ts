@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { ms, scratch } from './run.js';
+import { SMALL, SMALL_SCHEDULED } from './small.js';
+
+const schedule = (files, ...args) => ms(['schedule', 'k.mir', ...args], { cwd: scratch({ 'k.mir': SMALL, ...files }) });
+
+const NODES = 'graph.instrs.map((_, node) => node)';
+/** Keeps the order, which no built-in strategy does with this kernel. */
+const KEEP = `{ apiVersion: 1, name: 'keep', order: (graph) => ${NODES} }`;
+
+/** Makes the second load wait for the first add, so that the order stays too. */
+const PIN = `
+  import { EdgeKind } from '@ms/dag';
+  export default { apiVersion: 1, name: 'pin', apply: ({ dag }) => dag.addEdge(2, 3, EdgeKind.artificial) };`;
+
+const installed = (name, source) => ({
+  [`node_modules/${name}/package.json`]: JSON.stringify({ name, type: 'module', exports: { import: './main.js' } }),
+  [`node_modules/${name}/main.js`]: source,
+});
+
+describe('a strategy loads from', () => {
+  test.each([
+    ['JavaScript', './mine.mjs', { 'mine.mjs': `export default ${KEEP};` }],
+    ['a bare file name with awkward characters', 'a b#ü%.mjs', { 'a b#ü%.mjs': `export default ${KEEP};` }],
+    ['a function', './mine.mjs', { 'mine.mjs': `export default ({ target }) => target.cpu === 'gfx900' && ${KEEP};` }],
+    ['an installed package', '@me/keep', installed('@me/keep', `export default ${KEEP};`)],
+    [
+      'TypeScript in several files, outside any module package',
+      './lib/mine.ts',
+      {
+        'package.json': '{ "type": "commonjs" }',
+        'lib/mine.ts': "export { keep as default } from './a.js';",
+        'lib/a.ts': "export * from './b';",
+        'lib/b.ts': `import type { Strategy } from '@ms/scheduler';\nexport const keep: Strategy = ${KEEP};`,
+      },
+    ],
+    [
+      'a file with its own copy of a package of ours',
+      './mine.mjs',
+      {
+        'mine.mjs': "export { onlyHere as default } from '@ms/strategies';",
+        ...installed('@ms/strategies', `export const onlyHere = ${KEEP};`),
+      },
+    ],
+  ])('%s', (_, specifier, files) => {
+    expect(schedule(files, '--strategy', specifier)).toMatchObject({ status: 0, stdout: SMALL, stderr: '' });
+  });
+});
+
+test("on workers, plug-ins get the CLI's packages, and what they log stays out of the results", () => {
+  const files = { 'pin.ts': `${PIN}\nconsole.log('hello');` };
+  const { stdout, stderr } = schedule(files, 'k.mir', '--mutation', './pin.ts', '--jobs', '2');
+  expect(stdout).toBe(SMALL + SMALL);
+  expect(stderr).toContain('hello');
+});
+
+test('mutations are added and removed in the order given', () => {
+  const files = { 'pin.ts': PIN };
+  expect(schedule(files, '--mutation', './pin.ts').stdout).toBe(SMALL);
+  expect(schedule(files, '--mutation', './pin.ts', '--no-mutation', 'pin').stdout).toBe(SMALL_SCHEDULED);
+  const result = schedule(files, '--no-mutation', 'pin', '--mutation', './pin.ts');
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(/no mutation 'pin'.*load-cluster/) });
+});
+
+describe('--set', () => {
+  const files = {
+    'mine.mjs': `export default {
+      apiVersion: 1,
+      name: 'mine',
+      options: {
+        depth: { description: '', default: 1, min: 0, max: 9 },
+        eager: { description: '', default: true },
+        mode: { description: '', default: 'a', choices: ['a', '7'] },
+      },
+      order(graph, run) {
+        console.log(JSON.stringify(run.settings));
+        return ${NODES};
+      },
+    };`,
+  };
+  const withSettings = (...settings) =>
+    schedule(files, '--strategy', './mine.mjs', ...settings.flatMap((setting) => ['--set', setting]));
+
+  test('gives each value the type that the strategy declares', () => {
+    expect(JSON.parse(withSettings('eager=false', 'mode=7').stderr)).toEqual({ depth: 1, eager: false, mode: '7' });
+    expect(JSON.parse(withSettings('depth=2.5', 'eager').stderr)).toEqual({ depth: 2.5, eager: true, mode: 'a' });
+  });
+
+  test.each([
+    ['dpeth=1', /'dpeth'.*depth/],
+    ['constructor=1', /'constructor'.*depth/],
+    ['depth=10', /depth.*9/],
+    ['depth=', /depth.*number/],
+    ['eager=maybe', /eager.*(boolean|true)/],
+    ['mode=b', /mode.*7/],
+  ])('refuses %s', (setting, message) => {
+    expect(withSettings(setting)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringMatching(message) });
+  });
+});
+
+test.each([
+  ['another API version', "export default { apiVersion: 2, name: 'future' };", /future.*version 2/],
+  ['no default export', `export const keep = ${KEEP};`, /mine\.ts has no default export/],
+  ['something else exported', 'export default 42;', /mine\.ts/],
+  ['a syntax error', '\nexport default {{;', /mine\.ts:2: /],
+  ['a missing import', "import 'left-out';", /mine\.ts: Cannot find package 'left-out'/],
+  ['a throw on loading', "\n\nthrow new Error('oops');", /oops \(at .*mine\.ts:3\)/],
+  ['a function that throws', 'export default () => null.x;', /mine\.ts.*null/],
+  ['a throw in a region', `export default { ...${KEEP},\norder: () => null.x };`, /keep.*bb\.0.*null.*mine\.ts:2/],
+  ['an illegal order', `export default { ...${KEEP}, order: (graph) => ${NODES}.reverse() };`, /keep.*bb\.0.*line/],
+  ['an incomplete order', `export default { ...${KEEP}, order: () => [0] };`, /keep.*bb\.0/],
+])('a plug-in with %s is named, and nothing is written', (_, source, message) => {
+  const cwd = scratch({ 'k.mir': SMALL, 'mine.ts': source });
+  const { status, stderr } = ms(['schedule', 'k.mir', '--strategy', './mine.ts', '-o', 'out.mir'], { cwd });
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toMatch(/^ +at |internal error/m);
+  expect(status).toBe(1);
+  expect(existsSync(join(cwd, 'out.mir'))).toBe(false);
+});
