@@ -462,6 +462,9 @@ importers:
       '@ms/targets':
         specifier: workspace:^
         version: link:../packages/targets
+      '@ms/testing':
+        specifier: workspace:^
+        version: link:../packages/testing
       commander:
         specifier: 14.0.3
         version: 14.0.3

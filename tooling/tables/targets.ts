@@ -75,7 +75,7 @@ const fixed = (opcodes: RegExp): VariantProbe => ({ opcodes, otherwise: {}, pred
 
 const aarch64: TargetRecipe = {
   triple: 'aarch64-unknown-linux-gnu',
-  processors: ['apple-m1', 'cortex-a55', 'cyclone'],
+  processors: ['apple-a14', 'apple-a7', 'apple-m1', 'cortex-a55', 'cyclone'],
   aliases: { 'apple-m1': 'apple-a14', cyclone: 'apple-a7' },
   namedOperands: [],
   probes: [

@@ -54,6 +54,11 @@ function gcnFeatures(cpu: string, mattr: string, isHsa: boolean): Set<string> {
   const features = resolveFeatures('amdgcn', cpu, [...defaults, mattr].join());
   const hasGeneration = GENERATIONS.some((name) => features.has(name));
   if (hasGeneration && !features.has('wavefrontsize64')) features.add('wavefrontsize32');
+  // Global memory needs flat instructions from gfx8, and can't have them before gfx7.
+  if (hasGeneration && !mattr.includes('flat-for-global')) {
+    if (features.has('southern-islands')) features.delete('flat-for-global');
+    else if (!features.has('sea-islands')) features.add('flat-for-global');
+  }
   return features;
 }
 

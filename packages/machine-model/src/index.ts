@@ -1,3 +1,18 @@
+export {
+  defineModel,
+  type InstRW,
+  type IsaDefinition,
+  type MachineModel,
+  type OpcodeDefinition,
+  type PredicateInstr,
+  type ProcResourceDefinition,
+  type ReadAdvance,
+  type SchedRead,
+  type SchedReadWrite,
+  type SchedVariant,
+  type SchedWrite,
+  type WriteRes,
+} from './custom/definition.js';
 export { ModelError } from './errors.js';
 export { processorNames, unknownFeatures } from './features.js';
 export { type GcnSubtarget, gcnSubtarget } from './gcn-subtarget.js';

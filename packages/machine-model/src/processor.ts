@@ -1,4 +1,6 @@
-import { resolveFeatures } from './features.js';
+import type { MachineModel } from './custom/definition.js';
+import { ModelError } from './errors.js';
+import { processorNames, resolveFeatures } from './features.js';
 import { type GcnSubtarget, gcnSubtarget } from './gcn-subtarget.js';
 import type { InstrDesc, InstructionTable } from './instructions.js';
 import type { RegisterTable } from './registers.js';
@@ -19,19 +21,25 @@ export interface Processor extends Timing {
   readonly gcn: GcnSubtarget | undefined;
   /**
    * The timing of an instruction; undefined where the model says nothing. Where timing depends on operands, `holds`
-   * is asked whether a named predicate is true of the instruction.
+   * is asked whether a predicate is true of the instruction; see {@link TimingVariant}.
    */
-  schedClassOf(desc: InstrDesc, holds: (predicate: string) => boolean): SchedClass | undefined;
+  schedClassOf(
+    desc: InstrDesc,
+    holds: (predicate: string, test: TimingVariant['test']) => boolean,
+  ): SchedClass | undefined;
 }
 
-/** Which processor to load. */
+/** Which processor to load. A model with an `isa` or a `base` needs nothing else. */
 export interface ProcessorOptions {
-  readonly arch: Arch;
-  readonly cpu: string;
+  /** By default, the one that has `cpu`. */
+  readonly arch?: Arch;
+  readonly cpu?: string;
   /** As in `llc -mattr`, such as `+wavefrontsize64,-xnack`. */
   readonly features?: string;
   /** See {@link gcnSubtarget}. */
   readonly triple?: string;
+  /** Changes the processor's timing or, with an `isa`, replaces the processor. */
+  readonly model?: MachineModel;
 }
 
 const TABLES: Record<Arch, () => Promise<{ data: TargetData }>> = {
@@ -40,37 +48,76 @@ const TABLES: Record<Arch, () => Promise<{ data: TargetData }>> = {
   x86_64: () => import('./data/x86_64.js'),
 };
 
-function classResolver(timing: Timing): Processor['schedClassOf'] {
+const ARCHES = Object.keys(TABLES) as Arch[];
+
+type Tables = Omit<Processor, keyof Timing | 'schedClassOf'>;
+
+function assemble(tables: Tables, timing: Timing): Processor {
   const known = new Map<InstrDesc, readonly TimingVariant[]>();
-  return (desc, holds) => {
-    let variants = known.get(desc);
-    if (!variants) {
-      variants = timing.variantsOf(desc);
-      known.set(desc, variants);
-    }
-    for (const { predicate, schedClass } of variants)
-      if (predicate === undefined || holds(predicate)) return schedClass;
-    return undefined;
+  return {
+    ...tables,
+    ...timing,
+    schedClassOf(desc, holds) {
+      let variants = known.get(desc);
+      if (!variants) {
+        variants = timing.variantsOf(desc);
+        known.set(desc, variants);
+      }
+      for (const { predicate, test, schedClass } of variants) {
+        if (predicate === undefined || holds(predicate, test)) return schedClass;
+      }
+      return undefined;
+    },
   };
 }
 
-/** Loads the tables of one architecture. Throws a `ModelError`, listing the choices, for an unsupported processor. */
-export async function loadProcessor(options: ProcessorOptions): Promise<Processor> {
-  const { arch, cpu, features: mattr = '' } = options;
+function archOf(cpu: string): Arch {
+  const arch = ARCHES.find((candidate) => processorNames(candidate).includes(cpu));
+  if (arch) return arch;
+  throw new ModelError(`unsupported processor '${cpu}'; choose one of ${ARCHES.flatMap(processorNames).join(', ')}`);
+}
+
+async function loadBuiltIn(cpu: string, options: ProcessorOptions): Promise<Processor> {
+  const { arch = archOf(cpu), features: mattr = '' } = options;
   const gcn = arch === 'amdgcn' ? gcnSubtarget(cpu, mattr, options.triple) : undefined;
   const features = gcn?.features ?? resolveFeatures(arch, cpu, mattr);
   const { data } = await TABLES[arch]();
   const { model, modes } = data.processors[cpu];
   const mode = data.modes[modes[gcn?.wavefrontSize === 32 ? 1 : 0]];
-  const timing = createTiming(cpu, data.models[model]);
-  return {
-    arch,
-    cpu,
-    features,
-    instructions: createInstructionTable(data.instructions, mode, data.registers.classNames),
-    registers: createRegisterTable(data.registers),
-    gcn,
-    ...timing,
-    schedClassOf: classResolver(timing),
-  };
+  const instructions = createInstructionTable(data.instructions, mode, data.registers.classNames);
+  const registers = createRegisterTable(data.registers);
+  return assemble({ arch, cpu, features, instructions, registers, gcn }, createTiming(cpu, data.models[model]));
+}
+
+async function loadWithModel(model: MachineModel, options: ProcessorOptions): Promise<Processor> {
+  const custom = await import('./custom/index.js');
+  custom.checkShape(model);
+  const { name, isa, base } = model;
+  if (isa) {
+    const registers = custom.inventRegisters(model, isa);
+    const instructions = custom.inventInstructions(model, isa, registers);
+    const tables = { arch: name, cpu: name, features: new Set<string>(), instructions, registers, gcn: undefined };
+    return assemble(tables, custom.deriveTiming(model, custom.EMPTY_TIMING, instructions));
+  }
+
+  const cpu = options.cpu ?? base;
+  if (cpu === undefined) throw custom.mistake(model, 'base', 'needed, since no processor is given');
+  const allowed =
+    options.cpu === undefined ? ARCHES.flatMap(processorNames) : processorNames(options.arch ?? archOf(cpu));
+  if (base !== undefined && !allowed.includes(base)) {
+    const subject = options.cpu === undefined ? 'a built-in processor' : `a processor with the opcodes of ${cpu}`;
+    throw custom.mistake(model, 'base', `'${base}' is not ${subject}; choose one of ${allowed.join(', ')}`);
+  }
+  const processor = await loadBuiltIn(cpu, options);
+  const inherited = base === undefined || base === cpu ? processor : await loadBuiltIn(base, {});
+  return assemble(processor, custom.deriveTiming(model, inherited, processor.instructions));
+}
+
+/**
+ * Loads the tables of one processor, and of no other architecture. Throws a `ModelError` for an unsupported
+ * processor, listing the choices, or for a mistake in the model, naming the entry.
+ */
+export async function loadProcessor(options: ProcessorOptions): Promise<Processor> {
+  if (options.model !== undefined) return loadWithModel(options.model, options);
+  return loadBuiltIn(options.cpu ?? '', options);
 }

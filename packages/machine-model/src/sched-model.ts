@@ -1,3 +1,4 @@
+import type { PredicateInstr } from './custom/definition.js';
 import type { InstrDesc } from './instructions.js';
 
 /** A kind of functional unit, or a group of them. */
@@ -51,6 +52,8 @@ export const NO_RESOURCE: ProcResource = { name: 'InvalidUnit', units: 0, buffer
 export interface TimingVariant {
   /** What must be true of the instruction; undefined for the last variant, which always applies. */
   readonly predicate: string | undefined;
+  /** Decides the predicate, in a model of one's own. The built-in predicates are known to `@ms/targets` by name. */
+  readonly test?: (instr: PredicateInstr) => boolean;
   /** Undefined where the model says nothing. */
   readonly schedClass: SchedClass | undefined;
 }

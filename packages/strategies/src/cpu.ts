@@ -1,11 +1,22 @@
 import { copyConstraint, loadCluster, macroFusion, storeCluster } from '@ms/mutations';
-import type { Strategy } from '@ms/scheduler';
+import type { Heuristic, Strategy } from '@ms/scheduler';
 import type { Target } from '@ms/targets';
 import { converge, postRaGeneric } from './generic.js';
 
+/** Puts stores in the order of addresses that the target wants, whatever else speaks against it. */
+const storeOrder: Heuristic = {
+  name: 'store-order',
+  compare: (challenger, best) => best.zone.graph.code.target.compareStores(challenger.instr, best.instr),
+};
+
 /** The generic scheduler with the mutations of a CPU target. */
 export function cpuDefault(target: Target, postRa: boolean): Strategy {
-  if (postRa) return { ...postRaGeneric(), name: 'default', mutations: [macroFusion()] };
-  const clustering = target.arch === 'aarch64' ? [loadCluster(), storeCluster()] : [];
+  const isAarch64 = target.arch === 'aarch64';
+  if (postRa) {
+    const generic = postRaGeneric();
+    const heuristics = [...(isAarch64 ? [storeOrder] : []), ...(generic.heuristics ?? [])];
+    return { ...generic, name: 'default', heuristics, mutations: [macroFusion()] };
+  }
+  const clustering = isAarch64 ? [loadCluster(), storeCluster()] : [];
   return { ...converge(), name: 'default', mutations: [copyConstraint(), ...clustering, macroFusion()] };
 }

@@ -1,4 +1,4 @@
-import type { InstrDesc, Processor } from '@ms/machine-model';
+import type { InstrDesc, PredicateInstr, Processor } from '@ms/machine-model';
 import type { Instr } from './code.js';
 import { isCommonBoundary, isRematerializable } from './generic-rules.js';
 import { latencyRules } from './latency.js';
@@ -15,6 +15,16 @@ export interface TargetRules extends Partial<Omit<Target, keyof Processor | 'tri
 }
 
 const BOTTOM_UP: RegionPolicy = { direction: 'bottomup', tracksPressure: true, disablesLatencyHeuristic: false };
+
+function forPredicate({ opcode, operands }: Instr): PredicateInstr {
+  return {
+    opcode,
+    operands: operands.map(({ kind, virtualReg, value, mir }) => {
+      if (kind === 'register') return { register: virtualReg >= 0 ? `%${virtualReg}` : `$${mir.name}` };
+      return kind === 'immediate' ? { value } : {};
+    }),
+  };
+}
 
 /**
  * Makes a target of a processor. Without rules it schedules bottom-up, reserves no register, and knows no
@@ -40,7 +50,10 @@ export function createTarget(processor: Processor, rules: TargetRules = {}, trip
     implicitRegister: (reg) => reg,
     registerFile: () => undefined,
     isSchedulingHint: () => false,
-    schedClassOf: (instr) => processor.schedClassOf(instr.desc, (predicate) => holds?.(predicate, instr) ?? false),
+    schedClassOf: (instr) =>
+      processor.schedClassOf(instr.desc, (predicate, test) =>
+        test ? test(forPredicate(instr)) : (holds?.(predicate, instr) ?? false),
+      ),
     ...latencies,
     instrLatency: (instr) =>
       bundleLatency && instr.opcode === 'BUNDLE' ? bundleLatency(instr.bundled) : latencies.instrLatency(instr),

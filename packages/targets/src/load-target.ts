@@ -1,5 +1,6 @@
-import { type Arch, loadProcessor, type Processor } from '@ms/machine-model';
+import { type Arch, loadProcessor, type MachineModel, type Processor } from '@ms/machine-model';
 import { createTarget, type TargetRules } from './create-target.js';
+import { physRegs } from './operands.js';
 import type { Target } from './target.js';
 
 /** Names a target, as llc's `-mtriple`, `-mcpu` and `-mattr` do. */
@@ -8,6 +9,8 @@ export interface TargetOptions {
   readonly cpu: string;
   /** Such as `+wavefrontsize64,-xnack`. */
   readonly features?: string;
+  /** Changes the processor's timing or, with an `isa`, replaces the processor. */
+  readonly model?: MachineModel;
 }
 
 /** A target that cannot be loaded. The message says which ones can. */
@@ -32,16 +35,28 @@ export const ARCHITECTURES: readonly Architecture[] = [
   { arch: 'x86_64', spellings: ['x86_64', 'amd64'], loadRules: async () => (await import('./x86/rules.js')).x86Rules },
 ];
 
+/** A model that names no target: one with an `isa` of its own, or with a `base`. */
+async function loadModel(model: MachineModel): Promise<Target> {
+  const processor = await loadProcessor({ model });
+  if (model.isa === undefined) {
+    const triple = processor.arch === 'amdgcn' ? 'amdgcn-amd-amdhsa' : processor.arch;
+    return loadTarget({ triple, cpu: processor.cpu, model });
+  }
+  const reserved = physRegs(processor.registers, model.isa.reserved ?? []);
+  return createTarget(processor, { limitsOf: () => ({ reserved }) });
+}
+
 /** Loads the tables and rules of one processor, and of no other architecture. */
-export async function loadTarget(options: TargetOptions): Promise<Target> {
-  const { triple, cpu, features } = options;
+export async function loadTarget(options: TargetOptions | { readonly model: MachineModel }): Promise<Target> {
+  if (!('triple' in options) || options.model?.isa) return loadModel(options.model as MachineModel);
+  const { triple, cpu, features, model } = options;
   const architecture = ARCHITECTURES.find(({ spellings }) => spellings.includes(triple.split('-')[0]));
   if (architecture === undefined) {
     const supported = ARCHITECTURES.map(({ arch }) => arch).join(', ');
     throw new TargetError(`unsupported target triple '${triple}'; use one that starts with ${supported}`);
   }
   const [processor, rulesOf] = await Promise.all([
-    loadProcessor({ arch: architecture.arch, cpu, features, triple }),
+    loadProcessor({ arch: architecture.arch, cpu, features, triple, model }),
     architecture.loadRules(),
   ]);
   return createTarget(processor, rulesOf(processor, options), triple);

@@ -25,8 +25,10 @@ function runLineOptions(text: string): Partial<TargetOptions> {
  * As in llc, the function's `target-cpu` attribute wins over any flag, and flags add to its `target-features`.
  */
 export function targetOptionsOf(fn: MachineFunction, overrides: Partial<TargetOptions> = {}, text = ''): TargetOptions {
+  const { model } = overrides;
+  if (model?.isa) return { triple: model.name, cpu: model.name, model };
   const run = runLineOptions(text);
-  const cpu = fn.attributes.get('target-cpu') || overrides.cpu || run.cpu;
+  const cpu = fn.attributes.get('target-cpu') || overrides.cpu || run.cpu || model?.base;
   if (!cpu) throw new MirError(`function '${fn.name}' names no processor; give one, such as --mcpu gfx90a`, fn);
   const triple =
     overrides.triple ||

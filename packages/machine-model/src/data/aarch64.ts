@@ -2,7 +2,13 @@
 import type { TargetData } from '../tables/format.js';
 
 export const data: TargetData = {
-"processors": {"apple-m1":{"model":0,"modes":[0]},"cortex-a55":{"model":1,"modes":[0]},"cyclone":{"model":0,"modes":[0]}},
+"processors": {
+"apple-a14": {"model":0,"modes":[0]},
+"apple-a7": {"model":0,"modes":[0]},
+"apple-m1": {"model":0,"modes":[0]},
+"cortex-a55": {"model":1,"modes":[0]},
+"cyclone": {"model":0,"modes":[0]}
+},
 "modes": [{"classes":"","traits":"0:c:1"}],
 "models": [
 {

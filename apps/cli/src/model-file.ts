@@ -1,0 +1,11 @@
+import type { MachineModel } from '@ms/machine-model';
+
+const models = new Map<string, Promise<unknown>>();
+
+/** The default export of the module that `--model` names. It is checked when a processor is loaded with it. */
+export async function readModel(specifier: string | undefined): Promise<MachineModel | undefined> {
+  if (specifier === undefined) return undefined;
+  const { importPlugin } = await import('./plugins/load.js');
+  if (!models.has(specifier)) models.set(specifier, importPlugin('model', specifier, []));
+  return (await models.get(specifier)) as MachineModel;
+}

@@ -1,0 +1,4 @@
+// Loaded only when a model is given, which keeps its validation out of every other run.
+export { checkShape, mistake } from './check-shape.js';
+export { inventInstructions, inventRegisters } from './isa.js';
+export { deriveTiming, EMPTY_TIMING } from './timing.js';
