@@ -16,12 +16,14 @@
 #include "llvm/IR/Function.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 #include <cerrno>
 #include <spawn.h>
 #include <sstream>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -37,13 +39,19 @@ cl::opt<std::string> Server("ms-server", cl::desc("The program that schedules (d
 constexpr int ChannelDescriptor = 3;
 enum OperandFlag { Dead = 1, Kill = 2, Undef = 4 };
 
-[[noreturn]] void fail(const Twine &Cause) { report_fatal_error("ms bridge: " + Cause, false); }
+// Not report_fatal_error, which clang presents as a crash of its own. The handlers remove unfinished output.
+[[noreturn]] void fail(const Twine &Cause) {
+  errs() << "error: ms bridge: " << Cause << "\n";
+  sys::RunInterruptHandlers();
+  _exit(1);
+}
 
 class Channel {
+  pid_t Child = 0;
   int Socket = Server.empty() ? ChannelDescriptor : startServer();
 
   // The server ends when this process does, which closes the socket.
-  static int startServer() {
+  int startServer() {
     int Ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends))
       fail("cannot open a socket");
@@ -53,7 +61,6 @@ class Channel {
     // The compiler may be writing its output to standard output.
     posix_spawn_file_actions_adddup2(&Actions, STDERR_FILENO, STDOUT_FILENO);
     char *Args[] = {Server.getValue().data(), nullptr};
-    pid_t Child;
     if (posix_spawn(&Child, Args[0], &Actions, nullptr, Args, environ))
       fail("cannot start " + Server + "; ask ms for the flags again");
     posix_spawn_file_actions_destroy(&Actions);
@@ -61,13 +68,17 @@ class Channel {
     return Ends[0];
   }
 
-  template <typename Transfer> static void transferAll(char *Data, size_t Size, Transfer Step) {
+  template <typename Transfer> void transferAll(char *Data, size_t Size, Transfer Step) {
     while (Size) {
       ssize_t Done = Step(Data, Size);
       if (Done < 0 && errno == EINTR)
         continue;
-      if (Done <= 0)
+      if (Done <= 0) {
+        // The server's own message comes first.
+        if (Child)
+          waitpid(Child, nullptr, 0);
         fail("the scheduler ended without an answer");
+      }
       Data += Done;
       Size -= Done;
     }

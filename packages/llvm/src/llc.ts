@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { LlvmError } from './error.js';
 import { type Llvm, runTool } from './install.js';
 import type { RunLimits } from './process.js';
@@ -26,6 +27,21 @@ export function llcArguments({ triple, cpu, features, flags = [] }: LlcOptions):
   ];
 }
 
+/**
+ * Adds the processor that the IR's functions name, if they agree and none is given. llc takes an object's processor from
+ * `-mcpu` alone: without it, gfx942 code is labelled gfx700 and does not load.
+ */
+export async function withNamedProcessor(llvm: Llvm, file: string, options: LlcOptions): Promise<LlcOptions> {
+  if (options.cpu || options.flags?.some((flag) => /^--?mcpu\b/.test(flag))) return options;
+  // llc has the better message for a file that cannot be read.
+  const ir = await (file.endsWith('.ll')
+    ? readFile(file, 'latin1')
+    : runTool(llvm, 'llvm-dis', ['-o', '-', '--', file], options).then(({ stdout }) => stdout)
+  ).catch(() => '');
+  const named = new Set(Array.from(ir.matchAll(/^[^;\n]*"target-cpu"="([^"]+)"/gm), ([, cpu]) => cpu));
+  return named.size === 1 ? { ...options, cpu: [...named][0] } : options;
+}
+
 /** llc goes on with a generic processor when it does not know the one it was given. */
 export function rejectUnknownProcessor(stderr: string): void {
   const unknown = /'[^']*' is not a recognized (?:processor|feature) for this target/.exec(stderr);
@@ -41,7 +57,8 @@ export async function lowerToMir(
   // Without -misched-postra, X86 has no such pass and llc runs to the end.
   const stop =
     options.phase === 'post-ra' ? ['-misched-postra', '-stop-before=postmisched'] : ['-stop-before=machine-scheduler'];
-  const { stdout, stderr } = await runTool(llvm, 'llc', [...llcArguments(options), ...stop, '--', file], options);
+  const args = llcArguments(await withNamedProcessor(llvm, file, options));
+  const { stdout, stderr } = await runTool(llvm, 'llc', [...args, ...stop, '--', file], options);
   rejectUnknownProcessor(stderr);
   return stdout;
 }

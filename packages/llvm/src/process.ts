@@ -63,7 +63,8 @@ export async function run(program: string, args: readonly string[], options: Run
   if (conversationFailure) throw conversationFailure.cause;
   if (status === 0) return { stdout, stderr };
   if (child.killed) throw new LlvmError(`${name} was stopped after ${timeoutMs / 1000} s`);
-  throw new LlvmError(`${name} ${typeof status === 'number' ? 'failed' : `crashed (${status})`}: ${diagnosis(stderr)}`);
+  const cause = diagnosis(stderr.replaceAll(`${program}: error: `, ''));
+  throw new LlvmError(`${name} ${typeof status === 'number' ? 'failed' : `crashed (${status})`}: ${cause}`);
 }
 
 /** The part of standard error that names the cause, without function dumps, remarks and stack traces. */

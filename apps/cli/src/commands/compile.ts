@@ -1,0 +1,85 @@
+import { clangFlags, compile, serveCompiler } from '@ms/llvm';
+import { type Command, Option } from 'commander';
+import { type BridgeFlags, bridgeScheduler } from '../compile/bridge-scheduler.js';
+import { formatSummary, summarize } from '../compile/summary.js';
+import { UsageError } from '../errors.js';
+import { installedLlvm, targetOverrides } from '../input.js';
+import { addSchedulingOptions, seconds } from '../options.js';
+import { formatJson, writeOutput } from '../output.js';
+
+interface CompileFlags extends BridgeFlags {
+  readonly output?: string;
+  readonly compare: boolean;
+  readonly json?: boolean;
+  readonly timeout: number;
+  readonly clangFlags?: boolean;
+  readonly serve?: string;
+}
+
+async function compileFile(file: string, llcFlags: string[], flags: CompileFlags): Promise<void> {
+  const output = flags.output === '-' ? undefined : flags.output;
+  if (file.endsWith('.mir')) {
+    throw new UsageError(
+      `${file}: a compile cannot be finished from MIR, which lacks some of LLVM's state; give the IR`,
+    );
+  }
+  if (file === '-') throw new UsageError('the input is read more than once, so it must be a file');
+  if (output !== undefined && !/\.[so]$/.test(output)) {
+    throw new UsageError(`-o ${output}: the name must end in .s, for assembly, or .o, for an object file`);
+  }
+  if (flags.json && output === undefined) throw new UsageError('--json needs -o, as both go to standard output');
+
+  const bridge = await bridgeScheduler(flags, file);
+  const llvm = await installedLlvm();
+  const llc = { ...targetOverrides(flags), flags: llcFlags, timeoutMs: flags.timeout * 1000 };
+  const [ours, plain] = await Promise.all([
+    compile(llvm, file, { ...llc, ...bridge, verify: flags.verify, object: output?.endsWith('.o') }),
+    flags.compare ? compile(llvm, file, llc) : undefined,
+  ]);
+  process.stderr.write(ours.warnings);
+  await writeOutput(output, ours.object ?? ours.assembly);
+
+  if (flags.json) await writeOutput(undefined, formatJson(summarize(ours.functions, plain?.functions)));
+  else (output ? process.stdout : process.stderr).write(formatSummary(ours.functions, plain?.functions));
+}
+
+async function printClangFlags(flags: CompileFlags): Promise<void> {
+  const { phases } = await bridgeScheduler(flags, 'clang');
+  // The folder goes along, because a strategy may be named by a relative path.
+  const request = JSON.stringify({ folder: process.cwd(), flags });
+  const server = [process.execPath, process.argv[1], 'compile', '--serve', request];
+  await writeOutput(undefined, `${(await clangFlags(await installedLlvm(), server, { phases })).join(' ')}\n`);
+}
+
+async function serve(request: string): Promise<void> {
+  const { folder, flags } = JSON.parse(request) as { folder: string; flags: BridgeFlags };
+  process.chdir(folder);
+  await serveCompiler((await bridgeScheduler(flags, "clang's input")).schedule);
+}
+
+export function define(command: Command): void {
+  command
+    .usage('[options] <file> [-- llc flags...]')
+    .argument('[file]', 'LLVM IR or bitcode')
+    .argument('[llc-flags...]', 'after --, further flags for llc')
+    .option('-o, --output <file>', 'a .s or .o file (default: assembly on standard output)');
+  addSchedulingOptions(command)
+    .addOption(
+      new Option('--post-ra-strategy <name|module>', 'also schedule after register allocation').conflicts('postRa'),
+    )
+    .option('--verify', "run 'ms check' on each schedule, and LLVM's verifier after each pass")
+    .option('--no-compare', 'do not make a plain compile to compare with')
+    .option('--json', 'print the figures as JSON')
+    .option('--timeout <seconds>', 'give up on llc after this long', seconds, 600)
+    .addOption(
+      new Option('--clang-flags', 'print the flags that put these schedules into a clang build').conflicts('output'),
+    )
+    .addOption(new Option('--serve <request>').hideHelp())
+    .action((file: string | undefined, llcFlags: string[], flags: CompileFlags) => {
+      if (flags.serve) return serve(flags.serve);
+      if (flags.clangFlags && file !== undefined) throw new UsageError('--clang-flags takes no file');
+      if (flags.clangFlags) return printClangFlags(flags);
+      if (file === undefined) throw new UsageError('name a file of LLVM IR or bitcode to compile');
+      return compileFile(file, llcFlags, flags);
+    });
+}
