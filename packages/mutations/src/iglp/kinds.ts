@@ -33,8 +33,12 @@ export function isMatrixOp(instr: Instr): boolean {
   return isMfma(instr) || isWmma(instr);
 }
 
-function kindsOf(instr: Instr): number {
-  if (instr.desc.isMeta) return 0;
+/**
+ * An ALU instruction that accesses memory, such as a load into LDS, does not count as arithmetic. A quirk of LLVM: a
+ * mask that names its ALU kind rejects it even if the mask also names its kind of access. Those bits are `vetoes`.
+ */
+function classify(instr: Instr): { kinds: number; vetoes: number } {
+  if (instr.desc.isMeta) return { kinds: 0, vetoes: 0 };
   const { mayLoad, mayStore } = instr;
   let kinds = 0;
   if (isMatrixOp(instr)) kinds |= Kind.mfma;
@@ -42,9 +46,10 @@ function kindsOf(instr: Instr): number {
   else if (isValu(instr)) kinds |= Kind.valu;
   else if (isSalu(instr)) kinds |= Kind.salu;
   if (kinds !== 0) kinds |= Kind.alu;
+  const vetoes = mayLoad || mayStore ? kinds & (Kind.alu | Kind.valu | Kind.salu) : 0;
   if (isVmem(instr)) kinds |= Kind.vmem | (mayLoad ? Kind.vmemRead : 0) | (mayStore ? Kind.vmemWrite : 0);
   if (isDs(instr)) kinds |= Kind.ds | (mayLoad ? Kind.dsRead : 0) | (mayStore ? Kind.dsWrite : 0);
-  return kinds;
+  return { kinds, vetoes };
 }
 
 /** Whether a node is of a kind that a mask names. */
@@ -52,8 +57,8 @@ export type Matcher = (node: number, mask: number) => boolean;
 
 /** Classifies a region's instructions once. A bundle matches a mask only if each of its members does. */
 export function createMatcher(instrs: readonly Instr[]): Matcher {
-  const kinds = instrs.map((instr) => (instr.opcode === 'BUNDLE' ? instr.bundled : [instr]).map(kindsOf));
-  return (node, mask) => kinds[node].every((own) => (own & mask) !== 0);
+  const classes = instrs.map((instr) => (instr.opcode === 'BUNDLE' ? instr.bundled : [instr]).map(classify));
+  return (node, mask) => classes[node].every(({ kinds, vetoes }) => (kinds & mask) !== 0 && (vetoes & mask) === 0);
 }
 
 /** The kinds that a `SCHED_BARRIER` holds back, given those that its mask lets through. */
