@@ -1,0 +1,153 @@
+import { processorNames } from '@ms/machine-model';
+import { type MachineFunction, parseMir, printMir } from '@ms/mir';
+import {
+  checkSchedule,
+  type Mutation,
+  type Observer,
+  type RegionGraph,
+  type Setting,
+  type Strategy,
+  schedule,
+} from '@ms/scheduler';
+import { type Direction, loadTarget, type Target } from '@ms/targets';
+import fc from 'fast-check';
+import { mirFunctions } from './generate/mir-functions.js';
+import { interpret } from './interpret.js';
+
+/** What is put to the test. A function makes the strategy for each generated case. */
+export type LawSubject =
+  Strategy | Mutation | ((context: { fn: MachineFunction; target: Target; postRa: boolean }) => Strategy);
+
+/** Options of {@link assertLaws}. */
+export interface LawOptions {
+  /** Processors to generate code for: gfx900 and later, AArch64 or X86-64. By default gfx900, gfx90a and gfx1100. */
+  readonly cpus?: readonly string[];
+  /** Test only after, or only before, register allocation. By default the strategy's `phase` decides, or both. */
+  readonly postRa?: boolean;
+  /** How many functions to try; 200 by default. */
+  readonly runs?: number;
+  /** The same seed gives the same functions; 0 by default. */
+  readonly seed?: number;
+  /** About the most instructions in a function; 40 by default. */
+  readonly size?: number;
+  /** Each case adds some of these, in some order, to the strategy's own. */
+  readonly mutations?: readonly Mutation[];
+  readonly settings?: Readonly<Record<string, Setting>>;
+  /** Watches one run of each case. If it throws, the case fails and is shrunk, so it can hold laws of your own. */
+  readonly observer?: Observer;
+}
+
+interface Case {
+  readonly target: Target;
+  readonly postRa: boolean;
+  readonly text: string;
+  readonly direction: Direction | undefined;
+  readonly seed: number;
+  readonly mutations: readonly Mutation[];
+}
+
+const TRIPLES = { amdgcn: 'amdgcn-amd-amdhsa', aarch64: 'aarch64-linux-gnu', x86_64: 'x86_64-linux-gnu' } as const;
+const FILE = 'case.mir';
+const DEBUG_LINE = /^ *DBG_.*\n/gm;
+
+/** Pulls against the input order, so that an edge which a mutation wrongly removes is soon missed. */
+const CONTRARY: Pick<Strategy, 'heuristics'> = {
+  heuristics: [{ name: 'reverse-order', compare: (a, b) => (a.zone.isTop ? a.node - b.node : b.node - a.node) }],
+};
+
+function load(cpu: string): Promise<Target> {
+  const arch = (['amdgcn', 'aarch64', 'x86_64'] as const).find((name) => processorNames(name).includes(cpu));
+  return loadTarget({ triple: TRIPLES[arch ?? 'amdgcn'], cpu });
+}
+
+function strategyOf(subject: LawSubject, fn: MachineFunction, { target, postRa, mutations }: Case): Strategy {
+  const given = typeof subject === 'function' ? subject({ fn, target, postRa }) : subject;
+  const strategy: Strategy =
+    'apply' in given ? { apiVersion: 1, name: 'contrary', ...CONTRARY, mutations: [given] } : given;
+  return { ...strategy, mutations: [...(strategy.mutations ?? []), ...mutations] };
+}
+
+/** Peels off the nodes without predecessors, and trusts none of the graph's own bookkeeping. */
+function assertAcyclic({ dag }: RegionGraph): void {
+  const waiting = Array.from({ length: dag.size }, (_, node) => dag.preds(node).length);
+  const peeled = waiting.flatMap((count, node) => (count === 0 ? [node] : []));
+  for (const node of peeled)
+    for (const edge of dag.succs(node)) if (--waiting[dag.to(edge)] === 0) peeled.push(dag.to(edge));
+  if (peeled.length < dag.size) throw new Error('the graph has a cycle');
+}
+
+function checkCase(subject: LawSubject, testCase: Case, { settings, observer }: LawOptions): void {
+  const { target, postRa, text, direction, seed } = testCase;
+  const run = (input: string, watcher?: Observer): string => {
+    const module = parseMir(input, { file: FILE });
+    const [fn] = module.functions;
+    schedule(fn, target, strategyOf(subject, fn, testCase), { postRa, direction, seed, settings, observer: watcher });
+    return printMir(module);
+  };
+  const scheduled = run(text, {
+    ...observer,
+    graph(graph) {
+      assertAcyclic(graph);
+      observer?.graph?.(graph);
+    },
+  });
+  const fail = (law: string, ...others: string[]): never => {
+    throw new Error([law, `It was scheduled as:\n${bodyOf(scheduled)}`, ...others].join('\n\n'));
+  };
+
+  const [before, after] = [text, scheduled].map((mir) => parseMir(mir, { file: FILE }).functions[0]);
+  const [problem] = checkSchedule(before, after, target);
+  if (problem) fail(`the schedule is illegal at line ${problem.line}: ${problem.message}`);
+  if (JSON.stringify(interpret(before, target, seed)) !== JSON.stringify(interpret(after, target, seed))) {
+    fail('the schedule changes what the function computes');
+  }
+  const again = run(text);
+  if (again !== scheduled) fail('the schedule is not deterministic', `And then as:\n${bodyOf(again)}`);
+  const bare = text.replace(DEBUG_LINE, '');
+  if (bare === text) return;
+  const blind = run(bare);
+  if (blind !== scheduled.replace(DEBUG_LINE, '')) {
+    fail('debug instructions change the schedule', `And without them as:\n${bodyOf(blind)}`);
+  }
+}
+
+function bodyOf(mir: string): string {
+  return mir.slice(mir.indexOf('  bb.0'), mir.lastIndexOf('\n...'));
+}
+
+function describeFailure({ target, postRa, text, direction, seed, mutations }: Case, error: unknown): string {
+  const flags = [
+    `--mcpu ${target.cpu} --seed ${seed}`,
+    ...(postRa ? ['--post-ra'] : []),
+    ...(direction ? [`--direction ${direction}`] : []),
+    ...mutations.map(({ name }) => `--mutation ${name}`),
+  ];
+  const reason = error instanceof Error ? error.message : String(error);
+  return `@ms/testing: ${reason}\n\nThe smallest ${FILE} found, with ${flags.join(' ')}:\n${text}`;
+}
+
+/**
+ * Schedules generated functions in every direction, and rejects with the smallest one it can find that breaks a law:
+ * the graph has no cycle; every instruction and dependence is kept, by `checkSchedule` and by {@link interpret}; a
+ * second run gives the same text; and debug instructions change nothing. A subject that throws breaks them too.
+ */
+export async function assertLaws(subject: LawSubject, options: LawOptions = {}): Promise<void> {
+  const { cpus = ['gfx900', 'gfx90a', 'gfx1100'], runs = 200, seed = 0, size, mutations = [] } = options;
+  const phase = typeof subject === 'object' && 'phase' in subject ? subject.phase : undefined;
+  const onlyPostRa = options.postRa ?? (phase === undefined ? undefined : phase === 'post-ra');
+  const phases = onlyPostRa === undefined ? [false, true] : [onlyPostRa];
+  const targets = await Promise.all(cpus.map(load));
+  const casesOn = (target: Target, postRa: boolean): fc.Arbitrary<Case> =>
+    fc.record({
+      target: fc.constant(target),
+      postRa: fc.constant(postRa),
+      text: mirFunctions(target, { postRa, size }),
+      direction: fc.constantFrom(undefined, 'topdown', 'bottomup', 'bidirectional'),
+      seed: fc.nat(1000),
+      mutations: fc.shuffledSubarray([...mutations]),
+    });
+  const cases = fc.oneof(...targets.flatMap((target) => phases.map((postRa) => casesOn(target, postRa))));
+  const law = fc.property(cases, (testCase) => checkCase(subject, testCase, options));
+  const { counterexample, errorInstance } = fc.check(law, { numRuns: runs, seed });
+  if (counterexample) throw new Error(describeFailure(counterexample[0], errorInstance), { cause: errorInstance });
+}
