@@ -1,4 +1,4 @@
-import type { MessagePort } from 'node:worker_threads';
+import { isMainThread, type MessagePort } from 'node:worker_threads';
 import { type Failure, failureOf } from './errors.js';
 
 /** Work that can run on any thread. Each takes plain data, and a function to call once its set-up is done. */
@@ -15,6 +15,13 @@ interface Request {
   readonly name: TaskName;
   readonly input: unknown;
   readonly started?: MessagePort;
+}
+
+if (!isMainThread) {
+  // The pool does not notice a thread that a plug-in ends, and would wait for it forever.
+  process.exit = (code) => {
+    throw new Error(`process.exit(${code ?? ''}) was called`);
+  };
 }
 
 export async function runTask<Value>({ name, input, started }: Request): Promise<Outcome<Value>> {

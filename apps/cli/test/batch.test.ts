@@ -46,10 +46,10 @@ test('the metrics are those of the scheduled code', () => {
   const [kept, scheduled] = parse(
     ms(['batch', 'k.mir', '--strategy', './keep.mjs', '--strategy', 'default'], { cwd }).stdout,
   );
-  // Load, add, load, add becomes load, load, add, add. The address and two values are live at once.
+  // Load, add, load, add becomes load, load, add, add. LLVM's downward tracker peaks at 5 VGPRs there.
   expect(kept.metrics).toMatchObject({ loadRuns: 2, longLoadRuns: 0, meanLoadRun: 1, meanLoadToUse: 1 });
   expect(scheduled.metrics).toMatchObject({ loadRuns: 1, longLoadRuns: 1, meanLoadRun: 2, meanLoadToUse: 2 });
-  expect(scheduled).toMatchObject({ version: 1, cpu: 'gfx900', metrics: { vgprs: 4, occupancy: 10, reverts: 0 } });
+  expect(scheduled).toMatchObject({ version: 1, cpu: 'gfx900', metrics: { vgprs: 5, occupancy: 10, reverts: 0 } });
   expect(scheduled.metrics.cycles).toBeLessThan(kept.metrics.cycles);
 });
 

@@ -15,6 +15,9 @@ const PIN = `
   import { EdgeKind } from '@ms/dag';
   export default { apiVersion: 1, name: 'pin', apply: ({ dag }) => dag.addEdge(2, 3, EdgeKind.artificial) };`;
 
+/** Load clustering makes the add wait for both loads, which would refuse the pin. */
+const WITH_PIN = ['--no-mutation', 'load-cluster', '--mutation', './pin.ts'];
+
 const installed = (name, source) => ({
   [`node_modules/${name}/package.json`]: JSON.stringify({ name, type: 'module', exports: { import: './main.js' } }),
   [`node_modules/${name}/main.js`]: source,
@@ -51,15 +54,15 @@ describe('a strategy loads from', () => {
 
 test("on workers, plug-ins get the CLI's packages, and what they log stays out of the results", () => {
   const files = { 'pin.ts': `${PIN}\nconsole.log('hello');` };
-  const { stdout, stderr } = schedule(files, 'k.mir', '--mutation', './pin.ts', '--jobs', '2');
+  const { stdout, stderr } = schedule(files, 'k.mir', ...WITH_PIN, '--jobs', '2');
   expect(stdout).toBe(SMALL + SMALL);
   expect(stderr).toContain('hello');
 });
 
 test('mutations are added and removed in the order given', () => {
   const files = { 'pin.ts': PIN };
-  expect(schedule(files, '--mutation', './pin.ts').stdout).toBe(SMALL);
-  expect(schedule(files, '--mutation', './pin.ts', '--no-mutation', 'pin').stdout).toBe(SMALL_SCHEDULED);
+  expect(schedule(files, ...WITH_PIN).stdout).toBe(SMALL);
+  expect(schedule(files, ...WITH_PIN, '--no-mutation', 'pin').stdout).toBe(SMALL_SCHEDULED);
   const result = schedule(files, '--no-mutation', 'pin', '--mutation', './pin.ts');
   expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(/no mutation 'pin'.*load-cluster/) });
 });
@@ -108,9 +111,13 @@ test.each([
   ['a missing import', "import 'left-out';", /mine\.ts: Cannot find package 'left-out'/],
   ['a throw on loading', "\n\nthrow new Error('oops');", /oops \(at .*mine\.ts:3\)/],
   ['a function that throws', 'export default () => null.x;', /mine\.ts.*null/],
-  ['a throw in a region', `export default { ...${KEEP},\norder: () => null.x };`, /keep.*bb\.0.*null.*mine\.ts:2/],
-  ['an illegal order', `export default { ...${KEEP}, order: (graph) => ${NODES}.reverse() };`, /keep.*bb\.0.*line/],
-  ['an incomplete order', `export default { ...${KEEP}, order: () => [0] };`, /keep.*bb\.0/],
+  ['a throw in a region', `export default { ...${KEEP},\norder: () => null.x };`, /bb\.0.*keep.*null.*mine\.ts:2/],
+  [
+    'an illegal order',
+    `export default { ...${KEEP}, order: (graph) => ${NODES}.reverse() };`,
+    /bb\.0.*keep.*data edge/,
+  ],
+  ['an incomplete order', `export default { ...${KEEP}, order: () => [0] };`, /bb\.0.*keep.*line 9/],
 ])('a plug-in with %s is named, and nothing is written', (_, source, message) => {
   const cwd = scratch({ 'k.mir': SMALL, 'mine.ts': source });
   const { status, stderr } = ms(['schedule', 'k.mir', '--strategy', './mine.ts', '-o', 'out.mir'], { cwd });

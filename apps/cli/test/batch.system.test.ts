@@ -1,0 +1,59 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ms, root, scratch } from './run.js';
+import { SMALL } from './small.js';
+
+function batch(args, options) {
+  const lines = ms(['batch', ...args], options).stdout.match(/.+/g);
+  return lines.map((line) => JSON.parse(line));
+}
+
+test('IR and bitcode are lowered, under any name', () => {
+  const cwd = scratch({ '-a $(b).ll': readFileSync(join(root, 'examples/gemm.ll')) });
+  execFileSync('llvm-as-22', ['./-a $(b).ll', '-o', 'k.bc'], { cwd });
+  execFileSync('llc-22', ['-stop-before=machine-scheduler', 'k.bc', '-o', 'k.mir'], { cwd });
+  const body = (file) => ms(['schedule', '--', file], { cwd }).stdout.split('\nbody:')[1];
+  expect(body('k.mir')).toContain('V_MFMA');
+  expect(body('k.bc')).toBe(body('k.mir'));
+  expect(body('-a $(b).ll')).toBe(body('k.mir'));
+});
+
+test.each([
+  ['examples/gemm.mir', 'gcn-max-ilp', []],
+  ['examples/work-queue.mir', 'default', []],
+  ['examples/gemm-post-ra.mir', 'default', ['--post-ra']],
+  ['examples/dsp-apple-m1.mir', 'default', []],
+])("on %s, LLVM's %s measures as ours does", (file, name, flags) => {
+  const records = batch([file, '--strategy', `llc:${name}`, '--strategy', name, ...flags]);
+  const [theirs, ours] = [records.slice(0, records.length / 2), records.slice(records.length / 2)];
+  expect(theirs[0].metrics.cycles).toBeGreaterThan(0);
+  expect(ours).toMatchObject(theirs.map(({ function: name, metrics }) => ({ function: name, metrics })));
+});
+
+test('a baseline whose output does not verify is a failure', () => {
+  // LLVM's scheduler leaves `undef` on the wrong copy in this kernel.
+  const args = ['examples/kernels/subreg_swap.ll', '--mtriple', 'amdgcn-amd-amdhsa', '--mcpu', 'gfx900'];
+  const [theirs, ours] = batch([...args, '--strategy', 'llc:default', '--strategy', 'default']);
+  expect(theirs.error).toMatch(/Bad machine code|not a legal schedule/);
+  expect(ours.metrics.occupancy).toBeGreaterThan(0);
+});
+
+test('a scheduler that llc lacks is wrong usage', () => {
+  const result = ms(['batch', 'k.mir', '--strategy', 'llc:best'], { cwd: scratch({ 'k.mir': SMALL }) });
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining("llc has no scheduler 'best'") });
+});
+
+test('--final records the compiled code', () => {
+  const [plain, ours] = batch(['examples/gemm.ll', '--final', '--strategy', 'llc:default', '--strategy', 'source']);
+  const assembly = execFileSync('llc-22', ['examples/gemm.ll', '-o', '-'], { cwd: root, encoding: 'utf8' });
+  const figure = (label) => Number(new RegExp(`; ${label}: (\\d+)`).exec(assembly)[1]);
+  expect(plain.metrics).toMatchObject({
+    finalWaves: figure('Occupancy'),
+    finalVgprs: figure('TotalNumVgprs'),
+    finalSpills: 0,
+  });
+  expect(ours.metrics.finalCycles).toBeGreaterThan(0);
+  expect(ours.metrics.finalCycles).not.toBe(plain.metrics.finalCycles);
+});
