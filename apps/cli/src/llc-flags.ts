@@ -11,6 +11,18 @@ const ALIASES = new Map([
   ['verify-machineinstrs', 'verify'],
 ]);
 
+const isOff = (value: string): boolean => /^(0|false)$/i.test(value);
+
+/** llc's options whose value has to change too. */
+const TRANSLATIONS = new Map<string, (value: string) => string>([
+  ['amdgpu-sched-strategy', (name) => `--strategy=gcn-${name.replace('maxocc', 'max-occupancy-experimental')}`],
+  ['amdgpu-disable-unclustered-high-rp-reschedule', (value) => `--set=unclustered-stage=${isOff(value)}`],
+  ['amdgpu-disable-clustered-low-occupancy-reschedule', (value) => `--set=clustered-stage=${isOff(value)}`],
+  ['amdgpu-schedule-metric-bias', (value) => `--set=metric-bias=${value}`],
+  ['amdgpu-schedule-relaxed-occupancy', (value) => `--set=relaxed-occupancy=${!isOff(value)}`],
+  ['amdgpu-use-amdgpu-trackers', (value) => `--set=gcn-trackers=${!isOff(value)}`],
+]);
+
 /**
  * Lets people paste from `RUN:` lines: `-mcpu=gfx90a` becomes `--mcpu=gfx90a`, and `-misched=` becomes `--strategy=`.
  * A flag that the command has no option for, and all that follows `--`, is left as it is.
@@ -21,7 +33,7 @@ export function rewriteLlcFlags(args: readonly string[], command: Command): stri
   return args.map((arg, index) => {
     const [, name, value = ''] = /^--?([a-z][a-z-]+)(=.*)?$/s.exec(arg) ?? [];
     if (name === undefined || index >= end) return arg;
-    const flag = `--${ALIASES.get(name) ?? name}`;
-    return known.has(flag) ? flag + value : arg;
+    const ours = TRANSLATIONS.get(name)?.(value.slice(1)) ?? `--${ALIASES.get(name) ?? name}${value}`;
+    return known.has(ours.split('=')[0]) ? ours : arg;
   });
 }

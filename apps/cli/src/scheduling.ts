@@ -19,7 +19,7 @@ import { describeThrown, placeOf } from './plugins/thrown.js';
 export interface Scheduler {
   (fn: MachineFunction, target: Target, options?: ScheduleOptions): ScheduleResult;
   /** The strategy that it would use. */
-  strategyFor(fn: MachineFunction, target: Target): Strategy;
+  strategyFor(fn: MachineFunction | undefined, target: Target): Strategy;
 }
 
 /** A plug-in's default export is a value, or a function that makes one. */
@@ -88,7 +88,7 @@ export async function loadScheduler(flags: SchedulingFlags): Promise<Scheduler> 
   for (const name of flags.mutation ?? []) edits.push(name.startsWith('-') ? name.slice(1) : await loadMutation(name));
   const settings = parseSettings(flags.set ?? []);
 
-  function strategyFor(fn: MachineFunction, target: Target): Strategy {
+  function strategyFor(fn: MachineFunction | undefined, target: Target): Strategy {
     const strategy = withMutations(create({ fn, target, postRa }), edits);
     try {
       resolveSettings(strategy, settings);

@@ -86,3 +86,23 @@ test('ms list shows every processor, and every mutation in it can be added', () 
   expect(all).toContain('load-cluster');
   expect(ms(['schedule', '-', '--verify', ...all], { input: SMALL })).toMatchObject({ status: 0, stderr: '' });
 });
+
+test("ms list --strategy shows what it is made of, and llc's flags for its options map onto them", () => {
+  const { name, stages, mutations, options } = json(['list', '--strategy', 'default']);
+  expect([name, stages.length]).toEqual(['gcn-max-occupancy', 4]);
+  expect(mutations).toContain('load-cluster');
+  expect(options['metric-bias'].default).toBe(10);
+
+  const flags = [
+    '-amdgpu-sched-strategy=max-occupancy',
+    '-amdgpu-disable-unclustered-high-rp-reschedule',
+    '-amdgpu-disable-clustered-low-occupancy-reschedule=0',
+    '-amdgpu-schedule-metric-bias=100',
+    '-amdgpu-schedule-relaxed-occupancy=false',
+    '-amdgpu-use-amdgpu-trackers=1',
+  ];
+  const { stdout } = ms(['batch', 'k.mir', ...flags], { cwd: scratch({ 'k.mir': SMALL }) });
+  expect(JSON.parse(stdout).strategy).toBe(
+    'gcn-max-occupancy unclustered-stage=false clustered-stage=true metric-bias=100 relaxed-occupancy=false gcn-trackers=true',
+  );
+});

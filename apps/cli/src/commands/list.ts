@@ -1,12 +1,22 @@
 import { processorNames } from '@ms/machine-model';
+import { loadTarget } from '@ms/targets';
 import { Argument, type Command } from 'commander';
 import { MUTATIONS, STRATEGIES } from '../catalog.js';
+import { checkTargetFlags } from '../input.js';
 import { ARCHITECTURES } from '../options.js';
 import { formatJson, formatTable, writeOutput } from '../output.js';
+import { loadScheduler } from '../scheduling.js';
 
 const KINDS = ['strategies', 'mutations', 'processors'] as const;
 
 type Kind = (typeof KINDS)[number];
+
+interface ListFlags {
+  readonly strategy?: string;
+  readonly mcpu: string;
+  readonly postRa?: boolean;
+  readonly json?: boolean;
+}
 
 const WIDTH = 96;
 
@@ -29,7 +39,26 @@ function rowsOf(kind: Kind): string[][] {
   });
 }
 
-function list(only: Kind | undefined, { json }: { json?: boolean }): Promise<void> {
+/** What `--no-mutation` and `--set` can change in a strategy, and the rest of what it is made of. */
+async function showStrategy({ strategy: specifier, mcpu, postRa, json }: ListFlags): Promise<void> {
+  checkTargetFlags({ mcpu });
+  const triple = ARCHITECTURES.find((arch) => processorNames(arch).includes(mcpu)) ?? '';
+  const { strategyFor } = await loadScheduler({ strategy: specifier, postRa });
+  const strategy = strategyFor(undefined, await loadTarget({ triple, cpu: mcpu }));
+  const { name, options = {} } = strategy;
+  const parts = (['heuristics', 'mutations', 'stages'] as const).map(
+    (key) => [key, (strategy[key] ?? []).map((part) => part.name)] as const,
+  );
+  if (json) return writeOutput('-', formatJson({ name, ...Object.fromEntries(parts), options }));
+  const settings = Object.entries(options).map(([key, spec]) => [`--set ${key}=${spec.default}`, spec.description]);
+  const lists = parts.map(([key, names]) => [key, names.join(', ') || 'none']);
+  const sections = [`${name} on ${mcpu}\n`, formatTable(lists, 2), formatTable(settings, 2)];
+  return writeOutput('-', sections.filter(Boolean).join('\n'));
+}
+
+function list(only: Kind | undefined, flags: ListFlags): Promise<void> {
+  if (flags.strategy !== undefined) return showStrategy(flags);
+  const { json } = flags;
   const kinds = only ? [only] : KINDS;
   if (json) return writeOutput('-', formatJson(Object.fromEntries(kinds.map((kind) => [kind, entriesOf(kind)]))));
   const section = (kind: Kind): string => `${kind}:\n${formatTable(rowsOf(kind), 2).replace(/^(?=.)/gm, '  ')}`;
