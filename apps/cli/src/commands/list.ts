@@ -66,5 +66,11 @@ function list(only: Kind | undefined, flags: ListFlags): Promise<void> {
 }
 
 export function define(command: Command): void {
-  command.addArgument(new Argument('[kind]', 'only these').choices(KINDS)).option('--json', 'write JSON').action(list);
+  command
+    .addArgument(new Argument('[kind]', 'only these').choices(KINDS))
+    .option('--strategy <name|module>', 'show the heuristics, mutations, stages and options of this strategy')
+    .option('--mcpu <processor>', 'the processor to show it for', 'gfx90a')
+    .option('--post-ra', 'show it as it is after register allocation')
+    .option('--json', 'write JSON')
+    .action(list);
 }
