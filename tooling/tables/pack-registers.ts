@@ -1,4 +1,4 @@
-import type { RegisterData } from '../../packages/machine-model/src/tables/format.js';
+import { type RegisterData, unitPlace } from '../../packages/machine-model/src/tables/format.js';
 import { splitRegisterName } from '../../packages/machine-model/src/tables/register-names.js';
 import type { Registers } from './answers.js';
 import { Pool, packNumbers, packRecords } from './pack.js';
@@ -30,19 +30,26 @@ export function packRegisters(answer: Registers): RegisterData {
       packNumbers(subRegs.map(([, subReg]) => subReg - reg)),
     ].join(' ');
 
+  const place = (unit: number): number => unitPlace(unit, answer.units.length);
+  const units = [...answer.units.keys()].sort((a, b) => place(a) - place(b)).map((unit) => answer.units[unit]);
+  const largestClassOf = (set: number): string =>
+    answer.classes
+      .filter(({ pressureSets }) => pressureSets.includes(set))
+      .reduce((largest, next) => (next.weightLimit > largest.weightLimit ? next : largest)).name;
+
   const columns = {
     pattern: packNumbers(names.map(({ pattern }) => patterns.id(pattern))),
     number: packNumbers(names.map(({ number }) => number)),
     firstUnit: packNumbers(registers.map(({ units }) => units[0] ?? 0)),
     shape: packNumbers(registers.map((register, reg) => shapes.id(shapeOf(register, reg)))),
     encoding: packNumbers(registers.map(({ encoding }) => encoding)),
-    unitRoot: packNumbers(answer.units.map(({ root }) => root)),
-    unitKind: packNumbers(answer.units.map((unit) => unitKinds.id(packNumbers([unit.weight, ...unit.pressureSets])))),
+    unitRoot: packNumbers(units.map(({ root }) => root)),
+    unitKind: packNumbers(units.map((unit) => unitKinds.id(packNumbers([unit.weight, ...unit.pressureSets])))),
   };
   return {
     count: registers.length,
     unitCount: answer.units.length,
-    pressureSets: answer.pressureSets,
+    pressureSets: answer.pressureSets.map((set, index) => ({ ...set, largestClass: largestClassOf(index) })),
     columns,
     patterns: patterns.values,
     shapes: packRecords(shapes.values),

@@ -38,6 +38,8 @@ export interface PressureSet {
   readonly name: string;
   /** Before reserved registers are taken off. */
   readonly limit: number;
+  /** The first of the classes that can put the most pressure on the set. */
+  readonly largestClass: string;
 }
 
 /** A target's registers. Two registers overlap exactly when they share a unit. Names are as MIR spells them. */

@@ -50,6 +50,10 @@ test.each([
         subRegs.map(([, subReg]) => subReg),
       );
     }
+    for (const [unit, { root, weight, pressureSets }] of table.units.entries()) {
+      const ours = [registers.unitRoot(unit), registers.unitWeight(unit), registers.unitPressureSets(unit)];
+      compare(`unit ${unit}`, ours, [root, weight, pressureSets]);
+    }
     for (const { name, laneMask, subClasses, ...fields } of table.classes) {
       const regClass = registers.regClass(name);
       compare(name, regClass.laneMask.toString(16), laneMask);

@@ -53,7 +53,7 @@ export function inventRegisters(model: MachineModel, isa: IsaDefinition): Regist
   return {
     count: names.length,
     unitCount: names.length - 1,
-    pressureSets: classes.map(({ name, members }) => ({ name, limit: members.length })),
+    pressureSets: classes.map(({ name, members }) => ({ name, limit: members.length, largestClass: name })),
     lookup: (name) => numbers.get(name),
     name: (reg) => names[reg],
     units: (reg) => units[reg],

@@ -171,325 +171,656 @@ export const data: TargetData = {
 "count": 895,
 "unitCount": 297,
 "pressureSets": [
-{"limit":1,"name":"ZTR"},
-{"limit":2,"name":"PPR2_with_psub_in_PNR_3b_and_PPR2_with_psub1_in_PPR_p8to15"},
-{"limit":2,"name":"PPR2_with_psub_in_PNR_p8to15_and_PPR2_with_psub1_in_PPR_3b"},
-{"limit":2,"name":"tcGPRx17"},
-{"limit":2,"name":"XSeqPairsClass_with_subo64_in_FIXED_REGS"},
-{"limit":4,"name":"MatrixIndexGPR32_12_15"},
-{"limit":4,"name":"MatrixIndexGPR32_8_11"},
-{"limit":4,"name":"ZPRMul4_and_ZPR_K"},
-{"limit":5,"name":"PPRMul2_and_PPR_3b"},
-{"limit":5,"name":"PPRMul2_and_PPR_p8to15"},
-{"limit":5,"name":"FIXED_REGS"},
-{"limit":6,"name":"ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":6,"name":"ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":8,"name":"ZPRMul2_Hi"},
-{"limit":8,"name":"ZPRMul2_Lo"},
-{"limit":8,"name":"ZPRMul4"},
-{"limit":8,"name":"ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":8,"name":"ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":8,"name":"ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":8,"name":"GPR64x8Class_with_x8sub_0_in_tcGPRx16x17"},
-{"limit":8,"name":"GPR64x8Class_with_x8sub_7_in_FIXED_REGS"},
-{"limit":9,"name":"PPRMul2"},
-{"limit":9,"name":"PPRMul2_with_PPR2_with_psub_in_PNR_p8to15_and_PPR2_with_psub1_in_PPR_3b"},
-{"limit":9,"name":"ZPRMul4_and_ZPR_K_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":10,"name":"PNR_3b"},
-{"limit":10,"name":"PNR_p8to15"},
-{"limit":10,"name":"ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":10,"name":"ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":11,"name":"FIXED_REGS_with_GPR64x8Class_with_x8sub_7_in_FIXED_REGS"},
-{"limit":11,"name":"ZPRMul4_and_ZPR_K_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":12,"name":"ZPRMul2_Hi_with_ZPRMul4"},
-{"limit":12,"name":"ZPRMul2_Hi_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":12,"name":"ZPRMul2_Lo_with_ZPRMul4"},
-{"limit":12,"name":"ZPRMul4_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":12,"name":"ZPRMul4_with_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":12,"name":"ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":12,"name":"ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":12,"name":"ZPRMul4_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4"},
+{"limit":1,"name":"ZTR","largestClass":"ztr"},
+{
+"limit": 2,
+"name": "PPR2_with_psub_in_PNR_3b_and_PPR2_with_psub1_in_PPR_p8to15",
+"largestClass": "ppr2_with_psub_in_pnr_3b_and_ppr2_with_psub1_in_ppr_p8to15"
+},
+{
+"limit": 2,
+"name": "PPR2_with_psub_in_PNR_p8to15_and_PPR2_with_psub1_in_PPR_3b",
+"largestClass": "ppr2_with_psub_in_pnr_p8to15_and_ppr2_with_psub1_in_ppr_3b"
+},
+{"limit":2,"name":"tcGPRx17","largestClass":"tcgprx16x17"},
+{"limit":2,"name":"XSeqPairsClass_with_subo64_in_FIXED_REGS","largestClass":"xseqpairsclass_with_subo64_in_fixed_regs"},
+{"limit":4,"name":"MatrixIndexGPR32_12_15","largestClass":"matrixindexgpr32_12_15"},
+{"limit":4,"name":"MatrixIndexGPR32_8_11","largestClass":"matrixindexgpr32_8_11"},
+{"limit":4,"name":"ZPRMul4_and_ZPR_K","largestClass":"zprmul2_hi_and_zprmul4"},
+{"limit":5,"name":"PPRMul2_and_PPR_3b","largestClass":"pprmul2_and_ppr_3b"},
+{"limit":5,"name":"PPRMul2_and_PPR_p8to15","largestClass":"pprmul2_and_ppr_p8to15"},
+{"limit":5,"name":"FIXED_REGS","largestClass":"fixed_regs"},
+{
+"limit": 6,
+"name": "ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub0_in_zpr_k_and_zpr4_with_zsub3_in_zprmul2_hi"
+},
+{
+"limit": 6,
+"name": "ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub_in_fpr128_lo_and_zpr4_with_zsub3_in_zprmul2_hi"
+},
+{"limit":8,"name":"ZPRMul2_Hi","largestClass":"zprmul2_hi"},
+{"limit":8,"name":"ZPRMul2_Lo","largestClass":"zprmul2_lo"},
+{"limit":8,"name":"ZPRMul4","largestClass":"zprmul4"},
+{
+"limit": 8,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_hi_and_zprmul4"
+},
+{
+"limit": 8,
+"name": "ZPRMul2_Lo_and_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_lo_and_zprmul4"
+},
+{
+"limit": 8,
+"name": "ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul2_hi_and_zprmul4"
+},
+{"limit":8,"name":"GPR64x8Class_with_x8sub_0_in_tcGPRx16x17","largestClass":"gpr64x8class_with_x8sub_0_in_tcgprx16x17"},
+{"limit":8,"name":"GPR64x8Class_with_x8sub_7_in_FIXED_REGS","largestClass":"gpr64x8class_with_x8sub_7_in_fixed_regs"},
+{"limit":9,"name":"PPRMul2","largestClass":"pprmul2"},
+{"limit":9,"name":"PPRMul2_with_PPR2_with_psub_in_PNR_p8to15_and_PPR2_with_psub1_in_PPR_3b","largestClass":"pprmul2"},
+{
+"limit": 9,
+"name": "ZPRMul4_and_ZPR_K_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub_in_fpr128_lo_and_zpr4_with_zsub3_in_zprmul2_hi"
+},
+{"limit":10,"name":"PNR_3b","largestClass":"ppr2_with_psub1_in_ppr_3b"},
+{"limit":10,"name":"PNR_p8to15","largestClass":"ppr2_with_psub1_in_ppr_p8to15"},
+{
+"limit": 10,
+"name": "ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul2_lo_and_zprmul4"
+},
+{
+"limit": 10,
+"name": "ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr4_with_zsub0_in_zpr_k_and_zpr4_with_zsub1_in_zprmul4"
+},
+{
+"limit": 11,
+"name": "FIXED_REGS_with_GPR64x8Class_with_x8sub_7_in_FIXED_REGS",
+"largestClass": "gpr64x8class_with_x8sub_7_in_fixed_regs"
+},
+{
+"limit": 11,
+"name": "ZPRMul4_and_ZPR_K_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr4_with_zsub0_in_zpr_k_and_zpr4_with_zsub1_in_zprmul4"
+},
+{"limit":12,"name":"ZPRMul2_Hi_with_ZPRMul4","largestClass":"zprmul2_hi"},
 {
 "limit": 12,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPRMul2_Hi_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zprmul2_hi"
+},
+{"limit":12,"name":"ZPRMul2_Lo_with_ZPRMul4","largestClass":"zprmul2_lo"},
+{"limit":12,"name":"ZPRMul4_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4","largestClass":"zprmul4"},
+{"limit":12,"name":"ZPRMul4_with_ZPRMul2_Lo_and_ZPRMul4","largestClass":"zprmul4"},
+{"limit":12,"name":"ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4","largestClass":"zprmul4"},
+{"limit":12,"name":"ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4","largestClass":"zprmul4"},
+{"limit":12,"name":"ZPRMul4_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4","largestClass":"zprmul4"},
+{
+"limit": 12,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_hi_and_zprmul4"
 },
 {
 "limit": 12,
-"name": "ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub3_in_zprmul4_and_zpr_k"
 },
-{"limit":13,"name":"PPRMul2_with_PNR_3b"},
-{"limit":13,"name":"PPRMul2_with_PNR_p8to15"},
-{"limit":13,"name":"ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":13,"name":"ZPRMul2_Lo_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":13,"name":"ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":13,"name":"ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":13,"name":"ZPRMul2_Lo_and_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":14,"name":"ZPRMul2_Lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":14,"name":"ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":14,"name":"ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K"},
-{"limit":14,"name":"ZPRMul2_Lo_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
+{"limit":13,"name":"PPRMul2_with_PNR_3b","largestClass":"ppr2_with_psub1_in_ppr_3b"},
+{"limit":13,"name":"PPRMul2_with_PNR_p8to15","largestClass":"ppr2_with_psub1_in_ppr_p8to15"},
+{
+"limit": 13,
+"name": "ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_hi_and_zprmul4"
+},
+{
+"limit": 13,
+"name": "ZPRMul2_Lo_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zprmul2_lo"
+},
+{"limit":13,"name":"ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi","largestClass":"zprmul4"},
+{
+"limit": 13,
+"name": "ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zprmul4"
+},
+{
+"limit": 13,
+"name": "ZPRMul2_Lo_and_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_lo_and_zprmul4"
+},
 {
 "limit": 14,
-"name": "ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"
+"name": "ZPRMul2_Lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zprmul2_lo"
+},
+{"limit":14,"name":"ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4","largestClass":"zprmul4"},
+{"limit":14,"name":"ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K","largestClass":"zprmul4"},
+{
+"limit": 14,
+"name": "ZPRMul2_Lo_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_lo_and_zprmul4"
 },
 {
 "limit": 14,
-"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul2_hi_and_zprmul4"
 },
-{"limit":14,"name":"FPR128_0to7_with_QQQQ_with_qsub3_in_FPR128_0to7"},
-{"limit":14,"name":"GPR64x8Class_with_x8sub_0_in_tcGPRx16x17_with_GPR64x8Class_with_x8sub_7_in_FIXED_REGS"},
-{"limit":15,"name":"ZPRMul2_Hi_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4"},
+{
+"limit": 14,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub1_in_zprmul4"
+},
+{"limit":14,"name":"FPR128_0to7_with_QQQQ_with_qsub3_in_FPR128_0to7","largestClass":"qqqq_with_qsub0_in_fpr128_0to7"},
+{
+"limit": 14,
+"name": "GPR64x8Class_with_x8sub_0_in_tcGPRx16x17_with_GPR64x8Class_with_x8sub_7_in_FIXED_REGS",
+"largestClass": "gpr64x8class_with_x8sub_0_in_tcgprx16x17"
+},
 {
 "limit": 15,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4"
+"name": "ZPRMul2_Hi_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4",
+"largestClass": "zprmul2_hi"
 },
 {
 "limit": 15,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_hi_and_zprmul4"
 },
-{"limit":15,"name":"ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7"},
 {
 "limit": 15,
-"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
-{"limit":15,"name":"QQQ_with_qsub2_in_FPR128_0to7_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":15,"name":"QQQQ_with_qsub3_in_FPR128_0to7_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":16,"name":"PPRorPNR"},
-{"limit":16,"name":"ZPRMul2"},
-{"limit":16,"name":"ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4"},
-{"limit":16,"name":"ZPR2_with_zsub1_in_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4"},
-{"limit":16,"name":"ZPRMul4_with_FPR128_0to7"},
-{"limit":16,"name":"ZPRMul4_with_QQ_with_qsub1_in_FPR128_0to7"},
+{
+"limit": 15,
+"name": "ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_lo_and_zprmul4"
+},
+{
+"limit": 15,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub2_in_zprmul4"
+},
+{
+"limit": 15,
+"name": "QQQ_with_qsub2_in_FPR128_0to7_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "qqqq_with_qsub2_in_fpr128_0to7"
+},
+{
+"limit": 15,
+"name": "QQQQ_with_qsub3_in_FPR128_0to7_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "qqqq_with_qsub3_in_fpr128_0to7"
+},
+{"limit":16,"name":"PPRorPNR","largestClass":"pprorpnr"},
+{"limit":16,"name":"ZPRMul2","largestClass":"zprmul2"},
 {
 "limit": 16,
-"name": "ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K"
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul4"
+},
+{"limit":16,"name":"ZPR2_with_zsub1_in_ZPRMul4","largestClass":"zpr2_with_zsub1_in_zprmul4"},
+{
+"limit": 16,
+"name": "ZPRMul4_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr_3b"
 },
 {
 "limit": 16,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPRMul4_with_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
 "limit": 16,
-"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7"
+"name": "ZPRMul4_with_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
 },
-{"limit":16,"name":"FPR128_0to7_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
 {
 "limit": 16,
-"name": "ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPRMul4_with_ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
-{"limit":16,"name":"GPR64x8Class_with_x8sub_6_in_tcGPRx16x17_with_GPR64x8Class_with_x8sub_0_in_tcGPRx16x17"},
-{"limit":17,"name":"ZPRMul4_with_QQQ_with_qsub2_in_FPR128_0to7"},
+{
+"limit": 16,
+"name": "ZPRMul4_with_ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 16,
+"name": "ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_hi_and_zprmul4"
+},
+{
+"limit": 16,
+"name": "ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_lo_and_zprmul4"
+},
+{
+"limit": 16,
+"name": "ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub1_in_zprmul4"
+},
+{
+"limit": 16,
+"name": "ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub2_in_zprmul4"
+},
+{"limit":16,"name":"ZPRMul4_with_FPR128_0to7","largestClass":"qqqq_with_qsub0_in_fpr128_0to7"},
+{"limit":16,"name":"ZPRMul4_with_QQ_with_qsub1_in_FPR128_0to7","largestClass":"qqqq_with_qsub1_in_fpr128_0to7"},
+{
+"limit": 16,
+"name": "ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K",
+"largestClass": "zpr4stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr4stridedorcontiguous_with_zsub1_in_zpr_k"
+},
+{
+"limit": 16,
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 16,
+"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 16,
+"name": "FPR128_0to7_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "qqqq_with_qsub0_in_fpr128_0to7"
+},
+{
+"limit": 16,
+"name": "ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr4stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr4stridedorcontiguous_with_zsub1_in_zpr_k"
+},
+{
+"limit": 16,
+"name": "GPR64x8Class_with_x8sub_6_in_tcGPRx16x17_with_GPR64x8Class_with_x8sub_0_in_tcGPRx16x17",
+"largestClass": "gpr64x8class_with_sub_32_in_matrixindexgpr32_12_15"
+},
+{"limit":17,"name":"ZPRMul4_with_QQQ_with_qsub2_in_FPR128_0to7","largestClass":"qqqq_with_qsub2_in_fpr128_0to7"},
 {
 "limit": 17,
-"name": "ZPRMul4_with_ZPR4_with_zsub0_zsub1_in_ZPR2Mul2_with_zsub0_zsub1_zsub2_in_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"
+"name": "ZPRMul4_with_ZPR4_with_zsub0_zsub1_in_ZPR2Mul2_with_zsub0_zsub1_zsub2_in_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr4_with_zsub0_zsub1_in_zpr2mul2_with_zsub0_zsub1_zsub2_in_zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr3_with_zsub2_in_zprmul2_hi_and_zprmul4"
 },
 {
 "limit": 17,
-"name": "ZPRMul4_with_ZPR4_with_zsub1_in_ZPRMul2_with_zsub1_zsub2_zsub3_in_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"
+"name": "ZPRMul4_with_ZPR4_with_zsub1_in_ZPRMul2_with_zsub1_zsub2_zsub3_in_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr4_with_zsub1_in_zprmul2_with_zsub1_zsub2_zsub3_in_zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr3_with_zsub2_in_zprmul2_hi_and_zprmul4"
 },
 {
 "limit": 17,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr_3b"
 },
 {
 "limit": 17,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
 "limit": 17,
-"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"
-},
-{"limit":17,"name":"ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4"},
-{
-"limit": 17,
-"name": "ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"
+"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
 "limit": 17,
-"name": "ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"
-},
-{"limit":18,"name":"ZPRMul2_Hi_with_QQQ_with_qsub2_in_FPR128_0to7"},
-{"limit":18,"name":"ZPRMul4_with_ZPR_K"},
-{"limit":18,"name":"ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7"},
-{"limit":18,"name":"GPR64x8Class_with_x8sub_6_in_tcGPRx16x17"},
-{"limit":19,"name":"ZPRMul2_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":19,"name":"ZPRMul2_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":19,"name":"ZPRMul2_Hi_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4"},
-{
-"limit": 19,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
-"limit": 19,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"
+"limit": 17,
+"name": "ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_hi_and_zprmul4"
 },
 {
-"limit": 19,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4"
+"limit": 17,
+"name": "ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_lo_and_zprmul4"
+},
+{"limit":18,"name":"ZPRMul2_Hi_with_QQQ_with_qsub2_in_FPR128_0to7","largestClass":"qqqq_with_qsub2_in_fpr128_0to7"},
+{"limit":18,"name":"ZPRMul4_with_ZPR_K","largestClass":"zpr4_with_zsub0_in_zpr_k"},
+{
+"limit": 18,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7",
+"largestClass": "qqqq_with_qsub3_in_fpr128_0to7"
 },
 {
-"limit": 19,
-"name": "ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K"
+"limit": 18,
+"name": "GPR64x8Class_with_x8sub_6_in_tcGPRx16x17",
+"largestClass": "gpr64x8class_with_sub_32_in_matrixindexgpr32_12_15"
 },
+{"limit":19,"name":"ZPRMul2_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi","largestClass":"zprmul2"},
 {
 "limit": 19,
-"name": "ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4"
-},
-{
-"limit": 19,
-"name": "ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K"
-},
-{
-"limit": 19,
-"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K"
+"name": "ZPRMul2_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zprmul2"
 },
 {
 "limit": 19,
-"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"
+"name": "ZPRMul2_Hi_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub1_in_zprmul4"
 },
-{"limit":20,"name":"ZPRMul2_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":20,"name":"ZPRMul2_with_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":20,"name":"ZPRMul2_with_ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":20,"name":"ZPRMul2_with_ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":20,"name":"ZPRMul2_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4"},
-{"limit":20,"name":"ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":20,"name":"ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4"},
+{
+"limit": 19,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul4"
+},
+{
+"limit": 19,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul4"
+},
+{
+"limit": 19,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub2_in_zprmul4"
+},
+{
+"limit": 19,
+"name": "ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K",
+"largestClass": "zpr4stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr4stridedorcontiguous_with_zsub1_in_zpr_k"
+},
+{
+"limit": 19,
+"name": "ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 19,
+"name": "ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K",
+"largestClass": "zpr4stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr4stridedorcontiguous_with_zsub1_in_zpr_k"
+},
+{
+"limit": 19,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub1_in_zprmul4"
+},
+{
+"limit": 19,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub2_in_zprmul4"
+},
+{"limit":20,"name":"ZPRMul2_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4","largestClass":"zprmul2"},
+{"limit":20,"name":"ZPRMul2_with_ZPRMul2_Lo_and_ZPRMul4","largestClass":"zprmul2"},
+{"limit":20,"name":"ZPRMul2_with_ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4","largestClass":"zprmul2"},
+{"limit":20,"name":"ZPRMul2_with_ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4","largestClass":"zprmul2"},
+{"limit":20,"name":"ZPRMul2_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4","largestClass":"zprmul2"},
 {
 "limit": 20,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4"
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul4"
 },
-{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"},
-{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4"},
-{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4"},
-{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":21,"name":"ZPRMul4_with_ZPR4_with_zsub1_in_ZPR_K"},
+{
+"limit": 20,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR2_with_zsub1_in_ZPRMul2_Lo_and_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul4"
+},
+{
+"limit": 20,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR2_with_zsub_in_FPR128_lo_and_ZPR2_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul4"
+},
+{
+"limit": 20,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul4"
+},
+{"limit":20,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPRMul2_Lo_and_ZPRMul4","largestClass":"zpr2_with_zsub1_in_zprmul4"},
+{
+"limit": 20,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul4"
+},
+{
+"limit": 20,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul4"
+},
+{
+"limit": 20,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul4"
+},
+{
+"limit": 20,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr2_with_zsub1_in_zprmul4"
+},
+{
+"limit": 20,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr2_with_zsub1_in_zprmul4"
+},
+{"limit":21,"name":"ZPRMul4_with_ZPR4_with_zsub1_in_ZPR_K","largestClass":"zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"},
 {
 "limit": 21,
-"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4"
+"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
 "limit": 21,
-"name": "ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4"
+"name": "ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_hi_and_zprmul4"
 },
-{"limit":22,"name":"ZPRMul2_with_QQQQ_with_qsub3_in_FPR128_0to7"},
-{"limit":22,"name":"ZPRMul2_with_ZPR_K"},
-{"limit":22,"name":"ZPRMul4_with_FPR16_lo"},
-{"limit":22,"name":"ZPRMul4_with_DD_with_dsub1_in_FPR64_lo"},
-{"limit":22,"name":"ZPRMul4_with_ZPR4_with_zsub2_in_ZPRMul2_Hi"},
-{"limit":22,"name":"ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":22,"name":"FPR16_lo"},
-{"limit":22,"name":"ZPRMul2_Lo_and_ZPRMul4_with_ZPR_K"},
-{"limit":22,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_QQQ_with_qsub2_in_FPR128_0to7"},
+{"limit":22,"name":"ZPRMul2_with_QQQQ_with_qsub3_in_FPR128_0to7","largestClass":"zprmul2"},
+{"limit":22,"name":"ZPRMul2_with_ZPR_K","largestClass":"zprmul2"},
+{"limit":22,"name":"ZPRMul4_with_FPR16_lo","largestClass":"dddd_with_dsub0_in_fpr64_lo"},
+{"limit":22,"name":"ZPRMul4_with_DD_with_dsub1_in_FPR64_lo","largestClass":"dddd_with_dsub1_in_fpr64_lo"},
+{"limit":22,"name":"ZPRMul4_with_ZPR4_with_zsub2_in_ZPRMul2_Hi","largestClass":"zpr4_with_zsub1_in_zprmul2_hi"},
+{"limit":22,"name":"ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul2_Hi","largestClass":"zpr4_with_zsub3_in_zprmul2_hi"},
+{"limit":22,"name":"FPR16_lo","largestClass":"dddd_with_dsub0_in_fpr64_lo"},
+{"limit":22,"name":"ZPRMul2_Lo_and_ZPRMul4_with_ZPR_K","largestClass":"zpr2stridedorcontiguous_with_zsub0_in_zprmul4"},
 {
 "limit": 22,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4"
-},
-{
-"limit": 22,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_QQQ_with_qsub2_in_FPR128_0to7"
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_QQQ_with_qsub2_in_FPR128_0to7",
+"largestClass": "zpr2_with_zsub1_in_zprmul4"
 },
 {
 "limit": 22,
-"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4"
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
 "limit": 22,
-"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7"
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_QQQ_with_qsub2_in_FPR128_0to7",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
 "limit": 22,
-"name": "ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4"
+"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
-{"limit":22,"name":"ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR_K"},
 {
 "limit": 22,
-"name": "ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K"
-},
-{"limit":22,"name":"FPR128_0to7_with_ZPR_K"},
-{"limit":22,"name":"ZPRMul2_Hi_with_QQQQ_with_qsub3_in_FPR128_0to7"},
-{"limit":22,"name":"ZPR_K"},
-{"limit":23,"name":"ZPRMul4_with_DDD_with_dsub2_in_FPR64_lo"},
-{"limit":23,"name":"DDD_with_dsub2_in_FPR64_lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":23,"name":"DDDD_with_dsub3_in_FPR64_lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{
-"limit": 23,
-"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"
-},
-{"limit":23,"name":"ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b_with_ZPR_K"},
-{
-"limit": 23,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4"
+"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_QQQQ_with_qsub3_in_FPR128_0to7",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
 },
 {
-"limit": 23,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4"
+"limit": 22,
+"name": "ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_hi_and_zprmul4"
 },
+{"limit":22,"name":"ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR_K","largestClass":"zpr4_with_zsub0_in_zpr_k"},
+{
+"limit": 22,
+"name": "ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K",
+"largestClass": "zpr3_with_zsub2_in_zprmul2_lo_and_zprmul4"
+},
+{"limit":22,"name":"FPR128_0to7_with_ZPR_K","largestClass":"zpr4_with_zsub0_in_zpr_k"},
+{
+"limit": 22,
+"name": "ZPRMul2_Hi_with_QQQQ_with_qsub3_in_FPR128_0to7",
+"largestClass": "zpr4stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr4stridedorcontiguous_with_zsub1_in_zpr_k"
+},
+{"limit":22,"name":"ZPR_K","largestClass":"zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"},
+{"limit":23,"name":"ZPRMul4_with_DDD_with_dsub2_in_FPR64_lo","largestClass":"dddd_with_dsub2_in_fpr64_lo"},
 {
 "limit": 23,
-"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"
-},
-{"limit":23,"name":"ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR_K"},
-{"limit":23,"name":"ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR_K"},
-{
-"limit": 23,
-"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K"
+"name": "DDD_with_dsub2_in_FPR64_lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "dddd_with_dsub2_in_fpr64_lo"
 },
 {
 "limit": 23,
-"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K"
+"name": "DDDD_with_dsub3_in_FPR64_lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "dddd_with_dsub3_in_fpr64_lo"
 },
 {
 "limit": 23,
-"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub1_in_ZPRMul2_with_zsub1_zsub2_zsub3_in_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4"
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr2stridedorcontiguous_with_zsub0_in_zprmul2_and_zpr_3b"
 },
 {
 "limit": 23,
-"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K"
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR_3b_with_ZPR_K",
+"largestClass": "zpr4_with_zsub0_in_zpr_k"
 },
-{"limit":24,"name":"FPR16_lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4"},
-{"limit":24,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR_K"},
-{"limit":25,"name":"ZPRMul2_with_ZPR4_with_zsub1_in_ZPR_K"},
-{"limit":25,"name":"ZPRMul2_with_ZPR4_with_zsub1_in_ZPRMul2_Hi"},
-{"limit":25,"name":"ZPRMul2_with_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":25,"name":"FPR16_lo_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4"},
-{"limit":25,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub1_in_ZPR_K"},
-{"limit":25,"name":"ZPR3_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":25,"name":"ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR_K"},
-{"limit":26,"name":"GPR64x8Class_with_x8sub_0_in_tcGPR64"},
-{"limit":26,"name":"ZPRMul2_with_FPR16_lo"},
-{"limit":26,"name":"FPR16_lo_with_ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K"},
-{"limit":26,"name":"DD_with_dsub1_in_FPR64_lo_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4"},
-{"limit":26,"name":"DDD_with_dsub2_in_FPR64_lo_with_ZPR2_with_zsub1_in_ZPRMul4"},
-{"limit":26,"name":"ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub1_in_ZPR_K"},
-{"limit":26,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":28,"name":"ZPR3_with_zsub1_in_ZPRMul4_with_ZPR_K"},
-{"limit":28,"name":"FPR128_0to7_with_ZPR4_with_zsub1_in_ZPR_K"},
-{"limit":28,"name":"QQ_with_qsub1_in_FPR128_0to7_with_ZPR4_with_zsub2_in_ZPRMul2_Hi"},
-{"limit":28,"name":"QQQ_with_qsub2_in_FPR128_0to7_with_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":29,"name":"FPR16_lo_with_ZPR3_with_zsub1_in_ZPRMul4"},
-{"limit":29,"name":"FPR16_lo_with_ZPR3_with_zsub2_in_ZPRMul4"},
-{"limit":29,"name":"DDD_with_dsub2_in_FPR64_lo_with_ZPR3_with_zsub1_in_ZPRMul4"},
-{"limit":29,"name":"DDDD_with_dsub3_in_FPR64_lo_with_ZPR3_with_zsub2_in_ZPRMul4"},
-{"limit":29,"name":"QQQ_with_qsub2_in_FPR128_0to7_with_ZPR4_with_zsub2_in_ZPRMul2_Hi"},
-{"limit":29,"name":"ZPR3_with_zsub0_in_ZPRMul4_with_ZPR_K"},
-{"limit":29,"name":"ZPRMul2_Hi_with_ZPR3_with_zsub1_in_ZPRMul4"},
-{"limit":29,"name":"ZPR3_with_zsub2_in_ZPRMul4_with_ZPR_K"},
-{"limit":29,"name":"ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul2_Hi"},
-{"limit":30,"name":"GPR64x8Class_with_x8sub_0_in_tcGPR64_with_GPR64x8Class_with_x8sub_7_in_FIXED_REGS"},
-{"limit":32,"name":"FPR8"},
-{"limit":35,"name":"GPR32"}
+{
+"limit": 23,
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Lo_and_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_hi_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr3_with_zsub0_zsub1_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR_K",
+"largestClass": "zpr4_with_zsub0_in_zpr_k"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR_K",
+"largestClass": "zpr4_with_zsub0_in_zpr_k"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub1_zsub2_in_ZPR2Mul2_Lo_and_ZPR2_with_zsub0_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K",
+"largestClass": "zpr3_with_zsub1_zsub2_in_zpr2mul2_lo_and_zpr2_with_zsub0_in_zprmul4"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub1_in_zprmul4"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub1_in_ZPRMul2_with_zsub1_zsub2_zsub3_in_ZPR3_with_zsub0_zsub1_in_ZPR2Mul2_Hi_and_ZPR3_with_zsub2_in_ZPRMul2_Hi_and_ZPRMul4",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub1_in_zprmul4"
+},
+{
+"limit": 23,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4StridedOrContiguous_with_zsub0_in_ZPRMul2_and_ZPR4StridedOrContiguous_with_zsub1_in_ZPR_K",
+"largestClass": "zpr3_with_zsub_in_fpr128_lo_and_zpr3_with_zsub2_in_zprmul4"
+},
+{
+"limit": 24,
+"name": "FPR16_lo_with_ZPR4_with_zsub0_in_ZPR_K_and_ZPR4_with_zsub1_in_ZPRMul4",
+"largestClass": "dddd_with_dsub0_in_fpr64_lo"
+},
+{"limit":24,"name":"ZPR2_with_zsub1_in_ZPRMul4_with_ZPR_K","largestClass":"zpr2_with_zsub1_in_zprmul4"},
+{"limit":25,"name":"ZPRMul2_with_ZPR4_with_zsub1_in_ZPR_K","largestClass":"zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"},
+{"limit":25,"name":"ZPRMul2_with_ZPR4_with_zsub1_in_ZPRMul2_Hi","largestClass":"zpr4_with_zsub1_in_zprmul2_hi"},
+{"limit":25,"name":"ZPRMul2_with_ZPR4_with_zsub3_in_ZPRMul2_Hi","largestClass":"zpr4_with_zsub3_in_zprmul2_hi"},
+{
+"limit": 25,
+"name": "FPR16_lo_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4",
+"largestClass": "dddd_with_dsub0_in_fpr64_lo"
+},
+{
+"limit": 25,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub1_in_ZPR_K",
+"largestClass": "zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"
+},
+{
+"limit": 25,
+"name": "ZPR3_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub_in_FPR128_lo_and_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr3_with_zsub0_in_zprmul4"
+},
+{
+"limit": 25,
+"name": "ZPR3_with_zsub_in_FPR128_lo_and_ZPR3_with_zsub2_in_ZPRMul4_with_ZPR_K",
+"largestClass": "zpr4_with_zsub0_in_zpr_k"
+},
+{"limit":26,"name":"GPR64x8Class_with_x8sub_0_in_tcGPR64","largestClass":"gpr64x8class_with_x8sub_0_in_tcgpr64"},
+{"limit":26,"name":"ZPRMul2_with_FPR16_lo","largestClass":"dddd_with_dsub0_in_fpr64_lo"},
+{"limit":26,"name":"FPR16_lo_with_ZPR4_with_zsub3_in_ZPRMul4_and_ZPR_K","largestClass":"dddd_with_dsub0_in_fpr64_lo"},
+{
+"limit": 26,
+"name": "DD_with_dsub1_in_FPR64_lo_with_ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4",
+"largestClass": "dddd_with_dsub1_in_fpr64_lo"
+},
+{
+"limit": 26,
+"name": "DDD_with_dsub2_in_FPR64_lo_with_ZPR2_with_zsub1_in_ZPRMul4",
+"largestClass": "dddd_with_dsub2_in_fpr64_lo"
+},
+{
+"limit": 26,
+"name": "ZPR2StridedOrContiguous_with_zsub0_in_ZPRMul4_with_ZPR4_with_zsub1_in_ZPR_K",
+"largestClass": "zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"
+},
+{
+"limit": 26,
+"name": "ZPR2_with_zsub1_in_ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub1_in_zprmul2_hi"
+},
+{"limit":28,"name":"ZPR3_with_zsub1_in_ZPRMul4_with_ZPR_K","largestClass":"zpr3_with_zsub1_in_zprmul4"},
+{"limit":28,"name":"FPR128_0to7_with_ZPR4_with_zsub1_in_ZPR_K","largestClass":"zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"},
+{
+"limit": 28,
+"name": "QQ_with_qsub1_in_FPR128_0to7_with_ZPR4_with_zsub2_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"
+},
+{
+"limit": 28,
+"name": "QQQ_with_qsub2_in_FPR128_0to7_with_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"
+},
+{"limit":29,"name":"FPR16_lo_with_ZPR3_with_zsub1_in_ZPRMul4","largestClass":"zpr3_with_zsub1_in_zprmul4"},
+{"limit":29,"name":"FPR16_lo_with_ZPR3_with_zsub2_in_ZPRMul4","largestClass":"zpr3_with_zsub2_in_zprmul4"},
+{
+"limit": 29,
+"name": "DDD_with_dsub2_in_FPR64_lo_with_ZPR3_with_zsub1_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub1_in_zprmul4"
+},
+{
+"limit": 29,
+"name": "DDDD_with_dsub3_in_FPR64_lo_with_ZPR3_with_zsub2_in_ZPRMul4",
+"largestClass": "zpr3_with_zsub2_in_zprmul4"
+},
+{
+"limit": 29,
+"name": "QQQ_with_qsub2_in_FPR128_0to7_with_ZPR4_with_zsub2_in_ZPRMul2_Hi",
+"largestClass": "zpr4_with_zsub0_zsub1_in_zpr2mul2_hi"
+},
+{"limit":29,"name":"ZPR3_with_zsub0_in_ZPRMul4_with_ZPR_K","largestClass":"zpr3_with_zsub0_in_zprmul4"},
+{"limit":29,"name":"ZPRMul2_Hi_with_ZPR3_with_zsub1_in_ZPRMul4","largestClass":"zpr3_with_zsub1_in_zprmul4"},
+{"limit":29,"name":"ZPR3_with_zsub2_in_ZPRMul4_with_ZPR_K","largestClass":"zpr3_with_zsub2_in_zprmul4"},
+{
+"limit": 29,
+"name": "ZPR3_with_zsub2_in_ZPRMul4_with_ZPR4_with_zsub3_in_ZPRMul2_Hi",
+"largestClass": "zpr3_with_zsub2_in_zprmul4"
+},
+{
+"limit": 30,
+"name": "GPR64x8Class_with_x8sub_0_in_tcGPR64_with_GPR64x8Class_with_x8sub_7_in_FIXED_REGS",
+"largestClass": "wseqpairsclass_with_subo32_in_gpr32common"
+},
+{"limit":32,"name":"FPR8","largestClass":"fpr8"},
+{"limit":35,"name":"GPR32","largestClass":"gpr32all"}
 ],
 "columns": {
 "pattern": "0:h:1,g:v:0,h:w:0,i:w:0,j:g:0,k:g:0,l:w:0,m:w:0,n:v:0,o:t:0,p:w:0,q,r:8:0,s,s,t:g:0,u:4:0,v,w:w:0,x:w:0,y:w:0,z:w:0,10:w:0,11:v:0,12:v:0,13,14:t:0,15:4:1,18:t:0,19,1a,1b:f:0,1c,1d:v:0,1e,1f:t:0,1g:4:1,1j:t:0,1k:4:1,1n:a:0,1o,1p:f:0,1q,1r,1s:e:0,1t:v:0,1u,1v:t:0,1w:4:1,1z:t:0,20,21,22:g:0,23:8:0",
@@ -497,8 +828,8 @@ export const data: TargetData = {
 "firstUnit": "0,0,1,3:4:1,8,9,b,9,a,c,d,c,e,u:w:1,u:w:1,u:w:1,4e:g:1,4e:g:1,u:w:1,u:w:1,5q:t:1,1,6,5q:t:1,u:w:1,e,e,m,i,q,g,o,k,s,e,m,e,m,i,q,g,o,k,s,f,n,j,r,h,p,l,t,e,m,i,q,88,1q:w:3,4u:w:1,1r:w:3,7c:w:1,1s:w:3,6j:t:1,2,7,u:v:1,u,u:t:1,u:4:0,v:t:1,u,u,4e:f:1,4e,u:v:1,u,u:t:1,u:4:0,v:t:1,u,u,1,5q:b:2,6,5q:e:2,1,6,1,5q:e:2,u:v:1,u,u:t:1,u:4:0,v:t:1,u,u,1a:8:1,u:8:1,1a:4:1,u:4:1",
 "shape": "0:4:1,3,3,4,3,5,1,1,3,6,3,7,8,1:w:0,9:1t:1,21:f:0,1:g:0,22:1s:1,1:v:0,3u:t:0,3v:y:1,4s:7:0,4t,4t,3:g:0,4u:4:0,1,3:5b:0,4v:2p:1,7j:e:0,7k:79:1",
 "encoding": "0,0,t,0,0,0,u,0,v,0,v,1ekf,v,1ekf,v,0,0:w:1,0:w:1,0:w:1,0:g:1,0:g:1,0:w:1,0:w:1,0:v:1,0:t:1,0:w:1,0,0:8:1,0,1,0:g:1,0:4:1,0,1ekf:5b:0,0:w:1,0:w:1,0:w:1,0:g:1,0:w:1,0:w:1,0:w:1,m,0:b:2,u,0:g:2,s,0:e:2,0:w:1,0:w:1,0:w:1,g:8:1,0:8:1,g:4:1,0:4:1",
-"unitRoot": "1,6l,eh,3,4,5,6m,ei,7,a,b,9,c,d,8n,8v,8r,8z,8p,8x,8t,91,8o,8w,8s,90,8q,8y,8u,92,g:w:1,98,b0,cs,99,b1,ct,9a,b2,cu,9b,b3,cv,9c,b4,cw,9d,b5,cx,9e,b6,cy,9f,b7,cz,9g,b8,d0,9h,b9,d1,9i,ba,d2,9j,bb,d3,9k,bc,d4,9l,bd,d5,9m,be,d6,9n,bf,d7,9o,bg,d8,9p,bh,d9,9q,bi,da,9r,bj,db,9s,bk,dc,9t,bl,dd,9u,bm,de,9v,bn,df,9w,bo,dg,9x,bp,dh,9y,bq,di,9z,br,dj,a0,bs,dk,a1,bt,dl,a2,bu,dm,a3,bv,dn,3k:g:1,a4:w:1,5s:t:1,do:t:1,bw:w:1,97",
-"unitKind": "0,1,2:4:0,3,2,2,0,2,0,3,2:h:0,4:7:1,7,b:j:1,m,n,u,v,w,2:2o:0,x,y,z,y,z,y:6:1,12,13,12,13,14,2:w:0,15:4:0,16:4:0,17:4:0,18:4:0,19,19,1a:4:0,1b,1b,1c,1c,1d,1d,1,2:1p:0,1e"
+"unitRoot": "1,eh,4,6m,7,b,c,8n,8r,8p,8t,8o,8s,8q,8u,g:g:2,98,cs,b1,9a,cu,b3,9c,cw,b5,9e,cy,b7,9g,d0,b9,9i,d2,bb,9k,d4,bd,9m,d6,bf,9o,d8,bh,9q,da,bj,9s,dc,bl,9u,de,bn,9w,dg,bp,9y,di,br,a0,dk,bt,a2,dm,bv,3k:8:2,a4:g:2,5s:f:2,dp:e:2,bw:g:2,97,6l,3,5,ei,a,9,d,8v,8z,8x,91,8w,90,8y,92,h:g:2,b0,99,ct,b2,9b,cv,b4,9d,cx,b6,9f,cz,b8,9h,d1,ba,9j,d3,bc,9l,d5,be,9n,d7,bg,9p,d9,bi,9r,db,bk,9t,dd,bm,9v,df,bo,9x,dh,bq,9z,dj,bs,a1,dl,bu,a3,dn,3l:8:2,a5:g:2,5t:e:2,do:f:2,bx:g:2",
+"unitKind": "0,1,1,2,1,1,2,1:8:0,3:e:1,d,h,1:1c:0,i,j,j,j,k,l,l,l,1:g:0,m,m,n,n,o,o,p,p,q,r,r:5:1,1:u:0,w,v,1,1,1,0,0,1:9:0,x,y,z,y,10:9:1,15,19,1a,1:1c:0,1b,1b,1b,1c,1d,1d,1d,1e,1:g:0,m,m,n,n,o,o,p,p,q,r,r:4:1,1:v:0"
 },
 "patterns": [
 "noreg",
@@ -598,8 +929,8 @@ export const data: TargetData = {
 "1 0,8,1y,1z,20,2m,2n,2o,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gb,-jr,-mf,-iv,-lj,-nb,-ej,-cr,-az,-dn,-bv,-g3,-jj,-m7,-in,-lb,-n3,-eb,-cj,-ar,-df,-bn;1 0,8,20,21,22,2o,2p,2q,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gb,-jr,-mf,-iv,-lj,-nb,-ej,-cr,-az,-dn,-bv,-g3,-jj,-m7,-in,-lb,-n3,-eb,-cj,-ar,-df,-bn;1 0,8,22,23,24,2q,2r,2s,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gb,-jr,-mf,-iv,-lj,-nb,-ej,-cr,-az,-dn,-bv,-g3,-jj,-m7,-in,-lb,-n3,-eb,-cj,-ar,-df,-bn;1 0,8,24,25,26,2s,2t,2u,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gb,-jr,-mf,-iv,-lj,-nb,-ej,-cr,-az,-dn,-bv,-g3,-jj,-m7,-in,-lb,-n3,-eb,-cj,-ar,-df,-bn;1 0,8,26,27,28,2u,2v,2w,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gb,-jr,-mf,-iv,-lj,-nb,-ej,-cr,-az,-dn,-bv,-g3,-jj,-m7,-in,-lb,-n3,-eb,-cj,-ar,-df,-bn;1 0,8,w,x,y,1k,1l,1m,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0,8,y,z,10,1m,1n,1o,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0,8,10,11,12,1o,1p,1q,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0,8,12,13,14,1q,1r,1s,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0,8,14,15,16,1s,1t,1u,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0,8,16,17,18,1u,1v,1w,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0,8,18,19,1a,1w,1x,1y,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0,8,1a,1b,1c,1y,1z,20,40,48,6i,6q 1,8000000,2,8,20,10000000,20000000,40000000,4,10000000000,1000,800000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30 -gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb;1 0:4:4,1s,1t,1u,24,25,26,2g,2h,2i,2s,2t,2u,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb,-gn,-k3,-mr,-j7,-lv,-nn,-ev,-d3,-bb,-dz,-c7,-gj,-jz,-mn,-j3,-lr,-nj,-er,-cz,-b7,-dv,-c3,-gf,-jv,-mj,-iz,-ln,-nf,-en,-cv,-b3,-dr,-bz,-g,-c;1 0:4:4,1u,1v,1w,26,27,28,2i,2j,2k,2u,2v,2w,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb,-gn,-k3,-mr,-j7,-lv,-nn,-ev,-d3,-bb,-dz,-c7,-gj,-jz,-mn,-j3,-lr,-nj,-er,-cz,-b7,-dv,-c3,-gf,-jv,-mj,-iz,-ln,-nf,-en,-cv,-b3,-dr,-bz,-g,-c;1 0:4:4,1w,1x,1y,28,29,2a,2k,2l,2m,2w,2x,2y,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb,-gn,-k3,-mr,-j7,-lv,-nn,-ev,-d3,-bb,-dz,-c7,-gj,-jz,-mn,-j3,-lr,-nj,-er,-cz,-b7,-dv,-c3,-gf,-jv,-mj,-iz,-ln,-nf,-en,-cv,-b3,-dr,-bz,-g,-c;1 0:4:4,1y,1z,20,2a,2b,2c,2m,2n,2o,2y,2z,30,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -gr,-k7,-mv,-jb,-lz,-nr,-ez,-d7,-bf,-e3,-cb,-gn,-k3,-mr,-j7,-lv,-nn,-ev,-d3,-bb,-dz,-c7,-gj,-jz,-mn,-j3,-lr,-nj,-er,-cz,-b7,-dv,-c3,-gf,-jv,-mj,-iz,-ln,-nf,-en,-cv,-b3,-dr,-bz,-g,-c;1 0:4:4,w,x,y,18,19,1a,1k,1l,1m,1w,1x,1y,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -hb,-kr,-nf,-jv,-mj,-ob,-fj,-dr,-bz,-en,-cv,-h7,-kn,-nb,-jr,-mf,-o7,-ff,-dn,-bv,-ej,-cr,-h3,-kj,-n7,-jn,-mb,-o3,-fb,-dj,-br,-ef,-cn,-gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-c,-8;1 0:4:4,y,z,10,1a,1b,1c,1m,1n,1o,1y,1z,20,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -hb,-kr,-nf,-jv,-mj,-ob,-fj,-dr,-bz,-en,-cv,-h7,-kn,-nb,-jr,-mf,-o7,-ff,-dn,-bv,-ej,-cr,-h3,-kj,-n7,-jn,-mb,-o3,-fb,-dj,-br,-ef,-cn,-gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-c,-8;1 0:4:4,10,11,12,1c,1d,1e,1o,1p,1q,20,21,22,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -hb,-kr,-nf,-jv,-mj,-ob,-fj,-dr,-bz,-en,-cv,-h7,-kn,-nb,-jr,-mf,-o7,-ff,-dn,-bv,-ej,-cr,-h3,-kj,-n7,-jn,-mb,-o3,-fb,-dj,-br,-ef,-cn,-gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-c,-8;1 0:4:4,12,13,14,1e,1f,1g,1q,1r,1s,22,23,24,40:4:4,6i:4:4 1,8000000,800000000,80000000,2,8,20,10000000,20000000,40000000,1000000000,2000000000,4000000000,100000000,200000000,400000000,4,10000000000,40000000000,20000000000,1000,800000000000000,2000000000000000,1000000000000000 17,16,2,h,8,0,1,9,i,7,1b,18,e,4,22,20,1y,1z,21,23,2h,30,19,f,5,2e,2c,2a,2b,2d,2f,2j,32,1a,g,6,28,26,24,25,27,29,2i,31,3x,3y -hb,-kr,-nf,-jv,-mj,-ob,-fj,-dr,-bz,-en,-cv,-h7,-kn,-nb,-jr,-mf,-o7,-ff,-dn,-bv,-ej,-cr,-h3,-kj,-n7,-jn,-mb,-o3,-fb,-dj,-br,-ef,-cn,-gz,-kf,-n3,-jj,-m7,-nz,-f7,-df,-bn,-eb,-cj,-c,-8"
 ],
 "unitKinds": [
-"1,a,s,59;1,4,a,k,s,1i,57,59;1;1,59;1,e,f,h,q,r,t,u,w:6:1,17:9:1,1h,1m,1o,1p,1r:i:1,2b:c:1,2o,2p,2r,2s,2u,2y:h:1,3h:9:1,3r,3t,3v:b:1,47:4:1,4e:9:1,4o:j:1,58;1,h,r,t,y,1a,1b,1c,1e,1f,1h,1m,1o,1p,1s:4:2,23,24,26,27,28,2b,2e:9:1,2r,2s,2y,30,34,35,36,38,3c,3e,3h:4:1,3n,3o,3p:5:2,3y:7:1,47:4:1,4e,4f,4g,4j:4:1,4o:5:1,4u:c:1,58;1,e,r,t,w,17,1b,1c,1e,1f,1h,1m:4:1,1r,1u,1w,20,22,23,24,26,27,28,2b,2e,2f,2g,2i:5:1,2o,2p,2t,2y:6:1,3a,3c,3g:5:1,3n,3o,3p,3r,3s,3t,3v:f:1,4d:7:1,4l,4m,4o:4:1,4u:a:1,55,56,58;1,q,10,11,1g,1h,1j,1k,1m:4:1,1t,1u,1y,20:5:1,27,28,2b,2e,2g,2h,2j,2k,2m,2q,2t:6:1,32,33,35:9:1,3f,3g,3h,3j,3k,3n,3p:a:1,40:7:1,49:7:1,4j,4k,4m,4o:4:1,4t:a:1,54,55,56,58;1,e,f,h,q,u,w:6:1,17:8:1,1g,1h,1j,1k,1m:4:1,1r:i:1,2b:7:1,2j:4:1,2o:1b:1,40:n:1,4o:j:1,58;1,h,y,1a,1e,1g,1h,1m,1o,1p,1s:4:2,21,23,24,26,27,28,2b,2e:4:1,2k,2m,2q,2r,2s,2x,30,34,35,36,38,3b,3f,3h,3j,3k,3n:5:1,3t,3u,3x,3y,40:5:1,47:6:1,4e,4j,4l,4o:5:1,4u:b:1,58;1,e,w,17,1b,1h,1m:4:1,1r,1u,1w,20,22,23,24,26,27,28,2b,2e,2f,2j,2k,2m,2o,2p,2t,2y:6:1,3a,3g:5:1,3n,3p,3r,3s,3t,3v:4:1,40:9:1,4d,4e,4g:4:1,4l,4m,4o:4:1,4v:9:1,55,56,58;1,e,f,h,q,u,w:6:1,17:8:1,1g,1h,1j,1k,1m,1n,1o,1r:i:1,2b:7:1,2j,2k,2l,2o:15:1,3u:5:1,40:n:1,4o:j:1,58;1,h,y,1a,1e,1g,1h,1s,1w,1y,21,23,24,26,27,28,2f,2g,2h,2q,2r,2s,2x,30,34,35,36,38,3b,3f,3j,3k,3n,3o,3q,3u,3x,3y,40,41,42,47:6:1,4e,4j,4l,4o:5:1,4u,4v,4w,4y:4:1,53,54,58;1,e,w,17,1b,1h,1m,1n,1r,1u,1w,20,22,23,26,28,2e,2f,2j,2o,2p,2t,2y:6:1,3a,3g:5:1,3n,3s,3v,3w,3x,40:9:1,4d,4e,4g:4:1,4l,4m,4o:4:1,4v,4y:6:1,55,56,58;1,q,10,11,1g,1j,1k,1m,1n,1t,1y,20,21,22,27,2g,2h,2j,2q,2t:6:1,32,33,35:9:1,3f,3g,3j,3k,3n,3p,3q,3s,3u,3v,3w,40,41,42,45,46,49:7:1,4j,4k,4m,4o:4:1,4t,4u,4y:4:1,54,55,56,58;1,e,f,h,q,u,w:6:1,17:8:1,1g,1j,1k,1m,1n,1r:h:1,2b:7:1,2j,2l,2o:13:1,3s,3u,3v,3w,40:n:1,4o:7:1,4y:9:1,58;1,c,h,n,v,y,12,13,17,19,1a,1e,1g,1l,1n,1s,1w,1y,21,26,27,29,2f,2g,2h,2p:4:1,2x,30,34,35,36,38,3b,3d,3f,3j,3k,3m,3n,3o,3q,3u,3z:4:1,47:6:1,4e,4i,4j,4l,4o:7:1,4x:5:1,53,54,56,58;1,c,e,n,v,w,12,13,16,17,19,1a,1b,1g,1l,1n,1r,1u,1w,1z,22,26,29,2e,2f,2h,2i,2o,2p,2s,2t,2y:6:1,39,3d,3g:8:1,3s,3u,3z:6:1,46,47,48,4d,4e,4g:4:1,4l,4m,4o:6:1,4w:b:1,58;1,c,i,n,q,v,z,11,12,13,16,17,19,1a,1f,1g,1j,1k,1l,1n,1t,1x,1z,21,22,26,29,2h,2i,2p,2q,2s,2t,2v:4:1,31,33,34,36:8:1,3f,3g,3j:5:1,3p,3q,3s,3t,3u,3z:5:1,46,47,4b:5:1,4h:6:1,4o:j:1,58;1,7,c,d,f,g,i,n,q,t:b:1,16:5:1,1c,1d,1f,1g,1j,1k,1l,1n,1r:g:1,29,2b,2c,2d,2h,2i,2k,2l,2m,2o:17:1,3w,3y:4:1,43,45,46,47,4a:d:1,4o:j:1,58;1,c,g,n,v,x,12,13,17,19,1a,1d,1g,1k,1l,1n,1s,1v,1x,21,26,29,2d,2h,2m,2p:5:1,2v,2x,2z,34:4:1,3b,3d,3e,3f,3j:6:1,3q:5:1,3z,45,46,4b,4c,4e,4g:6:1,4o,4p,4q,4s:9:1,52:5:1,58;1,c,d,n,u,v,12,13,16,17,19,1a:4:3,1l,1n:4:4,25,26,29,2c,2d,2h,2i,2k,2o,2p,2q,2s,2u:4:1,2z:5:1,39,3d,3e,3g:4:1,3l,3m,3n,3q,3r,3u,3w,3y,3z,43,45,46,47,4a:5:1,4g:6:1,4o,4p,4s,4t,4v:5:1,51:6:1,58;1,i,z,13,16,1d,1f,1t,1x,1z,2c,2d,2i,2x,31,34,37:a:1,3l,3m,3p,3s,3t,3u,3z,43,47,4c,4f:4:1,4k,4p,4r:g:1,58;1,7,d,f,g,i,n,t:b:1,16,18,19,1c,1d,1f,1j,1k,1l,1r:f:1,29,2b,2c,2d,2i,2k,2l,2m,2o:a:1,2z:o:1,3o:d:1,43:b:1,4f:8:1,4o:j:1,58;1,b,g,r,x,12,18,1k,1l,1s,1v,1x,25,29,2c,2d,2l,2m,2o,2r:6:1,2z,34:4:1,3e,3f,3i,3l,3m,3o,3q:4:1,3v:5:1,44,45,46,48:6:1,4f:8:1,4q,4s:7:1,50,52:5:1,58;1,b,d,r,u,v,16,18,1j,1l,1r,1v,1z,25,29,2c,2d,2i,2k,2l,2o:4:1,2u,2v,2w,2z:5:1,39,3e,3g,3h,3i,3l,3m,3o,3q,3r,3u:6:1,43:b:1,4f:4:1,4k,4l,4m,4o,4s:6:1,4z,51:6:1,58;1,b,i,r,t,z,16,18,1b,1c,1e,1f,1o,1p,1t,1x,1z,25,28,29,2c:5:1,2i,2j,2l:4:3,2w,2y:4:3,38:9:1,3i,3l,3m,3o,3p,3s:8:1,41:4:1,47:c:1,4k,4m,4r:g:1,58;1,7,b,d,f,g,i,n,r,t:a:1,16,18,19,1b:5:1,1j,1k,1l,1o,1p,1r:f:1,28,29,2b:6:1,2i:5:1,2o:9:1,2y:p:1,3o:z:1,4o,4q:h:1,58;1,b,g,r,t,x,12,13,18,1b:5:1,1k,1l,1o,1p,1s,1v,1x,28,2c:5:1,2i,2j,2l,2m,2o,2r,2s,2t,2v,2x,2y,2z,34:4:1,3c,3e,3f,3i,3l,3m,3o,3q:4:1,3v:4:2,42,44,45,46,48,49,4c,4e:9:1,4p,4q,4s:7:1,50,52:5:1,58;1,b,d,r,t,u,v,13,16,18,1b:5:1,1j,1l,1o,1p,1r,1v,1z,25,28,29,2c:5:1,2i:4:1,2o:4:1,2u:a:1,39,3c,3e,3g,3h,3i,3l,3m,3o,3q,3r,3u:6:1,41:i:1,4k,4l,4m,4o,4p,4s:6:1,4z,51:6:1,58;1,g,x,12,1h,1k,1l,1m:4:3,1x,25:4:2,2c,2l,2m,2r:6:1,2z,34:4:1,3e,3f,3h,3i,3l:9:1,3v:6:1,42,44,45,46,48:4:1,4d,4f:8:1,4q:9:1,50:7:1,58;1,d,u,v,16,1h,1j,1l,1m,1o,1p,1r,1v,20,25:4:2,2j:4:1,2o,2p,2q,2u,2v,2w,2z:5:1,3a,3e,3h,3i,3l:7:1,3t,3v:8:1,44,45,46,48:4:1,4d,4f:4:1,4k,4l,4m,4o,4q:8:1,4z:8:1,58",
-"1,q,r,t,10,1b,1c,1e,1f,1h,1m,1o,1p,1t,1y,20,24,25,27,28,29,2b,2e:9:1,2u,2w,2y,32,35,37:8:1,3h,3i,3k,3l,3n,3o,3p:4:2,3w:7:1,44,45,48:4:1,4d:5:1,4k,4m,4o:j:1,58;1,2,8,l,m,o,p,14,15,1q;1,o,14,1q;1,8,l,m,o,14,15,1q;1,1,9,l,o,p,14,15,1q;1,1,9,l,m,o,p,14,15,1q;1,p,15,1q;1,9,l,m,p,14,15,1q;1,2,8,m,o,p,14,15,1q;1,4n,57,59;1,2n,4n,57,59;1,6,2a,2n,4n,57,59;1,5,2a,2n,4n,57,59;1,3,j,1i,2a,2n,4n,57,59;1,j,1i,2a,2n,4n,57,59;1,j,k,s,1i,2a,4n,57,59;1,k,s,1i,4n,57,59;1,k,s,1i,57,59;1,0"
+"1,a,s,59;1;1,59;1,e,f,h,q,r,t,u,w:6:1,17:9:1,1h,1m,1o,1p,1r:i:1,2b:c:1,2o,2p,2r,2s,2u,2y:h:1,3h:9:1,3r,3t,3v:b:1,47:4:1,4e:9:1,4o:j:1,58;1,e,r,t,w,17,1b,1c,1e,1f,1h,1m:4:1,1r,1u,1w,20,22,23,24,26,27,28,2b,2e,2f,2g,2i:5:1,2o,2p,2t,2y:6:1,3a,3c,3g:5:1,3n,3o,3p,3r,3s,3t,3v:f:1,4d:7:1,4l,4m,4o:4:1,4u:a:1,55,56,58;1,e,f,h,q,u,w:6:1,17:8:1,1g,1h,1j,1k,1m:4:1,1r:i:1,2b:7:1,2j:4:1,2o:1b:1,40:n:1,4o:j:1,58;1,e,w,17,1b,1h,1m:4:1,1r,1u,1w,20,22,23,24,26,27,28,2b,2e,2f,2j,2k,2m,2o,2p,2t,2y:6:1,3a,3g:5:1,3n,3p,3r,3s,3t,3v:4:1,40:9:1,4d,4e,4g:4:1,4l,4m,4o:4:1,4v:9:1,55,56,58;1,e,f,h,q,u,w:6:1,17:8:1,1g,1h,1j,1k,1m,1n,1o,1r:i:1,2b:7:1,2j,2k,2l,2o:15:1,3u:5:1,40:n:1,4o:j:1,58;1,e,w,17,1b,1h,1m,1n,1r,1u,1w,20,22,23,26,28,2e,2f,2j,2o,2p,2t,2y:6:1,3a,3g:5:1,3n,3s,3v,3w,3x,40:9:1,4d,4e,4g:4:1,4l,4m,4o:4:1,4v,4y:6:1,55,56,58;1,e,f,h,q,u,w:6:1,17:8:1,1g,1j,1k,1m,1n,1r:h:1,2b:7:1,2j,2l,2o:13:1,3s,3u,3v,3w,40:n:1,4o:7:1,4y:9:1,58;1,c,e,n,v,w,12,13,16,17,19,1a,1b,1g,1l,1n,1r,1u,1w,1z,22,26,29,2e,2f,2h,2i,2o,2p,2s,2t,2y:6:1,39,3d,3g:8:1,3s,3u,3z:6:1,46,47,48,4d,4e,4g:4:1,4l,4m,4o:6:1,4w:b:1,58;1,7,c,d,f,g,i,n,q,t:b:1,16:5:1,1c,1d,1f,1g,1j,1k,1l,1n,1r:g:1,29,2b,2c,2d,2h,2i,2k,2l,2m,2o:17:1,3w,3y:4:1,43,45,46,47,4a:d:1,4o:j:1,58;1,c,d,n,u,v,12,13,16,17,19,1a:4:3,1l,1n:4:4,25,26,29,2c,2d,2h,2i,2k,2o,2p,2q,2s,2u:4:1,2z:5:1,39,3d,3e,3g:4:1,3l,3m,3n,3q,3r,3u,3w,3y,3z,43,45,46,47,4a:5:1,4g:6:1,4o,4p,4s,4t,4v:5:1,51:6:1,58;1,7,d,f,g,i,n,t:b:1,16,18,19,1c,1d,1f,1j,1k,1l,1r:f:1,29,2b,2c,2d,2i,2k,2l,2m,2o:a:1,2z:o:1,3o:d:1,43:b:1,4f:8:1,4o:j:1,58;1,b,d,r,u,v,16,18,1j,1l,1r,1v,1z,25,29,2c,2d,2i,2k,2l,2o:4:1,2u,2v,2w,2z:5:1,39,3e,3g,3h,3i,3l,3m,3o,3q,3r,3u:6:1,43:b:1,4f:4:1,4k,4l,4m,4o,4s:6:1,4z,51:6:1,58;1,7,b,d,f,g,i,n,r,t:a:1,16,18,19,1b:5:1,1j,1k,1l,1o,1p,1r:f:1,28,29,2b:6:1,2i:5:1,2o:9:1,2y:p:1,3o:z:1,4o,4q:h:1,58;1,b,d,r,t,u,v,13,16,18,1b:5:1,1j,1l,1o,1p,1r,1v,1z,25,28,29,2c:5:1,2i:4:1,2o:4:1,2u:a:1,39,3c,3e,3g,3h,3i,3l,3m,3o,3q,3r,3u:6:1,41:i:1,4k,4l,4m,4o,4p,4s:6:1,4z,51:6:1,58;1,d,u,v,16,1h,1j,1l,1m,1o,1p,1r,1v,20,25:4:2,2j:4:1,2o,2p,2q,2u,2v,2w,2z:5:1,3a,3e,3h,3i,3l:7:1,3t,3v:8:1,44,45,46,48:4:1,4d,4f:4:1,4k,4l,4m,4o,4q:8:1,4z:8:1,58;1,2,8,l,m,o,p,14,15,1q;1,8,l,m,o,14,15,1q;1,1,9,l,m,o,p,14,15,1q;1,9,l,m,p,14,15,1q;1,4n,57,59;1,2n,4n,57,59;1,6,2a,2n,4n,57,59;1,5,2a,2n,4n,57,59;1,3,j,1i,2a,2n,4n,57,59;1,j,1i,2a,2n,4n,57,59;1,j,k,s,1i,2a,4n,57,59;1,k,s,1i,4n,57,59;1,k,s,1i,57,59;1,4,a,k,s,1i,57,59",
+"1,0;1,h,r,t,y,1a,1b,1c,1e,1f,1h,1m,1o,1p,1s:4:2,23,24,26,27,28,2b,2e:9:1,2r,2s,2y,30,34,35,36,38,3c,3e,3h:4:1,3n,3o,3p:5:2,3y:7:1,47:4:1,4e,4f,4g,4j:4:1,4o:5:1,4u:c:1,58;1,q,10,11,1g,1h,1j,1k,1m:4:1,1t,1u,1y,20:5:1,27,28,2b,2e,2g,2h,2j,2k,2m,2q,2t:6:1,32,33,35:9:1,3f,3g,3h,3j,3k,3n,3p:a:1,40:7:1,49:7:1,4j,4k,4m,4o:4:1,4t:a:1,54,55,56,58;1,h,y,1a,1e,1g,1h,1m,1o,1p,1s:4:2,21,23,24,26,27,28,2b,2e:4:1,2k,2m,2q,2r,2s,2x,30,34,35,36,38,3b,3f,3h,3j,3k,3n:5:1,3t,3u,3x,3y,40:5:1,47:6:1,4e,4j,4l,4o:5:1,4u:b:1,58;1,h,y,1a,1e,1g,1h,1s,1w,1y,21,23,24,26,27,28,2f,2g,2h,2q,2r,2s,2x,30,34,35,36,38,3b,3f,3j,3k,3n,3o,3q,3u,3x,3y,40,41,42,47:6:1,4e,4j,4l,4o:5:1,4u,4v,4w,4y:4:1,53,54,58;1,q,10,11,1g,1j,1k,1m,1n,1t,1y,20,21,22,27,2g,2h,2j,2q,2t:6:1,32,33,35:9:1,3f,3g,3j,3k,3n,3p,3q,3s,3u,3v,3w,40,41,42,45,46,49:7:1,4j,4k,4m,4o:4:1,4t,4u,4y:4:1,54,55,56,58;1,c,h,n,v,y,12,13,17,19,1a,1e,1g,1l,1n,1s,1w,1y,21,26,27,29,2f,2g,2h,2p:4:1,2x,30,34,35,36,38,3b,3d,3f,3j,3k,3m,3n,3o,3q,3u,3z:4:1,47:6:1,4e,4i,4j,4l,4o:7:1,4x:5:1,53,54,56,58;1,c,i,n,q,v,z,11,12,13,16,17,19,1a,1f,1g,1j,1k,1l,1n,1t,1x,1z,21,22,26,29,2h,2i,2p,2q,2s,2t,2v:4:1,31,33,34,36:8:1,3f,3g,3j:5:1,3p,3q,3s,3t,3u,3z:5:1,46,47,4b:5:1,4h:6:1,4o:j:1,58;1,c,g,n,v,x,12,13,17,19,1a,1d,1g,1k,1l,1n,1s,1v,1x,21,26,29,2d,2h,2m,2p:5:1,2v,2x,2z,34:4:1,3b,3d,3e,3f,3j:6:1,3q:5:1,3z,45,46,4b,4c,4e,4g:6:1,4o,4p,4q,4s:9:1,52:5:1,58;1,i,z,13,16,1d,1f,1t,1x,1z,2c,2d,2i,2x,31,34,37:a:1,3l,3m,3p,3s,3t,3u,3z,43,47,4c,4f:4:1,4k,4p,4r:g:1,58;1,b,g,r,x,12,18,1k,1l,1s,1v,1x,25,29,2c,2d,2l,2m,2o,2r:6:1,2z,34:4:1,3e,3f,3i,3l,3m,3o,3q:4:1,3v:5:1,44,45,46,48:6:1,4f:8:1,4q,4s:7:1,50,52:5:1,58;1,b,i,r,t,z,16,18,1b,1c,1e,1f,1o,1p,1t,1x,1z,25,28,29,2c:5:1,2i,2j,2l:4:3,2w,2y:4:3,38:9:1,3i,3l,3m,3o,3p,3s:8:1,41:4:1,47:c:1,4k,4m,4r:g:1,58;1,b,g,r,t,x,12,13,18,1b:5:1,1k,1l,1o,1p,1s,1v,1x,28,2c:5:1,2i,2j,2l,2m,2o,2r,2s,2t,2v,2x,2y,2z,34:4:1,3c,3e,3f,3i,3l,3m,3o,3q:4:1,3v:4:2,42,44,45,46,48,49,4c,4e:9:1,4p,4q,4s:7:1,50,52:5:1,58;1,g,x,12,1h,1k,1l,1m:4:3,1x,25:4:2,2c,2l,2m,2r:6:1,2z,34:4:1,3e,3f,3h,3i,3l:9:1,3v:6:1,42,44,45,46,48:4:1,4d,4f:8:1,4q:9:1,50:7:1,58;1,q,r,t,10,1b,1c,1e,1f,1h,1m,1o,1p,1t,1y,20,24,25,27,28,29,2b,2e:9:1,2u,2w,2y,32,35,37:8:1,3h,3i,3k,3l,3n,3o,3p:4:2,3w:7:1,44,45,48:4:1,4d:5:1,4k,4m,4o:j:1,58;1,o,14,1q;1,1,9,l,o,p,14,15,1q;1,p,15,1q;1,2,8,m,o,p,14,15,1q"
 ],
 "subRegIndexNames": [
 "bsub",

@@ -58,6 +58,11 @@ export interface ModeData {
   readonly traits: string;
 }
 
+/** Columns by unit hold the even units and then the odd, since the halves of GCN registers alternate. */
+export function unitPlace(unit: number, unitCount: number): number {
+  return (unit >> 1) + (unit & 1) * Math.ceil(unitCount / 2);
+}
+
 export interface RegisterData {
   readonly count: number;
   readonly unitCount: number;

@@ -1,8 +1,12 @@
 import type { InstrDesc, InstructionTable, OperandDesc } from '../instructions.js';
 import { INSTR_FLAGS, type InstructionData, type ModeData } from './format.js';
-import { lookUp, once, unpackEntries, unpackNumbers, unpackRecords } from './packed.js';
+import { cached, dictionaryNames, lookUp, once, unpackNumbers, unpackRecords } from './packed.js';
 
 type Flags = Record<(typeof INSTR_FLAGS)[number], boolean>;
+
+const flagsOf = cached(
+  (bits: number) => Object.fromEntries(INSTR_FLAGS.map((flag, bit) => [flag, (bits & (1 << bit)) !== 0])) as Flags,
+);
 
 export function createInstructionTable(
   data: InstructionData,
@@ -12,7 +16,6 @@ export function createInstructionTable(
   const classesByMode = unpackNumbers(mode.classes);
   const activeTraits = unpackNumbers(mode.traits);
   const knownOperandNames = new Set(data.operandNames);
-  const descs = unpackRecords(data.descs, unpackNumbers);
   const lists = unpackRecords(data.lists, unpackNumbers);
   const operandDescs = unpackRecords(data.operands, (record): OperandDesc => {
     const [name, type, regClass, tiedTo] = unpackNumbers(record);
@@ -20,43 +23,41 @@ export function createInstructionTable(
     return { name: data.operandNames[name], type, regClass: classId < 0 ? '' : classNames[classId], tiedTo };
   });
 
-  function decode(name: string, id: number): InstrDesc {
-    const [numDefs, flagBits, targetFlagsLow, targetFlagsHigh, schedClass, operandList, defs, uses, traits] = descs(id);
-    const operands = lists(operandList).map(operandDescs);
-    const names = operands.map((operand) => operand.name);
-    const flags = {} as Flags;
-    for (let bit = 0; bit < INSTR_FLAGS.length; bit++) flags[INSTR_FLAGS[bit]] = (flagBits & (1 << bit)) !== 0;
-    return {
-      name,
-      numDefs,
-      operands,
-      implicitDefs: lists(defs),
-      implicitUses: lists(uses),
-      targetFlagsLow,
-      targetFlagsHigh,
-      schedClass,
-      traits: new Set(lists(traits).flatMap((trait) => (activeTraits.includes(trait) ? [data.traits[trait]] : []))),
-      operandIndex(operand) {
-        const index = names.indexOf(operand);
-        // Otherwise a misspelt name would pass for an operand that this opcode lacks.
-        if (index < 0 && !knownOperandNames.has(operand)) throw new RangeError(`no operand is named '${operand}'`);
-        return index;
-      },
-      ...flags,
-    };
+  const traitSets = unpackRecords(data.lists, (record) => {
+    const active = unpackNumbers(record).filter((trait) => activeTraits.includes(trait));
+    return new Set(active.map((trait) => data.traits[trait]));
+  });
+  const descs = unpackRecords(data.descs, unpackNumbers);
+
+  function operandIndex(this: InstrDesc, name: string): number {
+    for (let index = 0; index < this.operands.length; index++) if (this.operands[index].name === name) return index;
+    // Otherwise a misspelt name would pass for an operand that this opcode lacks.
+    if (!knownOperandNames.has(name)) throw new RangeError(`no operand is named '${name}'`);
+    return -1;
   }
 
-  const decoded = new Map<string, InstrDesc>();
+  function decode(name: string, id: number): InstrDesc {
+    const fields = descs(id);
+    const desc = {
+      name,
+      numDefs: fields[0],
+      targetFlagsLow: fields[2],
+      targetFlagsHigh: fields[3],
+      schedClass: fields[4],
+      operands: lists(fields[5]).map(operandDescs),
+      implicitDefs: lists(fields[6]),
+      implicitUses: lists(fields[7]),
+      traits: traitSets(fields[8]),
+      operandIndex,
+    };
+    return Object.assign(desc, flagsOf(fields[1]));
+  }
+
   return {
-    get(opcode) {
-      let desc = decoded.get(opcode);
-      if (desc) return desc;
+    get: cached((opcode: string) => {
       const id = lookUp(data.opcodes, opcode);
-      if (id === undefined) return undefined;
-      desc = decode(opcode, id);
-      decoded.set(opcode, desc);
-      return desc;
-    },
-    names: once(() => data.opcodes.flatMap((chunk) => [...unpackEntries(chunk).keys()])),
+      return id === undefined ? undefined : decode(opcode, id);
+    }),
+    names: once(() => dictionaryNames(data.opcodes)),
   };
 }

@@ -1,6 +1,6 @@
 import type { PhysReg, RegClass, RegisterTable, SubRegIndex } from '../registers.js';
-import type { RegisterData } from './format.js';
-import { once, unpackNumbers, unpackRecords } from './packed.js';
+import { type RegisterData, unitPlace } from './format.js';
+import { Column, cached, once, unpackNumbers, unpackRecords } from './packed.js';
 import { joinRegisterName, splitRegisterName } from './register-names.js';
 
 const parseLanes = (hex: string): bigint => BigInt(`0x${hex}`);
@@ -55,19 +55,8 @@ function intersects(a: readonly number[], b: readonly number[]): boolean {
   return false;
 }
 
-function cached<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const values = new Map<Key, Value>();
-  return (key) => {
-    const known = values.get(key);
-    if (known !== undefined) return known;
-    const value = compute(key);
-    values.set(key, value);
-    return value;
-  };
-}
-
 export function createRegisterTable(data: RegisterData): RegisterTable {
-  const column = (name: keyof RegisterData['columns']) => once(() => unpackNumbers(data.columns[name]));
+  const column = (name: keyof RegisterData['columns']) => once(() => new Column(data.columns[name]));
   const patterns = column('pattern');
   const numbers = column('number');
   const firstUnits = column('firstUnit');
@@ -77,11 +66,12 @@ export function createRegisterTable(data: RegisterData): RegisterTable {
   const unitKindIds = column('unitKind');
 
   const shapes = unpackRecords(data.shapes, decodeShape);
-  const shapeOf = (reg: PhysReg) => shapes(shapeIds()[reg]);
+  const shapeOf = cached((reg: PhysReg) => shapes(shapeIds().at(reg)));
   const unitKinds = unpackRecords(data.unitKinds, (record) => {
     const [weight, ...pressureSets] = unpackNumbers(record);
     return { weight, pressureSets };
   });
+  const kindOf = cached((unit: number) => unitKinds(unitKindIds().at(unitPlace(unit, data.unitCount))));
   const subRegIndices = unpackRecords(data.subRegIndices, (record, id): SubRegIndex => {
     const [offset, size, laneMask] = record.split(' ');
     return { name: data.subRegIndexNames[id], offset: +offset, size: +size, laneMask: parseLanes(laneMask) };
@@ -93,10 +83,13 @@ export function createRegisterTable(data: RegisterData): RegisterTable {
   const byName = <T>(names: readonly string[], get: (id: number) => T) =>
     cached((name: string) => (names.includes(name) ? get(names.indexOf(name)) : undefined));
 
-  const name = (reg: PhysReg): string => joinRegisterName(data.patterns[patterns()[reg]], numbers()[reg]);
+  const name = (reg: PhysReg): string => joinRegisterName(data.patterns[patterns().at(reg)], numbers().at(reg));
   const unitsByReg = new Array<readonly number[] | undefined>(data.count);
-  const units = (reg: PhysReg): readonly number[] =>
-    (unitsByReg[reg] ??= shapeOf(reg).unitOffsets.map((offset) => firstUnits()[reg] + offset));
+  const decodeUnits = (reg: PhysReg): number[] => {
+    const first = firstUnits().at(reg);
+    return shapes(shapeIds().at(reg)).unitOffsets.map((offset) => first + offset);
+  };
+  const units = (reg: PhysReg): readonly number[] => (unitsByReg[reg] ??= decodeUnits(reg));
 
   return {
     count: data.count,
@@ -105,10 +98,10 @@ export function createRegisterTable(data: RegisterData): RegisterTable {
     lookup: cached((wanted: string) => {
       const { pattern, number } = splitRegisterName(wanted);
       const id = data.patterns.indexOf(pattern);
-      const start = patterns().indexOf(id);
+      const start = patterns().indexOf(id, 0);
       if (start < 0) return undefined;
       for (let reg = numbers().indexOf(number, start); reg >= 0; reg = numbers().indexOf(number, reg + 1)) {
-        if (patterns()[reg] === id) return name(reg) === wanted ? reg : undefined;
+        if (patterns().at(reg) === id) return name(reg) === wanted ? reg : undefined;
       }
       return undefined;
     }),
@@ -116,7 +109,7 @@ export function createRegisterTable(data: RegisterData): RegisterTable {
     units,
     unitLanes: (reg) => shapeOf(reg).lanes(),
     overlaps: (a, b) => intersects(units(a), units(b)),
-    encoding: (reg) => encodings()[reg],
+    encoding: (reg) => encodings().at(reg),
     subReg(reg, index) {
       const shape = shapeOf(reg);
       const place = shape.subRegIndices().indexOf(data.subRegIndexNames.indexOf(index));
@@ -133,9 +126,9 @@ export function createRegisterTable(data: RegisterData): RegisterTable {
         undefined,
       ),
     ),
-    unitRoot: (unit) => unitRoots()[unit],
-    unitWeight: (unit) => unitKinds(unitKindIds()[unit]).weight,
-    unitPressureSets: (unit) => unitKinds(unitKindIds()[unit]).pressureSets,
+    unitRoot: cached((unit: number) => unitRoots().at(unitPlace(unit, data.unitCount))),
+    unitWeight: (unit) => kindOf(unit).weight,
+    unitPressureSets: (unit) => kindOf(unit).pressureSets,
     inAllocatableClass: (reg) => shapeOf(reg).isAllocatable,
     isConstant: (reg) => shapeOf(reg).isConstant,
     subRegIndex: byName(data.subRegIndexNames, subRegIndices),

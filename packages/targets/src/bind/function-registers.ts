@@ -1,23 +1,6 @@
-import type { PhysReg, RegClass, RegisterTable } from '@ms/machine-model';
+import type { PhysReg, RegisterTable } from '@ms/machine-model';
 import type { Code } from '../code.js';
 import type { FunctionLimits } from '../target.js';
-
-const largestClasses = new WeakMap<RegisterTable, (RegClass | undefined)[]>();
-
-/** The first of the classes that can put the most pressure on a set. */
-function largestClassOf(registers: RegisterTable, set: number): RegClass | undefined {
-  let bySet = largestClasses.get(registers);
-  if (bySet === undefined) {
-    bySet = [];
-    for (const regClass of registers.regClasses()) {
-      for (const own of regClass.pressureSets) {
-        if (regClass.weightLimit > (bySet[own]?.weightLimit ?? -1)) bySet[own] = regClass;
-      }
-    }
-    largestClasses.set(registers, bySet);
-  }
-  return bySet[set];
-}
 
 export function unitFlags(registers: RegisterTable, regs: Iterable<PhysReg>): Uint8Array {
   const flags = new Uint8Array(registers.unitCount);
@@ -51,7 +34,7 @@ export function functionRegisters(
 
   function computePressureLimit(set: number): number {
     const limit = limits.pressureLimit?.(set) ?? registers.pressureSets[set].limit;
-    const largest = largestClassOf(registers, set);
+    const largest = registers.regClass(registers.pressureSets[set].largestClass);
     if (largest === undefined) return limit;
     let allocatable = 0;
     for (const reg of largest.allocationOrder) if (!isReserved(reg)) allocatable++;
