@@ -22,7 +22,10 @@ export interface Operand {
   flags: number;
   /** Index into {@link MachineFunction.virtualRegisters}, or -1. */
   readonly virtualReg: number;
-  /** A physical register without its `$` (`noreg` too), a register mask, a global, or the text of an `other`. */
+  /**
+   * A physical register without its `$` (`noreg` too), a register mask or a global. For an `other`, and an immediate
+   * that `value` cannot hold exactly, its text. Otherwise empty.
+   */
   readonly name: string;
   /** The subregister index, such as `sub0_sub1`, or empty. */
   readonly subReg: string;
@@ -131,6 +134,8 @@ export interface MachineFunction {
   readonly callingConvention: string;
   /** The module's `target triple`. */
   readonly triple: string | undefined;
+  /** The names of the synchronization scopes, by the numbers that llc gives them on loading; `''` is the system. */
+  readonly syncScopes: readonly string[];
   /** `machineFunctionInfo.occupancy`. Printing reflects a change where the text has that key. */
   occupancy: number | undefined;
   /** The object behind a frame index. */

@@ -1,5 +1,6 @@
 import { CORE_SCHEMA, load, type YAMLException } from 'js-yaml';
 import { MirError, type Place } from './error.js';
+import { IrFunction } from './ir/function.js';
 import { IrModule } from './ir/module.js';
 import type { MirModule } from './model.js';
 import { readBody } from './text/body.js';
@@ -18,6 +19,15 @@ const IR_LINE = /^(?:define |declare |source_filename *=|target (?:triple|datala
 
 type Properties = Record<string, unknown>;
 
+/** What the functions of one file share. */
+interface FileContext {
+  readonly source: string;
+  readonly file: string;
+  readonly module: IrModule;
+  readonly words: WordTable;
+  readonly syncScopes: readonly string[];
+}
+
 /**
  * Reads a MIR file. `file` names it in messages.
  * @throws {MirError} for anything that is not MIR, with the line and the cause.
@@ -33,10 +43,10 @@ export function parseMir(text: string, { file = '<input>' }: { readonly file?: s
     throw new MirError(reason, { file, line: 1 });
   }
   const ir = new IrModule(documents.ir ? source.slice(documents.ir.start, documents.ir.end) : '');
-  const words = new WordTable();
+  const shared = { source, file, module: ir, words: new WordTable(), syncScopes: syncScopesOf(source) };
   const names = new Set<string>();
   const functions = documents.functions.map((document) => {
-    const fn = readFunction(document, source, file, ir, words);
+    const fn = readFunction(document, shared);
     if (names.has(fn.name)) throw new MirError(`the function '${fn.name}' is defined twice: rename one`, fn);
     names.add(fn.name);
     return fn;
@@ -67,13 +77,8 @@ function refuseOtherFormats(text: string, file: string): void {
   }
 }
 
-function readFunction(
-  document: FunctionDocument,
-  source: string,
-  file: string,
-  module: IrModule,
-  words: WordTable,
-): ParsedFunction {
+function readFunction(document: FunctionDocument, context: FileContext): ParsedFunction {
+  const { source, file, module, words, syncScopes } = context;
   const place = { file, line: document.line };
   const { name, registers: listed, body, ...rest } = readYaml(document, file);
   if (name === undefined || typeof name === 'object')
@@ -86,7 +91,7 @@ function readFunction(
   declareRegisters(registers, listed, properties.liveins, place);
 
   const frame = new Frame(properties);
-  const ir = module.function(String(name), properties.machineMetadataNodes);
+  const ir = new IrFunction(module, String(name), properties.machineMetadataNodes);
   const { start, end, line } = document.body ?? { start: 0, end: 0, line: 0 };
   const blocks = readBody(new Scanner(source, start, end, line, file, words), registers, frame, ir);
   const written = (properties.machineFunctionInfo as Properties | null | undefined)?.occupancy;
@@ -100,12 +105,18 @@ function readFunction(
     attributes: ir.attributes,
     callingConvention: ir.callingConvention,
     triple: module.triple,
+    syncScopes,
     occupancy,
     frameObject: (index) => frame.object(index),
     ir,
     writtenOccupancy: occupancy,
     occupancySpan: occupancy === undefined ? undefined : document.occupancy,
   };
+}
+
+function syncScopesOf(source: string): string[] {
+  const named = Array.from(source.matchAll(/syncscope\("([^"\n]*)"/g), (match) => match[1]);
+  return [...new Set(['singlethread', '', ...named])];
 }
 
 function readYaml(document: FunctionDocument, file: string): Properties {
@@ -129,16 +140,15 @@ function declareRegisters(
   liveIns: unknown,
   place: Place & { line: number },
 ): void {
-  for (const { id, class: regClass } of entriesOf(listed)) {
+  for (const { id, class: regClass, 'preferred-register': preferred } of entriesOf(listed)) {
     if (!Number.isInteger(id) || typeof regClass !== 'string') {
       throw new MirError("each entry of 'registers' needs an 'id' and a 'class'", place);
     }
     if (!registers.declare(id as number, regClass)) throw new MirError(`%${id} is listed twice in 'registers'`, place);
+    registers.mention(preferred, place.line);
   }
   for (const { reg, 'virtual-reg': virtual } of entriesOf(liveIns)) {
     if (typeof reg === 'string' && reg.startsWith('%')) throw new MirError(oldSyntaxReason(reg.slice(1)), place);
-    if (typeof virtual !== 'string' || virtual === '') continue;
-    if (/^%\d+$/.test(virtual)) registers.numbered(Number(virtual.slice(1)), place.line);
-    else registers.named(virtual.slice(1), place.line);
+    registers.mention(virtual, place.line);
   }
 }

@@ -15,7 +15,7 @@ export { type BindOptions, bindFunction } from './bind/bind-function.js';
 export type { Block, Code, GcnFunction, Instr, InstrOperand, Lanes, VirtualReg } from './code.js';
 export { createTarget, type TargetRules } from './create-target.js';
 export { loadTarget, TargetError, type TargetOptions } from './load-target.js';
-export { mayAlias, memoryObjects } from './memory/index.js';
+export { explainAlias, type MemoryObject, mayAlias, memoryObjects } from './memory/index.js';
 export { namedOperand } from './operands.js';
 export type { Address, Direction, FunctionLimits, HazardRecognizer, RegionPolicy, Target } from './target.js';
 export { targetOptionsOf } from './target-options.js';

@@ -1,25 +1,173 @@
+import { CHAR_CLASS, COLON, endOfLine, IDENTIFIER, PERCENT, QUOTE, skipBlanks } from '../text/chars.js';
+import { DefinitionReader } from './definitions.js';
+import { MetadataTable } from './metadata.js';
 import type { IrModule } from './module.js';
-import type { IrValue, MetadataNode } from './values.js';
-export class IrFunction {
-  attributes = new Map<string, string>();
-  callingConvention = 'ccc';
-  values = new Map<string, IrValue>();
+import { nameOf, orElse } from './tokens.js';
+import { type Definition, type DefinitionSource, definition, Value } from './values.js';
+
+const LOCAL_NAME = /%(?:[-\w.$]+|"[^"\n]*")/g;
+const BRANCH_TARGET = /\blabel (%(?:[-\w.$]+|"[^"\n]*"))/g;
+/** LLVM gives up on finding a cycle after this many blocks, and assumes one. */
+const MAX_BLOCKS_SEARCHED = 32;
+
+interface Body {
+  readonly values: Map<string, Value>;
+  /** Each block's text, from its label on. */
+  readonly blocks: Map<string, { readonly start: number; end: number }>;
+  readonly entry: string;
+}
+
+/** The IR behind a machine function. Without any, every name is a value of which nothing is known. */
+export class IrFunction implements DefinitionSource {
+  readonly attributes: ReadonlyMap<string, string>;
+  readonly callingConvention: string;
+  readonly metadata: MetadataTable;
+  private indexed: Body | undefined;
+  private usesByName: Map<string, number[]> | undefined;
+  private readonly statements = new Map<number, Value>();
+  private readonly cyclic = new Map<string, boolean>();
+
+  /** `machineMetadata` is the value of the `machineMetadataNodes` key. */
   constructor(
     readonly module: IrModule,
     readonly name: string,
+    machineMetadata: unknown,
   ) {
-    const at = module.text.indexOf(`@${name}(`, module.text.indexOf('define '));
-    const header = at < 0 ? '' : module.text.slice(module.text.lastIndexOf('\n', at), module.text.indexOf('\n', at));
-    this.callingConvention = /\b(amdgpu_\w+|\w+cc) /.exec(header)?.[1] ?? 'ccc';
-    const group = new RegExp(`attributes ${/#\d+/.exec(header)?.[0]} = \\{(.*)\\}`).exec(module.text)?.[1] ?? '';
-    for (const [, key, value, word] of group.matchAll(/"([^"]*)"(?:="([^"]*)")?|(\w+)(?:\([^)]*\))?/g))
-      this.attributes.set(key ?? word, value ?? '');
+    const signature = module.signature(name);
+    this.attributes = module.attributes(signature);
+    this.callingConvention = signature?.callingConvention ?? 'ccc';
+    this.metadata = new MetadataTable(module.metadata);
+    for (const line of Array.isArray(machineMetadata) ? machineMetadata : []) {
+      if (typeof line === 'string') this.metadata.define(line);
+    }
   }
-  local(name: string): IrValue | undefined {
-    if (!this.values.has(name)) this.values.set(name, { name, addressSpace: 0 });
-    return this.values.get(name);
+
+  private get body(): Body {
+    this.indexed ??= this.index();
+    return this.indexed;
   }
-  metadata(text: string): MetadataNode {
-    return { text };
+
+  /** Undefined if the function's text lacks the name. */
+  local(name: string): Value | undefined {
+    const { values } = this.body;
+    let value = values.get(name);
+    if (value === undefined) {
+      // A number may be implied, and a definition that does not start a line is not indexed.
+      const isKnownAbsent = this.module.functions.has(this.name) && !/^\d+$/.test(name) && !this.uses.has(name);
+      if (isKnownAbsent) return undefined;
+      value = new Value(`%${name}`, definition('unknown'));
+      values.set(name, value);
+    }
+    return value;
   }
+
+  define(offset: number): Definition {
+    const reader = new DefinitionReader(this.module.lineAt(offset), this.module, (name) => this.local(name));
+    return orElse(() => reader.instruction(), undefined) ?? definition('unknown');
+  }
+
+  private index(): Body {
+    const { module } = this;
+    const { text } = module;
+    const values = new Map<string, Value>();
+    const range = module.functions.get(this.name) ?? { start: 0, end: 0 };
+    let unnamed = 0;
+    for (const { name, type, promises } of module.signature(this.name)?.parameters ?? []) {
+      values.set(name, new Value(`%${name}`, { ...definition('argument', type), promises }));
+      if (/^\d+$/.test(name)) unnamed = Number(name) + 1;
+    }
+
+    let label = String(unnamed);
+    let entry: string | undefined;
+    let block = { start: range.start + module.header(range).length, end: range.end };
+    const blocks = new Map([[label, block]]);
+    for (let pos = block.start; pos < range.end; pos = endOfLine(text, pos) + 1) {
+      pos = skipBlanks(text, pos);
+      const isValue = text.charCodeAt(pos) === PERCENT;
+      const end = endOfName(text, isValue ? pos + 1 : pos);
+      if (isValue) {
+        const token = text.slice(pos, end);
+        values.set(nameOf(token), new Value(token, this, pos, this, label));
+      } else if (text.charCodeAt(end) === COLON) {
+        block.end = pos;
+        block = { start: pos, end: range.end };
+        label = nameOf(`%${text.slice(pos, end)}`);
+        blocks.set(label, block);
+      }
+      if (end > pos) entry ??= label;
+    }
+    return { values, blocks, entry: entry ?? label };
+  }
+
+  /** For each name, where the lines that mention it start: once for each mention, debug records aside. */
+  private get uses(): Map<string, number[]> {
+    if (this.usesByName) return this.usesByName;
+    const uses = new Map<string, number[]>();
+    const { text } = this.module;
+    const range = this.module.functions.get(this.name) ?? { start: 0, end: 0 };
+    for (let pos = range.start + this.module.header(range).length; pos < range.end; pos = endOfLine(text, pos) + 1) {
+      pos = skipBlanks(text, pos);
+      const line = this.module.lineAt(pos);
+      if (line[0] === '#' || line[0] === ';' || line.startsWith('call void @llvm.dbg.')) continue;
+      const tokens = line.match(LOCAL_NAME) ?? [];
+      for (let index = line[0] === '%' ? 1 : 0; index < tokens.length; index++) {
+        const name = nameOf(tokens[index]);
+        const lines = uses.get(name);
+        if (lines) lines.push(pos);
+        else uses.set(name, [pos]);
+      }
+    }
+    this.usesByName = uses;
+    return uses;
+  }
+
+  /** The instructions that use a local value, once for each use. */
+  users(value: Value): Value[] {
+    return (this.uses.get(nameOf(value.name)) ?? []).map((offset) => this.instructionAt(offset));
+  }
+
+  private instructionAt(offset: number): Value {
+    const { text } = this.module;
+    const isNamed = text.charCodeAt(offset) === PERCENT;
+    const named = isNamed && this.body.values.get(nameOf(text.slice(offset, endOfName(text, offset + 1))));
+    const instruction = named || (this.statements.get(offset) ?? new Value('', this, offset));
+    this.statements.set(offset, instruction);
+    return instruction;
+  }
+
+  /** The `br` that ends a block, if one does. */
+  branchOf(label: string): Value | undefined {
+    const block = this.body.blocks.get(label);
+    const at = block ? this.module.text.slice(block.start, block.end).lastIndexOf(' br ') : -1;
+    return block && at >= 0 ? this.instructionAt(block.start + at + 1) : undefined;
+  }
+
+  private successors(label: string): string[] {
+    const block = this.body.blocks.get(label);
+    const text = block ? this.module.text.slice(block.start, block.end) : '';
+    return Array.from(text.matchAll(BRANCH_TARGET), (match) => nameOf(match[1]));
+  }
+
+  /** Whether a block may run more than once in a call. */
+  mayRepeat(label: string): boolean {
+    let repeats = this.cyclic.get(label);
+    if (repeats === undefined) {
+      const reached = new Set(label === this.body.entry ? [] : this.successors(label));
+      for (const next of reached) {
+        if (reached.size >= MAX_BLOCKS_SEARCHED) break;
+        for (const successor of this.successors(next)) reached.add(successor);
+      }
+      repeats = reached.has(label) || reached.size >= MAX_BLOCKS_SEARCHED;
+      this.cyclic.set(label, repeats);
+    }
+    return repeats;
+  }
+}
+
+function endOfName(text: string, start: number): number {
+  if (text.charCodeAt(start) === QUOTE)
+    return Math.min(text.indexOf('"', start + 1) + 1 || start, endOfLine(text, start));
+  let end = start;
+  while (end < text.length && (CHAR_CLASS[text.charCodeAt(end)] & IDENTIFIER) !== 0) end++;
+  return end;
 }

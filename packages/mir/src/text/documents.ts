@@ -35,7 +35,8 @@ const OCCUPANCY = /^((?:[^#]*[\s{,])?occupancy\s*:\s+)(\w+)/;
 /** Triton appends LLVM's debug output under such a heading. */
 const TRITON_HEADING = /^[=#\s-]*SCHEDULING DAG/;
 /** An entry as llc prints it. A file has several for each instruction, too many for a YAML parser. */
-const REGISTER_ENTRY = / *- \{ id: (\d+), class: (\w+)\b[^{}\n]*(\n[^{}\n]*)?\} *\r?\n/y;
+const REGISTER_ENTRY =
+  / *- \{ id: (\d+), class: (\w+)(?:, preferred-register: '([^'\n]*)')?(?:,[ \r]*(\n *)?flags: \[[\w ,]*\])? \} *\r?\n/y;
 
 /** Splits a file, which ends in a line feed, into its YAML documents. */
 export class DocumentSplitter {
@@ -137,7 +138,8 @@ export class DocumentSplitter {
     REGISTER_ENTRY.lastIndex = this.pos;
     for (let entry = REGISTER_ENTRY.exec(this.text); entry; entry = REGISTER_ENTRY.exec(this.text)) {
       if (!registers.declare(Number(entry[1]), entry[2])) this.fail(`%${entry[1]} is listed twice`, this.line);
-      this.line += entry[3] ? 2 : 1;
+      if (entry[3]) registers.mention(entry[3], this.line);
+      this.line += entry[4] ? 2 : 1;
       this.pos = REGISTER_ENTRY.lastIndex;
     }
   }

@@ -154,9 +154,9 @@ export class MemOperandReader {
     const word = scanner.word().text;
     if (isMetadata) {
       const reference = scanner.metadata();
-      if (word === 'tbaa') access.tbaa = ir.metadata(reference);
-      else if (word === 'alias.scope') access.aliasScopes = ir.metadata(reference);
-      else if (word === 'noalias') access.noaliasScopes = ir.metadata(reference);
+      if (word === 'tbaa') access.tbaa = ir.metadata.get(reference);
+      else if (word === 'alias.scope') access.aliasScopes = ir.metadata.get(reference);
+      else if (word === 'noalias') access.noaliasScopes = ir.metadata.get(reference);
       return;
     }
     scanner.peek();

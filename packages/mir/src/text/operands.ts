@@ -42,18 +42,21 @@ export class OperandReader {
       return isDigit(scanner.text.charCodeAt(start + 1)) ? this.readRegister(0, start) : this.readPercentName();
     }
     if (code === DOLLAR) return this.readRegister(0, start);
-    if (isDigit(code)) return this.immediate(scanner.unsigned());
+    if (isDigit(code)) return this.immediate(scanner.unsigned(), start);
     if (code === MINUS) {
       scanner.pos++;
-      return this.immediate(0 - scanner.unsigned());
+      return this.immediate(0 - scanner.unsigned(), start);
     }
     const word = scanner.word();
     if (word.regFlags !== 0) return this.readRegister(word.regFlags, start);
     return word.isAnnotation ? word : this.readRare(word.text, start);
   }
 
-  private immediate(value: number): ParsedOperand {
-    if (value < 0 || value >= this.smallImmediates.length) return operand('immediate', '', value);
+  private immediate(value: number, start: number): ParsedOperand {
+    if (value < 0 || value >= this.smallImmediates.length) {
+      const digits = Number.isSafeInteger(value) ? '' : this.scanner.text.slice(start, this.scanner.pos);
+      return operand('immediate', digits, value);
+    }
     this.smallImmediates[value] ??= operand('immediate', '', value);
     return this.smallImmediates[value];
   }

@@ -11,9 +11,17 @@ export class VirtualRegisters {
 
   /** Adds an entry of the `registers` list; false if the register is there already. */
   declare(number: number, regClass: string): boolean {
-    const count = this.list.length;
-    this.list[this.numbered(number, 0)].regClass = regClass;
-    return this.list.length > count;
+    const register = this.list[this.numbered(number, 0)];
+    if (register.regClass !== '') return false;
+    register.regClass = regClass;
+    return true;
+  }
+
+  /** Counts a YAML value such as `'%7'` as a mention, if it is a virtual register. */
+  mention(value: unknown, line: number): void {
+    if (typeof value !== 'string' || value[0] !== '%') return;
+    if (/^%\d+$/.test(value)) this.numbered(Number(value.slice(1)), line);
+    else this.named(value.slice(1), line);
   }
 
   numbered(number: number, line: number): number {
