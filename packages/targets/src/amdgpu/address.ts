@@ -82,12 +82,6 @@ export function decodeAddress(registers: GcnRegisters, instr: Instr): Address | 
   return { bases, offset: immediate(instr, 'offset'), width };
 }
 
-function accessSameObject(a: Instr, b: Instr): boolean {
-  if (a.memOperands.length !== 1 || b.memOperands.length !== 1) return false;
-  const [first, second] = [a.memOperands[0], b.memOperands[0]];
-  return first.addressSpace === second.addressSpace && sameUnderlyingObject(first, second);
-}
-
 /** Accesses to one object cluster while their data, each rounded up to whole registers, fits the function's budget. */
 export function shouldCluster(code: Code, previous: Instr, next: Instr, size: number, bytes: number): boolean {
   const first = code.target.address(code, previous)?.bases[0];
@@ -95,5 +89,5 @@ export function shouldCluster(code: Code, previous: Instr, next: Instr, size: nu
   const dwords = Math.ceil(Math.floor(bytes / size) / 4) * size;
   if (first === undefined || second === undefined) return first === second && dwords <= DEFAULT_CLUSTER_DWORDS;
   if (dwords > (code.gcn?.maxMemoryClusterDwords ?? DEFAULT_CLUSTER_DWORDS)) return false;
-  return isSameOperand(first, second) || accessSameObject(previous, next);
+  return isSameOperand(first, second) || sameUnderlyingObject(previous, next);
 }

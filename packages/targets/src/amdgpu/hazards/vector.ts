@@ -8,8 +8,8 @@ const SDWA_WHOLE_DWORD = 6;
 const OpSel = { source: 1 << 2, destination: 1 << 3 } as const;
 
 const LANE_ACCESSES = new Set(['V_READLANE_B32', 'V_WRITELANE_B32']);
-const WRITES_ONE_BYTE = /^V_CVT_(?:SCALEF32_)?SR_(?:FP8|BF8)_/;
-const WRITES_TWO_NIBBLES = /^V_CVT_SCALEF32_(?:SR_)?PK_FP4_/;
+const SELECTS_A_BYTE = /^V_CVT_(?:(?:SCALEF32_)?SR_(?:FP8|BF8)|SCALEF32_PK_FP4)_/;
+const ALWAYS_WRITES_A_BYTE = /^V_CVT_SCALEF32_SR_PK_FP4_/;
 
 /** Results that reach DPP, `V_DIV_FMAS` and lane selects by a slower path than other operands. */
 function slowOperandCheck({ registers, exec, vcc }: Hardware): HazardCheck {
@@ -34,8 +34,8 @@ function writesPartOfRegister(instr: Instr): boolean {
   if (hasEncoding(instr, Encoding.sdwa)) return value('dst_sel', SDWA_WHOLE_DWORD) !== SDWA_WHOLE_DWORD;
   if (instr.desc.operandIndex('op_sel') < 0) return false;
   if (value('src0_modifiers') & OpSel.destination) return true;
-  if (value('src2_modifiers') & OpSel.source && WRITES_ONE_BYTE.test(instr.opcode)) return true;
-  return WRITES_TWO_NIBBLES.test(instr.opcode);
+  if (value('src2_modifiers') & OpSel.source && SELECTS_A_BYTE.test(instr.opcode)) return true;
+  return ALWAYS_WRITES_A_BYTE.test(instr.opcode);
 }
 
 /** From gfx942, transcendental and partial results are not forwarded to the next instruction. */
