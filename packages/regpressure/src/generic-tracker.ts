@@ -1,4 +1,5 @@
 import type { Lanes } from '@ms/targets';
+import { addCapped, MAX_CHANGED_SETS } from './capped-change.js';
 import type { Liveness } from './liveness.js';
 import { RefFlag } from './references.js';
 import { RegionRegisters, type TrackedRegion, type UnitLiveness } from './region-registers.js';
@@ -49,6 +50,7 @@ export class GenericTracker {
   private readonly revivals: number[];
   private readonly hasUntiedDef: Uint8Array;
   private readonly leaving: readonly Lanes[];
+  private readonly isCapped: boolean[] = [];
 
   constructor(liveness: Liveness, region: TrackedRegion) {
     const regs = new RegionRegisters(liveness, region);
@@ -161,6 +163,28 @@ export class GenericTracker {
           times -= this.revivals[readValues[valuesEnd[ref + 1]]];
       }
       if (times !== 0) this.add(this.change, r, times);
+    }
+    if (this.sets.length > MAX_CHANGED_SETS && this.touchesTooManySets(node)) this.estimateCapped(node);
+  }
+
+  private touchesTooManySets(node: number): boolean {
+    const { start, reg, weights } = this.regs;
+    this.isCapped[node] ??=
+      this.sets.filter((_, i) => reg.slice(start[node], start[node + 1]).some((r) => weights[r * this.sets.length + i]))
+        .length > MAX_CHANGED_SETS;
+    return this.isCapped[node];
+  }
+
+  /** The same in LLVM's order, since that decides what is lost: definitions, uses, then uses already live below. */
+  private estimateCapped(node: number): void {
+    const { start, reg, flags, keys, weights, readValues, valuesEnd } = this.regs;
+    const add = (ref: number, times: number) => addCapped(this.change, weights, reg[ref] * this.sets.length, times);
+    this.clear(this.change);
+    for (let ref = start[node]; ref < start[node + 1]; ref++) if (this.countedDefs[ref]) add(ref, -1);
+    for (let ref = start[node]; ref < start[node + 1]; ref++) if (flags[ref] & RefFlag.use) add(ref, 1);
+    for (let ref = start[node]; ref < start[node + 1]; ref++) {
+      const readsValue = flags[ref] & RefFlag.use && keys[reg[ref]] >= 0 && valuesEnd[ref] > valuesEnd[ref + 1];
+      if (readsValue) add(ref, -this.revivals[readValues[valuesEnd[ref + 1]]]);
     }
   }
 
