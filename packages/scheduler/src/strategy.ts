@@ -124,6 +124,13 @@ export interface Run {
   rematerializationPoint(instr: Instr): Instr | undefined;
   /** Moves `instr` to just before its `rematerializationPoint`, and throws if it has none. */
   rematerialize(instr: Instr): void;
-  /** Moves a rematerialized instruction back, to the end of the region that it came from. */
+  /** Whether `instr` is a copy or as cheap, has not moved yet, and would give the same value at the start of `region`. */
+  canRecompute(instr: Instr, region: Region): boolean;
+  /**
+   * Moves `instr` to the start of the region that holds all its readers, and throws unless it `canRecompute` there.
+   * Unlike `rematerialize` it may keep operands live for longer, and their definitions may then be sunk in turn.
+   */
+  sink(instr: Instr): void;
+  /** Moves a rematerialized or sunk instruction back, to the end of its old region. Its operands must go back first. */
   undoRematerialization(instr: Instr): void;
 }

@@ -45,7 +45,9 @@ function objection(code: Code, cells: Cells, touches: Map<number, Touch[]>, move
   const results = move.effectsBefore.filter(isWrite);
   const result = results[0]?.operand.virtualReg ?? -1;
   const hasOneResult = result >= 0 && results.every(({ operand }) => operand.virtualReg === result);
-  if (isBoundary || !hasOneResult || !code.target.isRematerializable(code, instr)) return "it can't be rematerialized";
+  const isCopy = instr.isCopy && instr.operands.every(({ virtualReg }) => virtualReg >= 0);
+  if (isBoundary || !hasOneResult || !(isCopy || code.target.isRematerializable(code, instr)))
+    return "it can't be rematerialized";
 
   const name = cells.nameOf(results[0].operand);
   const others = (touches.get(result) ?? []).filter(({ step }) => step !== move);
@@ -53,6 +55,9 @@ function objection(code: Code, cells: Cells, touches: Map<number, Touch[]>, move
     if (isWrite(effect)) return `${mention(step.after.instr)} writes ${name} too`;
     if (step.after.block !== move.after.block || step.after.region !== move.after.region) {
       return `${mention(step.after.instr)} reads ${name} in another region`;
+    }
+    if (changedRegion(step) && positionOf(step) < positionOf(move)) {
+      return `${mention(step.after.instr)} reads ${name} before it`;
     }
   }
   if (others.length === 0) return `nothing there reads ${name}`;

@@ -10,10 +10,11 @@ import type { Phase, Region, Setting } from '../region.js';
 import type { Attempt, RegionPlan, Run, Stage, Strategy } from '../strategy.js';
 import { AppliedOrder } from './attempt.js';
 import { recomputeKillFlags } from './kill-flags.js';
-import { Layout } from './layout.js';
+import { Layout, type Position } from './layout.js';
 import { movedInstrs, Picker } from './ordering.js';
 import type { RegionState } from './regions.js';
 import { Rematerializer } from './rematerializer.js';
+import { Sinker } from './sinker.js';
 import { UnitRanges } from './unit-ranges.js';
 
 export interface RunOptions {
@@ -46,6 +47,7 @@ export class FunctionRun implements Run {
   private readonly units: UnitRanges | undefined;
   private readonly picker: Picker;
   private mover: Rematerializer | undefined = undefined;
+  private sinker: Sinker | undefined = undefined;
   private outcome = { name: '', scheduled: 0, reverted: 0 };
 
   constructor(
@@ -180,16 +182,38 @@ export class FunctionRun implements Run {
   rematerialize(instr: Instr): void {
     const user = this.rematerializationPoint(instr);
     if (user === undefined) throw new Error(`${instr.opcode} (line ${instr.mir.line}) can't be rematerialized`);
+    this.moveAway(instr, this.layout.positionOf(user));
+  }
+
+  canRecompute(instr: Instr, region: Region): boolean {
+    this.sinker ??= new Sinker(this.layout);
+    return !this.mover?.homes.has(instr) && this.sinker.canRecompute(instr, region);
+  }
+
+  sink(instr: Instr): void {
+    this.sinker ??= new Sinker(this.layout);
+    const region = this.mover?.homes.has(instr) ? undefined : this.sinker.destination(instr);
+    if (region === undefined) throw new Error(`${instr.opcode} (line ${instr.mir.line}) can't be sunk`);
+    this.moveAway(instr, { block: region.block, index: this.regions[region.index].start });
+  }
+
+  private moveAway(instr: Instr, to: Position): void {
     const { layout } = this;
     const home = layout.regionAt(layout.positionOf(instr)) as RegionState;
-    this.mover?.homes.set(instr, home);
-    layout.move(instr, layout.positionOf(user));
+    this.mover ??= new Rematerializer(layout);
+    this.mover.homes.set(instr, home);
+    layout.move(instr, to);
     this.observer?.move?.(instr, home, layout.regionAt(layout.positionOf(instr)));
   }
 
   undoRematerialization(instr: Instr): void {
     const home = this.mover?.homes.get(instr);
     if (home === undefined) throw new Error(`${instr.opcode} (line ${instr.mir.line}) was not rematerialized`);
+    for (const moved of this.mover?.homes.keys() ?? []) {
+      if (instr.operands.some(({ virtualReg }, i) => i > 0 && virtualReg === moved.operands[0].virtualReg)) {
+        throw new Error(`${instr.opcode} (line ${instr.mir.line}) can't go back before line ${moved.mir.line} has`);
+      }
+    }
     const { layout } = this;
     const from = layout.regionAt(layout.positionOf(instr));
     this.mover?.homes.delete(instr);
