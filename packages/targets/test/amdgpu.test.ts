@@ -70,6 +70,13 @@ describe('dual issue', () => {
     ['one source bank', 'gfx1100', add, '$vgpr1 = V_MUL_F32_e32 $vgpr8, $vgpr7', false],
     ['a dependence', 'gfx1100', add, '$vgpr1 = V_MUL_F32_e32 $vgpr6, $vgpr0', false],
     ['two second halves', 'gfx1100', '$vgpr0 = V_AND_B32_e32 1, $vgpr5', '$vgpr1 = V_ADD_U32_e32 1, $vgpr7', false],
+    [
+      'halves of a tuple',
+      'gfx1100',
+      `${add}, implicit-def $vgpr0_vgpr1`,
+      '$vgpr1 = V_MOV_B32_e32 0, implicit-def $vgpr0_vgpr1',
+      false,
+    ],
     ['one literal', 'gfx1100', '$vgpr0 = V_MOV_B32_e32 999', '$vgpr1 = V_MOV_B32_e32 999', true],
     ['two literals', 'gfx1100', '$vgpr0 = V_MOV_B32_e32 999', '$vgpr1 = V_MOV_B32_e32 998', false],
     ['a literal and 1.0', 'gfx1100', '$vgpr0 = V_MOV_B32_e32 999', '$vgpr1 = V_MOV_B32_e32 1065353216', true],

@@ -1,6 +1,6 @@
 import type { GcnSubtarget, PhysReg } from '@ms/machine-model';
 import type { Instr, InstrOperand } from '../code.js';
-import { isSameOperand, isUse, namedOperand, writesPhysReg } from '../operands.js';
+import { isSameOperand, namedOperand, writesPhysReg } from '../operands.js';
 import { Encoding, hasEncoding } from './kinds.js';
 import type { GcnRegisters } from './registers.js';
 
@@ -144,6 +144,9 @@ export function dualIssueRule(registers: GcnRegisters, { features, generation, w
   return (first: Instr | undefined, second: Instr): boolean => {
     if (first === undefined) return forms.some(({ x, y }) => second.desc.traits.has(x) || second.desc.traits.has(y));
     if (!forms.some((form) => fits(form, first, second))) return false;
-    return !second.operands.some((use) => use.physReg !== 0 && isUse(use) && writesPhysReg(table, first, use.physReg));
+    // As in LLVM, an implicit definition counts as a read, so two moves into one tuple never pair.
+    return !second.operands.some(
+      ({ physReg }, index) => index > 0 && physReg !== 0 && writesPhysReg(table, first, physReg),
+    );
   };
 }
