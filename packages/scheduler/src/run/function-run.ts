@@ -156,7 +156,7 @@ export class FunctionRun implements Run {
     const fault = state.instrs === graph.instrs ? findFault(graph, order) : 'changed the region while ordering it';
     if (fault !== undefined) throw this.error(culprit, region, fault);
     const attempt = new AppliedOrder(this.layout, graph, order, reachedLimit, state.pressure);
-    this.reorder(state, attempt.instrs, plan.order !== undefined);
+    this.reorder(state, attempt.instrs, plan.order && (plan.direction ?? 'topdown'));
     state.wasScheduled = true;
     this.outcome.scheduled++;
     this.observer?.attempt?.(attempt);
@@ -169,7 +169,7 @@ export class FunctionRun implements Run {
     if (state.instrs.length !== order.length || order.some((node, i) => graph.instrs[node] !== state.instrs[i])) {
       throw new Error('only the latest attempt at a region can be reverted');
     }
-    this.reorder(state, graph.instrs, true);
+    this.reorder(state, graph.instrs, 'topdown');
     this.outcome.reverted++;
     this.observer?.revert?.(attempt, rule);
   }
@@ -221,9 +221,13 @@ export class FunctionRun implements Run {
     this.observer?.move?.(instr, from, home);
   }
 
-  /** The picking loop reports its own moves as it goes, since they affect the pressure that it sees. */
-  private reorder(region: RegionState, instrs: readonly Instr[], reportsMoves: boolean): void {
-    if (this.units !== undefined && reportsMoves) movedInstrs(region.instrs, instrs).forEach(this.units.noteMove);
+  /** `placed` is undefined after the picking loop, which reports its own moves, since they affect the pressure it sees. */
+  private reorder(region: RegionState, instrs: readonly Instr[], placed: Direction | undefined): void {
+    if (this.units !== undefined && placed !== undefined) {
+      const inTurn = (order: readonly Instr[]): readonly Instr[] =>
+        placed === 'bottomup' ? [...order].reverse() : order;
+      movedInstrs(inTurn(region.instrs), inTurn(instrs)).forEach(this.units.noteMove);
+    }
     region.reorder(instrs);
     if (this.phase === 'pre-ra' && this.code.target.tracksLanes)
       this.liveness.repairUndefFlags(instrs, this.liveOut(region));

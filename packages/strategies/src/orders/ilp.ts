@@ -36,7 +36,14 @@ function subtreeOrder(graph: RegionGraph, sign: 1 | -1): SUnit[] {
 }
 
 function ilpStrategy(name: string, sign: 1 | -1): Strategy {
-  return { apiVersion: 1, name, phase: 'pre-ra', ignoresLanes: true, order: (graph) => subtreeOrder(graph, sign) };
+  return {
+    apiVersion: 1,
+    name,
+    phase: 'pre-ra',
+    direction: 'bottomup',
+    ignoresLanes: true,
+    order: (graph) => subtreeOrder(graph, sign),
+  };
 }
 
 /** LLVM's `ilpmax`: bottom-up by expression trees, for the most instruction-level parallelism. */
