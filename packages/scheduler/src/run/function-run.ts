@@ -156,7 +156,7 @@ export class FunctionRun implements Run {
     const fault = state.instrs === graph.instrs ? findFault(graph, order) : 'changed the region while ordering it';
     if (fault !== undefined) throw this.error(culprit, region, fault);
     const attempt = new AppliedOrder(this.layout, graph, order, reachedLimit, state.pressure);
-    this.reorder(state, attempt.instrs, plan.order && (plan.direction ?? 'topdown'));
+    this.reorder(state, attempt.instrs, plan.order && (plan.direction ?? 'topdown'), plan.ignoresLanes);
     state.wasScheduled = true;
     this.outcome.scheduled++;
     this.observer?.attempt?.(attempt);
@@ -222,14 +222,20 @@ export class FunctionRun implements Run {
   }
 
   /** `placed` is undefined after the picking loop, which reports its own moves, since they affect the pressure it sees. */
-  private reorder(region: RegionState, instrs: readonly Instr[], placed: Direction | undefined): void {
+  private reorder(
+    region: RegionState,
+    instrs: readonly Instr[],
+    placed: Direction | undefined,
+    ignoredLanes = false,
+  ): void {
     if (this.units !== undefined && placed !== undefined) {
       const inTurn = (order: readonly Instr[]): readonly Instr[] =>
         placed === 'bottomup' ? [...order].reverse() : order;
       movedInstrs(inTurn(region.instrs), inTurn(instrs)).forEach(this.units.noteMove);
     }
     region.reorder(instrs);
-    if (this.phase === 'pre-ra' && this.code.target.tracksLanes)
+    // Without lanes, the operands of each register have kept their order, and so their flags still hold.
+    if (this.phase === 'pre-ra' && this.code.target.tracksLanes && !ignoredLanes)
       this.liveness.repairUndefFlags(instrs, this.liveOut(region));
   }
 

@@ -36,5 +36,5 @@ function registerReductionOrder(graph: RegionGraph): SUnit[] {
  * It evaluates expressions in Sethi-Ullman order and keeps a physical register's definition next to its use.
  */
 export function listBurr(): Strategy {
-  return { apiVersion: 1, name: 'list-burr', order: registerReductionOrder };
+  return { apiVersion: 1, name: 'list-burr', phase: 'pre-ra', order: registerReductionOrder };
 }
