@@ -30,7 +30,7 @@ function hashText(text: string, start = 0): number {
 
 /** Every pointer is taken to be the same, but for those in another address space and an argument named `own`. */
 function wordsOf({ value, addressSpace, offset, size = WORD_BYTES }: MemOperand): string[] {
-  const object = value?.name === 'own' ? 'own' : `space${addressSpace}`;
+  const object = value?.name === '%own' ? 'own' : `space${addressSpace}`;
   return Array.from({ length: Math.ceil(size / WORD_BYTES) }, (_, word) => `${object}+${offset + word * WORD_BYTES}`);
 }
 

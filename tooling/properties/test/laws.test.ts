@@ -62,7 +62,6 @@ test('the laws hold through reverts and rematerialization, also in regions that 
   };
   const options = { seed, observer, cpus: ['gfx900'], postRa: false, runs: 300 * scale };
   await assertLaws(builtin('gcn-max-occupancy'), options);
-  console.log(seen);
   expect(seen.stages.size).toBe(4);
   for (const count of ['reverts', 'revertsUnderDebug', 'moves', 'movesBack'])
     expect(seen[count], count).toBeGreaterThan(0);

@@ -69,7 +69,7 @@ body: |
   const cutEdges = ({ dag }) => {
     for (const edge of [...dag.preds(1)]) dag.removeEdge(edge);
   };
-  const place = 'in.mir:4: in region 0 (bb.0) of f, ';
+  const place = /^in\.mir:[46]: in region 0 \(bb\.0\) of f, /;
 
   test.each([
     [

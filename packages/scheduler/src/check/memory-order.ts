@@ -41,8 +41,14 @@ class Accesses {
   }
 
   add(access: Access): void {
-    const above = this.sorted.findLastIndex(({ step }) => positionOf(step) < positionOf(access.step));
-    this.sorted.splice(above + 1, 0, access);
+    const { sorted } = this;
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (positionOf(sorted[middle].step) < positionOf(access.step)) low = middle + 1;
+      else high = middle;
+    }
+    sorted.splice(low, 0, access);
   }
 }
 

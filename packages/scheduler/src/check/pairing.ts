@@ -1,5 +1,6 @@
 import { type MemOperand, RegFlag } from '@ms/mir';
 import type { Code, Instr, InstrOperand } from '@ms/targets';
+import { cached } from './effects.js';
 
 /** Where an instruction stands in one of the two functions. */
 export interface Slot {
@@ -39,12 +40,12 @@ function slotsOf(code: Code): Slot[] {
   return slots;
 }
 
-function operandKey(operand: InstrOperand, names: readonly string[]): string {
+function operandKey(operand: InstrOperand): string {
   const { kind, mir } = operand;
   if (kind === 'immediate') return mir.name || String(mir.value);
   // llc renumbers metadata when it prints.
   if (kind !== 'register') return `${kind}:${mir.name.replace(/!\d+/g, '!')}:${mir.value}`;
-  const register = mir.virtualReg < 0 ? operand.physReg : `${names[mir.virtualReg]}.${mir.subReg}`;
+  const register = mir.virtualReg < 0 ? operand.physReg : `.${mir.subReg}`;
   return `${operand.flags & ~LIVENESS_FLAGS}%${register}:${operand.regClass?.name ?? ''}:${mir.tiedTo}`;
 }
 
@@ -55,40 +56,40 @@ function accessKey(access: MemOperand): string {
   return `${traits} ${access.ordering} ${access.syncScope} ${access.size} ${access.align} ${place}`;
 }
 
-/** Equal for two spellings of one instruction. */
-function instrKey(instr: Instr, names: readonly string[]): string {
-  let key = `${instr.mir.flags.toSorted()} ${instr.opcode}`;
-  for (const operand of instr.operands) key += `,${operandKey(operand, names)}`;
-  for (const access of instr.memOperands) key += `(${accessKey(access)})`;
-  for (const member of instr.bundled) key += `{${instrKey(member, names)}}`;
-  return key;
+/** Equal for two spellings of one instruction. It leaves out the names of virtual registers. */
+function shapeOf(instr: Instr): string {
+  const parts = [instr.opcode, ...instr.mir.flags.toSorted()];
+  for (const operand of instr.operands) parts.push(operandKey(operand));
+  for (const access of instr.memOperands) parts.push(accessKey(access));
+  for (const member of instr.bundled) parts.push(shapeOf(member));
+  return parts.join();
 }
 
-function keysOf(slots: readonly Slot[], names: readonly string[]): string[] {
-  return slots.map(({ instr }) => instrKey(instr, names));
+function registersOf(instr: Instr, names: readonly string[]): string {
+  let text = '';
+  for (const { mir } of instr.operands) if (mir.virtualReg >= 0) text += `%${names[mir.virtualReg]}`;
+  for (const member of instr.bundled) text += registersOf(member, names);
+  return text;
 }
 
 /** Twins pair up within a region first, so that one which moved or vanished is not confused with one that stayed. */
 const SCOPES: readonly ((slot: Slot) => string)[] = [
-  ({ block, region }) => `${block}.${region}`,
-  ({ block }) => `${block}`,
+  ({ block, region }) => ` ${block}.${region}`,
+  ({ block }) => ` ${block}`,
   () => '',
 ];
 
-function pairByKey(before: Slot[], beforeKeys: string[], after: Slot[], afterKeys: string[]): Pairing {
+function pairByKey(before: Slot[], beforeKeys: number[], after: Slot[], afterKeys: number[]): Pairing {
   const partners = new Array<Slot | undefined>(before.length).fill(undefined);
   let missing = before;
   let added = after;
   for (const scopeOf of SCOPES) {
     const waiting = new Map<string, Slot[]>();
     for (const slot of missing.toReversed()) {
-      const key = scopeOf(slot) + beforeKeys[slot.instr.id];
-      const twins = waiting.get(key);
-      if (twins) twins.push(slot);
-      else waiting.set(key, [slot]);
+      cached(waiting, beforeKeys[slot.instr.id] + scopeOf(slot), (): Slot[] => []).push(slot);
     }
     added = added.filter((slot) => {
-      const twin = waiting.get(scopeOf(slot) + afterKeys[slot.instr.id])?.pop();
+      const twin = waiting.get(afterKeys[slot.instr.id] + scopeOf(slot))?.pop();
       if (twin) partners[twin.instr.id] = slot;
       return !twin;
     });
@@ -107,16 +108,23 @@ function pairByKey(before: Slot[], beforeKeys: string[], after: Slot[], afterKey
  * have the same dependences, so if any pairing of them is legal, that one is.
  */
 export function pairInstructions(before: Code, after: Code): Pairing {
-  const beforeSlots = slotsOf(before);
-  const afterSlots = slotsOf(after);
+  const numbers = new Map<string, number>();
+  const numberOf = (text: string) => cached(numbers, text, () => numbers.size);
+  const shapesOf = ({ instrs }: Code) => instrs.map((instr) => numberOf(shapeOf(instr)));
   const namesOf = ({ fn }: Code) => fn.virtualRegisters.map(({ name }) => name);
-  const afterKeys = keysOf(afterSlots, namesOf(after));
-  const pairWith = (names: string[]) => pairByKey(beforeSlots, keysOf(beforeSlots, names), afterSlots, afterKeys);
-  const unpaired = ({ missing, added }: Pairing) => missing.length + added.length;
+  const keysOf = ({ instrs }: Code, shapes: readonly number[], names: readonly string[]) =>
+    instrs.map((instr) => numberOf(shapes[instr.id] + registersOf(instr, names)));
 
-  const asWritten = pairWith(namesOf(before));
-  if (unpaired(asWritten) === 0) return asWritten;
-  // llc prints numbered registers by the order in which it met them.
-  const renumbered = pairWith(namesOf(before).map((name, index) => (/^\d+$/.test(name) ? String(index) : name)));
-  return unpaired(renumbered) < unpaired(asWritten) ? renumbered : asWritten;
+  const afterKeys = keysOf(after, shapesOf(after), namesOf(after));
+  const known = new Set(afterKeys);
+  const strangers = (keys: readonly number[]) => keys.filter((key) => !known.has(key)).length;
+  const shapes = shapesOf(before);
+  let keys = keysOf(before, shapes, namesOf(before));
+  if (strangers(keys) > 0) {
+    // llc prints numbered registers by the order in which it met them.
+    const names = namesOf(before).map((name, index) => (/^\d+$/.test(name) ? String(index) : name));
+    const renumbered = keysOf(before, shapes, names);
+    if (strangers(renumbered) < strangers(keys)) keys = renumbered;
+  }
+  return pairByKey(slotsOf(before), keys, slotsOf(after), afterKeys);
 }

@@ -5,7 +5,7 @@ import { type BlockShape, PhysicalRegisters, type Registers, VirtualRegisters } 
 /** The offsets that accesses choose from, in units of their own size: few, so that many overlap. */
 const OFFSET_COUNT = 4;
 
-/** Builds a function instruction by instruction. Whatever is asked of it, in whatever order, the MIR is valid. */
+/** Builds a function instruction by instruction. Whatever is asked of it, it reads nothing undefined. */
 export class FunctionWriter implements Writer {
   private readonly registers: Registers;
   private readonly blocks: string[][] = [[]];
@@ -105,13 +105,17 @@ export class FunctionWriter implements Writer {
     if (this.shape !== 'plain') this.startBlock('plain');
   }
 
-  /** The whole file. */
-  print(attributes: string): string {
+  /** The whole file. Every block starts with the instructions of `opening`. */
+  print(attributes: string, opening: readonly string[]): string {
     const { triple, cpu } = this.target;
     const liveIns = [...this.registers.liveIns].join(', ');
     const body = this.blocks.flatMap((instrs, index) => {
       const isLiveIn = liveIns !== '' && (index === 0 || this.isPostRa);
-      const lines = [...(isLiveIn ? [`liveins: ${liveIns}`] : []), ...(index === 0 ? this.registers.prologue : [])];
+      const lines = [
+        ...(isLiveIn ? [`liveins: ${liveIns}`] : []),
+        ...opening,
+        ...(index === 0 ? this.registers.prologue : []),
+      ];
       return [
         `  bb.${index}:`,
         ...[...lines, ...instrs].flatMap((text) => text.split('\n').map((line) => `    ${line}`)),

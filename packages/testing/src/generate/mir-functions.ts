@@ -23,12 +23,14 @@ interface Recipe {
   /** How many of the latest values the function returns. */
   readonly results: number;
   readonly attributes: string;
+  readonly opensWithDebug: boolean;
 }
 
 /** A tight budget makes spills, and a cap on waves makes slack. */
 const GCN_ATTRIBUTES = ['', '', '"amdgpu-num-vgpr"="24" ', '"amdgpu-num-vgpr"="32" ', '"amdgpu-waves-per-eu"="1,4" '];
 
-const debugInstr: Template = (w) => w.oneOf([`DBG_VALUE ${w.use()}, $noreg, 0, 0`, 'DBG_VALUE 1, $noreg, 0, 0']);
+const DEBUG_CONSTANT = 'DBG_VALUE 1, $noreg, 0, 0';
+const debugInstr: Template = (w) => w.oneOf([`DBG_VALUE ${w.use()}, $noreg, 0, 0`, DEBUG_CONSTANT]);
 
 function dialectOf(target: Target, postRa: boolean): Dialect {
   if (target.arch === 'aarch64') return aarch64Dialect();
@@ -59,13 +61,13 @@ function write(target: Target, dialect: Dialect, postRa: boolean, recipe: Recipe
   for (const { use } of constants) writer.add((w) => dialect.consume(w, use));
   const results = [...writer.latest(recipe.results), ...ballast.map(({ use }) => use)];
   writer.add(() => [dialect.exit, ...results.map((value) => `implicit ${value}`)].join(', '));
-  return writer.print(recipe.attributes);
+  return writer.print(recipe.attributes, recipe.opensWithDebug ? [DEBUG_CONSTANT] : []);
 }
 
 /**
- * Texts of MIR files with one valid function each: subregisters, physical registers, memory that does and doesn't
+ * Texts of MIR files with one function each: subregisters, physical registers, memory that does and doesn't
  * alias, barriers, debug values, branches and loops; on GCN also scheduling hints, exports, bundles, and values to
- * rematerialize under pressure.
+ * rematerialize under pressure. Unlike LLVM, it also reuses a virtual register for unrelated values.
  */
 export function mirFunctions(
   target: Target,
@@ -81,6 +83,7 @@ export function mirFunctions(
       ballast: sometimes(6),
       constants: sometimes(10),
       results: fc.nat(8),
+      opensWithDebug: fc.boolean(),
       attributes: fc.constantFrom(...(target.gcn && !postRa ? GCN_ATTRIBUTES : [''])),
     })
     .map((recipe) => write(target, dialect, postRa, recipe));
