@@ -21,7 +21,6 @@ function reads(registers: RegisterTable, instr: Instr, { virtualReg, physReg }: 
 export function latencyOutOfBundle(registers: RegisterTable, bundle: Instr, register: InstrOperand): number {
   let latency = 0;
   for (const member of bundle.bundled) {
-    if (member.desc.isMeta) continue;
     latency = writes(registers, member, register) ? member.latency : Math.max(0, latency - 1);
   }
   return latency;
@@ -31,7 +30,6 @@ export function latencyOutOfBundle(registers: RegisterTable, bundle: Instr, regi
 export function latencyIntoBundle(registers: RegisterTable, def: Instr, bundle: Instr, register: InstrOperand): number {
   let latency = def.latency;
   for (const member of bundle.bundled) {
-    if (member.desc.isMeta) continue;
     if (latency === 0 || reads(registers, member, register)) break;
     latency--;
   }
