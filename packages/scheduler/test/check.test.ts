@@ -161,6 +161,19 @@ describe('the instructions', () => {
   });
 });
 
+test('stack objects may be renumbered as llc does it', () => {
+  const spill = (frame, fixed, slot) =>
+    parseMir(
+      `name: f\n${frame}\nbody: |\n  bb.0:\n    STRXui $x0, %fixed-stack.${fixed}, 0 :: (store (s64) into %stack.${slot})\n`,
+    ).functions[0];
+  const frame = (offsets, id) =>
+    `fixedStack: [${offsets.map((offset, index) => `{ id: ${index}, offset: ${offset}, size: 8 }`)}]\nstack: [{ id: 0 }, { id: ${id} }]`;
+  const before = spill(frame([0, 8], 5), 0, 5);
+  expect(checkSchedule(before, spill(frame([8, 0], 1), 1, 1), arm)).toEqual([]);
+  expect(checkSchedule(before, spill(frame([8, 0], 1), 0, 1), arm)).toHaveLength(2);
+  expect(checkSchedule(before, spill(frame([8, 0], 1), 1, 0), arm)).toHaveLength(2);
+});
+
 describe('flags', () => {
   const pair = [copy('undef %0.sub1', '$vgpr4'), copy('%0.sub0', '$vgpr5')];
   const repaired = [copy('undef %0.sub0', '$vgpr5'), copy('%0.sub1', '$vgpr4')];
@@ -226,6 +239,8 @@ describe('rematerialization', () => {
     ['a physical result', [mov('$vgpr0'), 'bb.1:', use('$vgpr0')], [1, 0, 2], /can't be/],
     ['a reader left behind', [mov('%1'), use('%1'), 'bb.1:', use('%1')], [1, 2, 0, 3], /in another region/],
     ['a second definition', [mov('%1'), mov('%1', 1), 'bb.1:', use('%1')], [1, 2, 0, 3], /writes %1 too/],
+    ['past a reader that moved too', [mov('%0'), value, 'bb.1:', use('%1')], [2, 1, 0, 3], /reads %0 before it/],
+    ['past the kill of its operand', [input, value, use('killed %0'), 'bb.1:', use('%1')], [0, 2, 3, 1, 4], /'killed'/],
     ['past its reader', [mov('%1'), 'bb.1:', use('%1')], [1, 2, 0], /^register.*reads %1/],
     ['an operand changed on the way', [input, value, mov('%0'), 'bb.1:', use('%1')], [0, 2, 3, 1, 4], /operand %0/],
     ['an operand changed above it', [input, value, 'bb.1:', mov('%0'), use('%1')], [0, 2, 3, 1, 4], /overwrites %0/],

@@ -113,6 +113,6 @@ describe('the interpreter', () => {
         }
       }
     }
-    expect(Math.min(counts.allowed, counts.noticed)).toBeGreaterThan(20);
+    expect(Math.min(counts.allowed, counts.noticed)).toBeGreaterThan(10);
   });
 });

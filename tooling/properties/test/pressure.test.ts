@@ -55,7 +55,7 @@ const counts = ({ sgprs, vgprs }) => ({ sgprs, vgprs });
 
 test('the pressure that stages see equals a recount, after every order, revert and move', async () => {
   const seen = { attempt: 0, revert: 0, move: 0 };
-  let run;
+  let run = null;
   const recount = (event) => {
     seen[event]++;
     const liveBefore = bruteForce(run.code);
@@ -83,7 +83,7 @@ test('the pressure that stages see equals a recount, after every order, revert a
 
 test('so does the pressure at each step of picking, from either end', async () => {
   let steps = 0;
-  let run;
+  let run = null;
   const observer = {
     stage(_, current) {
       run = current;

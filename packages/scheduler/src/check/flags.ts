@@ -22,9 +22,9 @@ function checkDiscards(code: Code, cells: Cells, before: ValueFlow, scheduled: r
   };
   for (const { reader, cell, discard } of after.staleReads()) blame(discard, cell, mention(reader.after.instr));
   for (const { cell, block, discard } of after.visits) {
-    if (discard && after.isLiveOut(cell, block) && !before.endsDiscarded(cell, block)) {
-      blame(discard, cell, 'a later block');
-    }
+    if (!discard || !after.isLiveOut(cell, block)) continue;
+    const wasWrong = before.endsDiscarded(cell, block) && before.isLiveOut(cell, block);
+    if (!wasWrong) blame(discard, cell, 'a later block');
   }
 }
 

@@ -1,6 +1,7 @@
 import { type MemOperand, RegFlag } from '@ms/mir';
 import type { Code, Instr, InstrOperand } from '@ms/targets';
 import { cached } from './effects.js';
+import { StackSlots } from './stack-slots.js';
 
 /** Where an instruction stands in one of the two functions. */
 export interface Slot {
@@ -40,28 +41,29 @@ function slotsOf(code: Code): Slot[] {
   return slots;
 }
 
-function operandKey(operand: InstrOperand): string {
+function operandKey(operand: InstrOperand, stack: StackSlots): string {
   const { kind, mir } = operand;
   if (kind === 'immediate') return mir.name || String(mir.value);
+  if (kind === 'frameIndex') return stack.byIndex(mir.value);
   // llc renumbers metadata when it prints.
   if (kind !== 'register') return `${kind}:${mir.name.replace(/!\d+/g, '!')}:${mir.value}`;
   const register = mir.virtualReg < 0 ? operand.physReg : `.${mir.subReg}`;
   return `${operand.flags & ~LIVENESS_FLAGS}%${register}:${operand.regClass?.name ?? ''}:${mir.tiedTo}`;
 }
 
-function accessKey(access: MemOperand): string {
+function accessKey(access: MemOperand, stack: StackSlots): string {
   const { isLoad, isStore, isVolatile, isInvariant, isDereferenceable, isNonTemporal } = access;
   const traits = [isLoad, isStore, isVolatile, isInvariant, isDereferenceable, isNonTemporal].map(Number).join('');
-  const place = `${access.value?.name ?? access.pseudo?.name}+${access.offset}@${access.addressSpace}`;
+  const place = `${access.value?.name ?? stack.byName(access.pseudo?.name ?? '')}+${access.offset}@${access.addressSpace}`;
   return `${traits} ${access.ordering} ${access.syncScope} ${access.size} ${access.align} ${place}`;
 }
 
 /** Equal for two spellings of one instruction. It leaves out the names of virtual registers. */
-function shapeOf(instr: Instr): string {
+function shapeOf(instr: Instr, stack: StackSlots): string {
   const parts = [instr.opcode, ...instr.mir.flags.toSorted()];
-  for (const operand of instr.operands) parts.push(operandKey(operand));
-  for (const access of instr.memOperands) parts.push(accessKey(access));
-  for (const member of instr.bundled) parts.push(shapeOf(member));
+  for (const operand of instr.operands) parts.push(operandKey(operand, stack));
+  for (const access of instr.memOperands) parts.push(accessKey(access, stack));
+  for (const member of instr.bundled) parts.push(shapeOf(member, stack));
   return parts.join();
 }
 
@@ -110,7 +112,10 @@ function pairByKey(before: Slot[], beforeKeys: number[], after: Slot[], afterKey
 export function pairInstructions(before: Code, after: Code): Pairing {
   const numbers = new Map<string, number>();
   const numberOf = (text: string) => cached(numbers, text, () => numbers.size);
-  const shapesOf = ({ instrs }: Code) => instrs.map((instr) => numberOf(shapeOf(instr)));
+  const shapesOf = ({ fn, instrs }: Code) => {
+    const stack = new StackSlots(fn);
+    return instrs.map((instr) => numberOf(shapeOf(instr, stack)));
+  };
   const namesOf = ({ fn }: Code) => fn.virtualRegisters.map(({ name }) => name);
   const keysOf = ({ instrs }: Code, shapes: readonly number[], names: readonly string[]) =>
     instrs.map((instr) => numberOf(shapes[instr.id] + registersOf(instr, names)));
