@@ -297,7 +297,7 @@ importers:
   packages/mir:
     dependencies:
       js-yaml:
-        specifier: ^4.1.0
+        specifier: ^4.3.3
         version: 4.3.3
     devDependencies:
       '@types/js-yaml':

@@ -1,0 +1,110 @@
+import { P } from '../region/anneal.js';
+import { pressureAtEnds } from '../region/bounds.js';
+import { fitsWithin, largerOf, type Registers, scalarsOf, vectorsOf } from '../region/problem.js';
+import type { Judge } from './judge.js';
+import type { RegionSearch } from './region-search.js';
+import { type Shortfall, Sinking } from './sinking.js';
+import type { Workspace } from './workspace.js';
+
+const log = (...a: unknown[]) => P.log && (globalThis as any).console.log(...a);
+const show = (r: Registers) => `${vectorsOf(r)}/${scalarsOf(r)}`;
+
+/** Registers to free beyond what a region lacks, since the allocator always wastes a few. */
+const SINKING_SURPLUS = 2;
+
+const shortfallOf = (count: Registers, cap: Registers): Shortfall => [
+  Math.max(0, vectorsOf(count) - vectorsOf(cap)),
+  Math.max(0, scalarsOf(count) - scalarsOf(cap)),
+];
+
+/** Removes spills, then adds waves one at a time, by reordering regions and by sinking cheap values. */
+export class OccupancySearch {
+  private sinking: Sinking | undefined = undefined;
+  /** Reordering is tried first, since it adds no instruction to a loop, until it has been seen to do little. */
+  private sinksFirst = false;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly judge: Judge,
+    private readonly effort: number,
+  ) {}
+
+  run(): void {
+    const { judge } = this;
+    while (judge.estimate && (judge.estimate.excess > 0 || judge.estimate.waves < judge.wantedWaves)) {
+      if (!this.reach(judge.estimate.waves + (judge.estimate.excess > 0 ? 0 : 1))) return;
+    }
+  }
+
+  /** Tries for this many waves without spills. If it fails, it keeps only what has lessened the spills. */
+  private reach(waves: number): boolean {
+    const { workspace, judge } = this;
+    const goal = judge.capFor(waves);
+    const isSpilling = (judge.estimate?.excess ?? 0) > 0;
+    let restore = workspace.checkpoint();
+    let cap = goal;
+    let patience = P.patience;
+    for (let round = 0; round < P.prounds && patience > 0; round++) {
+      if (!this.clearEnds(cap) && !isSpilling && cap === goal) break;
+      const hasProgressed = this.lowerPeaks(cap, isSpilling);
+      const peak = workspace.current.reduce((most, solution) => largerOf(most, solution.peak), 0);
+      if ((isSpilling || fitsWithin(peak, goal)) && judge.reassess()) restore = workspace.checkpoint();
+      log('squeeze', show(goal), 'cap', show(cap), 'peak', show(peak), 'remat', workspace.rematerialized.length, JSON.stringify(judge.latest));
+      if (judge.estimate?.excess === 0 && judge.estimate.waves >= waves) return true;
+      if (fitsWithin(peak, cap)) cap = judge.tighten(cap, peak, goal);
+      else if (!hasProgressed) patience--;
+    }
+    restore();
+    return false;
+  }
+
+  /** No order changes what is live at a region's ends. Returns false if sinking can't bring that within `cap`. */
+  private clearEnds(cap: Registers): boolean {
+    for (;;) {
+      const [region] = this.worstFirst(({ problem }) => pressureAtEnds(problem), cap);
+      if (region === undefined) return true;
+      const needed = this.judge.estimate?.excess ? [0, 0] as const : shortfallOf(region.problem.entry, cap);
+      if (!this.sink(region, shortfallOf(pressureAtEnds(region.problem), cap), needed)) return false;
+    }
+  }
+
+  /** Works on the regions that exceed `cap`, up to the first that still does. Returns whether that is worth repeating. */
+  private lowerPeaks(cap: Registers, visitsAll: boolean): boolean {
+    let hasProgressed = false;
+    for (const region of this.worstFirst(({ current }) => current.peak, cap)) {
+      const sinkForPeak = (): boolean => this.sink(region, shortfallOf(region.current.peak, cap), [0, 0]);
+      const start = region.bestStart(region.current, cap);
+      region.current = start;
+      if (this.sinksFirst && !fitsWithin(start.peak, cap) && sinkForPeak()) return true;
+      const relieved = region.relieve(start, cap, P.pwork * this.effort * (region.problem.size + P.pbase));
+      // Spilling goes by whole tuples, and a shuffle that lowers no peak only parts their pieces.
+      if (!visitsAll || !fitsWithin(start.peak, relieved.peak)) region.current = relieved;
+      if (fitsWithin(relieved.peak, cap)) continue;
+      const hasHelped = region.excess(relieved, cap) < P.progress * region.excess(start, cap);
+      log('  region', region.problem.size, show(start.peak), region.excess(start, cap), '->', show(relieved.peak), region.excess(relieved, cap));
+      hasProgressed ||= hasHelped;
+      if (!hasHelped && sinkForPeak()) {
+        this.sinksFirst = true;
+        return true;
+      }
+      if (!visitsAll) break;
+    }
+    return hasProgressed;
+  }
+
+  /** Sinks values that enter a region, unless that frees nothing or less than `needed`. This replaces the regions. */
+  private sink(region: RegionSearch, [vectors, scalars]: Shortfall, needed: Shortfall): boolean {
+    this.sinking ??= new Sinking(this.workspace.run);
+    const wanted: Shortfall = [vectors && vectors + SINKING_SURPLUS, scalars && scalars + SINKING_SURPLUS];
+    const { instrs, gain } = this.sinking.choose(region.graph.region, wanted);
+    log('  sink', wanted, needed, instrs.length, gain);
+    if (instrs.length === 0 || gain.some((count, file) => needed[file] > 0 && count < needed[file])) return false;
+    this.workspace.sink(instrs);
+    return true;
+  }
+
+  private worstFirst(pressureOf: (region: RegionSearch) => Registers, cap: Registers): RegionSearch[] {
+    const lack = (region: RegionSearch): number => Math.max(...shortfallOf(pressureOf(region), cap));
+    return this.workspace.regions.filter((region) => lack(region) > 0).sort((a, b) => lack(b) - lack(a));
+  }
+}

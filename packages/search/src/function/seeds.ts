@@ -1,0 +1,44 @@
+import { type Run, schedule } from '@ms/scheduler';
+import { builtinStrategy } from '@ms/strategies';
+import type { Ranking } from './region-search.js';
+
+const BUILTINS = {
+  'pre-ra': ['default', 'gcn-max-ilp', 'gcn-max-memory-clause', 'gcn-iterative-minreg', 'gcn-iterative-ilp'],
+  'post-ra': ['default'],
+};
+
+/** The orders that a search starts from. */
+export interface Seeds {
+  /** One for each built-in strategy, and last the input's. */
+  readonly rankings: readonly Ranking[];
+  /** The ids of the instructions that the default strategy rematerializes. */
+  readonly rematerialized: readonly number[];
+}
+
+function rankingOf({ code }: Run): Ranking {
+  const ranking = new Float64Array(code.instrs.length);
+  let rank = 0;
+  for (const block of code.blocks) for (const { id } of block.instrs) ranking[id] = rank++;
+  return ranking;
+}
+
+/** Runs the built-in strategies on the function as it came in, and changes nothing. */
+export function collectSeeds(run: Run, aliasAnalysis: boolean): Seeds {
+  const { fn, target } = run.code;
+  const postRa = run.phase === 'post-ra';
+  const rankings: Ranking[] = [];
+  const moved = new Set<number>();
+  for (const name of BUILTINS[run.phase]) {
+    schedule(fn, target, builtinStrategy(name, { fn, target, postRa }), {
+      postRa,
+      aliasAnalysis,
+      dryRun: true,
+      observer: {
+        // An instruction's second move takes it back.
+        move: ({ id }) => rankings.length === 0 && !moved.delete(id) && moved.add(id),
+        finish: (other) => rankings.push(rankingOf(other)),
+      },
+    });
+  }
+  return { rankings: [...rankings, rankingOf(run)], rematerialized: [...moved] };
+}

@@ -1,0 +1,148 @@
+import { registersCovered } from '@ms/regpressure';
+import type { Region, Run } from '@ms/scheduler';
+import type { Instr, Lanes } from '@ms/targets';
+import { Network } from './min-cut.js';
+
+/** How many vector and scalar registers a region has too many. */
+export type Shortfall = readonly [vectors: number, scalars: number];
+
+// The terms of the cut, in one unit.
+const REGISTER_WORTH = 16;
+/** Of a register in the file that is not short. */
+const SPARE_REGISTER_WORTH = 3;
+/** The price of running one more instruction at the reader, tried in turn: two for a register at most, then five. */
+const INSTRUCTION_PRICES = [6, 3];
+
+/** Instructions that gain only if they sink together, readers first. */
+interface Group {
+  readonly instrs: Instr[];
+  /** The vector and scalar registers that no longer enter the region. */
+  readonly gain: [number, number];
+}
+
+/**
+ * Chooses cheap instructions to compute where their values are read, so that fewer values are live through a region.
+ * Sinking one frees its result but may keep its operands live, which several can share, so the best set is a minimum cut.
+ */
+export class Sinking {
+  private readonly readers: Instr[][];
+
+  constructor(private readonly run: Run) {
+    const { instrs, virtualRegs } = run.code;
+    const { start, reg, read } = run.liveness.references;
+    this.readers = virtualRegs.map(() => []);
+    for (const instr of instrs) {
+      for (let ref = start[instr.id]; ref < start[instr.id + 1]; ref++) if (read[ref] !== 0) this.readers[reg[ref]].push(instr);
+    }
+  }
+
+  /** Instructions to sink, in order, that make up for as much of `shortfall` as they can, and by how much they do. */
+  choose(region: Region, shortfall: Shortfall): Group {
+    const { regs, lanes } = this.run.liveIn(region);
+    const liveIn = new Map(regs.map((reg, i) => [reg, lanes[i]]));
+    const candidates = this.candidates(region, liveIn);
+    let chosen: Group = { instrs: [], gain: [0, 0] };
+    for (const price of candidates.size > 0 ? INSTRUCTION_PRICES : []) {
+      const groups = this.groups(this.cut(candidates, liveIn, shortfall, price), liveIn);
+      const yieldOf = ({ instrs, gain }: Group): number => Math.max(...gain) / instrs.length;
+      chosen = { instrs: [], gain: [0, 0] };
+      for (const { instrs, gain } of groups.sort((a, b) => yieldOf(b) - yieldOf(a))) {
+        if (!gain.some((count, file) => count > 0 && chosen.gain[file] < shortfall[file])) continue;
+        chosen.instrs.push(...instrs);
+        for (const file of [0, 1]) chosen.gain[file] += gain[file];
+      }
+      if (chosen.gain.every((count, file) => count >= shortfall[file])) break;
+    }
+    return chosen;
+  }
+
+  /** Those that could sink past the start of the region once their readers have, readers first. */
+  private candidates(region: Region, liveIn: ReadonlyMap<number, Lanes>): Set<Instr> {
+    const { run } = this;
+    const homes = new Map<Instr, Region>();
+    // Where the user has placed hints, each instruction stays in its region.
+    const hinted = run.code.blocks.map(({ instrs }) => instrs.some(({ desc }) => run.code.target.isSchedulingHint(desc)));
+    for (const home of run.regions) {
+      if (!hinted[home.block.index]) for (const instr of home.instrs) homes.set(instr, home);
+    }
+    const destinations = new Map<Instr, Region>();
+    for (const instr of run.code.instrs.toReversed()) {
+      const result = instr.operands[0]?.virtualReg ?? -1;
+      const readers = this.readers[result] ?? [];
+      if (readers.length === 0 || instr.mayLoad || (homes.get(instr) ?? region) === region) continue;
+      if (!liveIn.has(result) && !readers.every((reader) => destinations.has(reader))) continue;
+      const [place, ...others] = new Set(readers.map((reader) => destinations.get(reader) ?? homes.get(reader)));
+      if (place && others.length === 0 && run.canRecompute(instr, place)) destinations.set(instr, place);
+    }
+    return new Set(destinations.keys());
+  }
+
+  private cut(candidates: Set<Instr>, liveIn: ReadonlyMap<number, Lanes>, shortfall: Shortfall, price: number): Instr[] {
+    const network = new Network<Instr | string>();
+    const definers = new Map([...candidates].map((instr) => [instr.operands[0].virtualReg, instr]));
+    const priced = new Set<string>();
+    for (const instr of candidates) {
+      const result = instr.operands[0].virtualReg;
+      network.connect(instr, 'stays', price);
+      if (shortfall[this.fileOf(result)] > 0) {
+        network.connect('sinks', instr, REGISTER_WORTH * this.sizeOf(result, liveIn.get(result) ?? 0));
+      }
+      for (const reader of this.readers[result]) if (candidates.has(reader)) network.connect(instr, reader, Infinity);
+      for (const { key, reg, size } of this.newlyLive(instr, liveIn)) {
+        network.connect(instr, key, Infinity);
+        const worth = shortfall[this.fileOf(reg)] > 0 ? REGISTER_WORTH : SPARE_REGISTER_WORTH;
+        if (!priced.has(key)) network.connect(key, definers.get(reg) ?? 'stays', worth * size);
+        priced.add(key);
+      }
+    }
+    const sunk = network.sourceSide('sinks', 'stays');
+    return [...candidates].filter((instr) => sunk.has(instr));
+  }
+
+  /** Splits the sunk instructions where they neither feed one another nor share an operand that they keep live. */
+  private groups(sunk: readonly Instr[], liveIn: ReadonlyMap<number, Lanes>): Group[] {
+    const parents = new Map<number, number>();
+    const rootOf = (reg: number): number => {
+      let root = reg;
+      while (parents.has(root)) root = parents.get(root) as number;
+      return root;
+    };
+    const results = new Set(sunk.map(({ operands }) => operands[0].virtualReg));
+    for (const instr of sunk) {
+      const linked = instr.operands.map(({ virtualReg }) => virtualReg).filter((reg) => results.has(reg));
+      const [first, ...others] = new Set([...linked, ...this.newlyLive(instr, liveIn).map(({ reg }) => reg)].map(rootOf));
+      for (const other of others) parents.set(other, first);
+    }
+
+    const groups = new Map<number, Group>();
+    const kept = new Set<string>();
+    for (const instr of sunk) {
+      const result = instr.operands[0].virtualReg;
+      const group = groups.get(rootOf(result)) ?? { instrs: [], gain: [0, 0] };
+      groups.set(rootOf(result), group);
+      group.instrs.push(instr);
+      group.gain[this.fileOf(result)] += this.sizeOf(result, liveIn.get(result) ?? 0);
+      for (const { key, reg, size } of this.newlyLive(instr, liveIn)) {
+        if (!results.has(reg) && !kept.has(key)) group.gain[this.fileOf(reg)] -= size;
+        kept.add(key);
+      }
+    }
+    return [...groups.values()];
+  }
+
+  /** The operands that do not enter the region now. */
+  private newlyLive(instr: Instr, liveIn: ReadonlyMap<number, Lanes>): { key: string; reg: number; size: number }[] {
+    return instr.operands.slice(1).flatMap(({ virtualReg: reg, lanes }) => {
+      const added = reg < 0 ? 0 : lanes & ~(liveIn.get(reg) ?? 0);
+      return added === 0 ? [] : [{ key: `${reg} ${added}`, reg, size: this.sizeOf(reg, added) }];
+    });
+  }
+
+  private fileOf(reg: number): 0 | 1 {
+    return this.run.code.virtualRegs[reg].file === 'sgpr' ? 1 : 0;
+  }
+
+  private sizeOf(reg: number, lanes: Lanes): number {
+    return registersCovered(this.run.code.virtualRegs[reg], lanes);
+  }
+}

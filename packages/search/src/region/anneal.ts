@@ -1,0 +1,195 @@
+import type { Random } from '../random.js';
+import type { Problem, Registers } from './problem.js';
+import { Profile } from './profile.js';
+import { Sequence } from './sequence.js';
+import { Timeline } from './timeline.js';
+
+export const P: Record<string, number> = {
+  clause: 0.25,
+  area: 0.002,
+  hot: 0.6,
+  cold: 0.03,
+  far: 512,
+  phot: 3,
+  pcold: 0.1,
+  parea: 0.02,
+  excess: 0.5,
+  focus: 6,
+  join: 1,
+  work: 2000, cool: 1, gain: 0.002, pbase: 100,
+  base: 200,
+  rounds: 4,
+  lowheat: 0.1,
+  patience: 2,
+  prounds: 12,
+  pwork: 3000,
+  progress: 0.7,
+  ...JSON.parse((globalThis as any).process?.env.P ?? '{}'),
+};
+
+/** An order with what it comes to. */
+export interface Solution {
+  readonly order: Int32Array;
+  /** In cycles. */
+  readonly length: number;
+  readonly peak: Registers;
+}
+
+/** What a move costs beside the positions that it visits. Work is counted in positions. */
+const MOVE_WORK = 12;
+
+/** Simulated annealing over the legal orders of one region. */
+export class Annealer {
+  private readonly sequence: Sequence;
+  private readonly timeline: Timeline;
+  private readonly profile: Profile;
+  private readonly accesses: number[] = [];
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly random: Random,
+  ) {
+    this.sequence = new Sequence(problem);
+    this.timeline = new Timeline(problem, this.sequence.order, this.sequence.position);
+    this.profile = new Profile(problem, this.sequence.order);
+    for (let node = 0; node < problem.size; node++) if (problem.reach[node] > 3) this.accesses.push(node);
+  }
+
+  evaluate(order: Int32Array): Solution {
+    this.load(order, 0);
+    return { order, length: this.timeline.length, peak: this.profile.peak() };
+  }
+
+  /** How far an order is from keeping within `cap`; 0 if it does. */
+  excess(order: Int32Array, cap: Registers): number {
+    this.sequence.load(order);
+    this.profile.reset(cap);
+    return this.profile.excess;
+  }
+
+  /** Lowers the pressure, whatever that does to the length, until it is within `cap` or the work is done. */
+  relieve(start: Int32Array, cap: Registers, work: number, heat = 1): Solution {
+    const { sequence, profile, random } = this;
+    const best = start.slice();
+    let bestExcess = this.excess(start, cap);
+    for (let left = work; left > 0 && bestExcess > 0; left -= MOVE_WORK) {
+      let at = random.below(start.length);
+      for (let tries = P.focus; tries > 0 && profile.excessAt(at) === 0; tries--) at = random.below(start.length);
+      if (!this.moveNear(at)) continue;
+      const { first, last, previous } = sequence;
+      left -= last - first;
+      profile.attempt(first, last, previous);
+      const cooling = left / work;
+      const allowance = heat * (P.pcold + P.phot * cooling * cooling) * random.exponential();
+      if (profile.excessChange + P.parea * profile.areaChange > allowance) {
+        sequence.undo();
+        continue;
+      }
+      if (profile.excessChange > 0 && profile.excess < bestExcess) {
+        bestExcess = profile.excess;
+        best.set(previous);
+      }
+      profile.accept(first, last);
+      sequence.accept();
+      if (profile.excess === 0) break;
+    }
+    return this.evaluate(profile.excess <= bestExcess ? sequence.order.slice() : best);
+  }
+
+  /** Shortens an order until it reaches `bound` or the work is done, without adding to its excess over `cap`. */
+  shorten(start: Int32Array, cap: Registers, bound: number, work: number, heat = 1): Solution {
+    const { sequence, timeline, profile, random } = this;
+    this.load(start, cap);
+    const best = start.slice();
+    let bestLength = timeline.length;
+    for (let left = work; left > 0 && timeline.length > bound; left -= MOVE_WORK) {
+      if (!this.moveForLength()) continue;
+      const { first, last, previous } = sequence;
+      left -= last - first;
+      profile.attempt(first, last, previous);
+      if (profile.excessChange > 0) {
+        sequence.undo();
+        continue;
+      }
+      const cooling = left / work;
+      const allowance = heat * (P.cold + P.hot * cooling * cooling) * random.exponential();
+      const lengthChange = timeline.attempt(first, last, previous) - timeline.length;
+      left -= timeline.steps;
+      if (
+        lengthChange + P.area * profile.areaChange + P.clause * this.clauseChange() + P.excess * profile.excessChange >
+        allowance
+      ) {
+        sequence.undo();
+        continue;
+      }
+      if (lengthChange > 0 && timeline.length < bestLength) {
+        bestLength = timeline.length;
+        best.set(previous);
+      }
+      timeline.accept();
+      profile.accept(first, last);
+      sequence.accept();
+    }
+    return this.evaluate(timeline.length <= bestLength ? sequence.order.slice() : best);
+  }
+
+  private load(order: Int32Array, cap: Registers): void {
+    this.sequence.load(order);
+    this.timeline.reset();
+    this.profile.reset(cap);
+  }
+
+  /** Most moves start where they can help: at a stall, or at an instruction that takes long. */
+  private moveForLength(): boolean {
+    const { random, accesses, timeline, problem } = this;
+    const choice = random.below(4);
+    if (choice === 0 && accesses.length > 0) {
+      return this.moveNear(this.sequence.position[accesses[random.below(accesses.length)]]);
+    }
+    let at = random.below(problem.size);
+    if (choice <= 2) {
+      for (let left = 64; left > 0 && at + 1 < problem.size && timeline.stallAt(at) === 0; left--) at++;
+      if (choice === 2 && timeline.stallAt(at) > 0) {
+        const { start, items } = problem.delays;
+        const node = this.sequence.order[at];
+        const count = (start[node + 1] - start[node]) / 4;
+        if (count > 0) return this.moveFrom(this.sequence.position[items[start[node] + 4 * random.below(count)]], -1);
+      }
+      return this.moveFrom(at, 1);
+    }
+    return this.moveNear(at);
+  }
+
+  private moveNear(at: number): boolean {
+    return this.moveFrom(at, this.random.below(2) * 2 - 1);
+  }
+
+  private moveFrom(at: number, step: number): boolean {
+    const { random, sequence } = this;
+    const room = step < 0 ? at : this.problem.size - 1 - at;
+    if (room === 0) return false;
+    const style = random.below(8);
+    const slack = style < 2 ? sequence.slack(at, step) : 0;
+    const distance = slack > 0 ? slack : Math.min(room, random.scaleFree(Math.min(room, P.far)));
+    const count = style === 7 ? Math.min(distance, 1 + random.scaleFree(8)) : 1;
+    return sequence.move(at, count, at + distance * step, step, style & 1 ? random.scaleFree(32) : 0);
+  }
+
+  /** How many more clauses the latest move leaves. */
+  private clauseChange(): number {
+    const { clause, size } = this.problem;
+    const { order, previous, first, last } = this.sequence;
+    let change = 0;
+    let kind = first > 0 ? clause[order[first - 1]] : 0;
+    let oldKind = kind;
+    for (let at = first, end = Math.min(last + 1, size - 1); at <= end; at++) {
+      const next = clause[order[at]];
+      const oldNext = clause[previous[at]];
+      if (next !== 0 && next !== kind) change++;
+      if (oldNext !== 0 && oldNext !== oldKind) change--;
+      kind = next;
+      oldKind = oldNext;
+    }
+    return change;
+  }
+}
