@@ -12,17 +12,17 @@ function effectOfCall(call: Value, pointer: Value): Effect {
   if (isForwardingIntrinsic(call) && !detail.includes('ptrmask')) return 'derives';
   const isVolatile = /^llvm\.mem(?:cpy|move|set)/.test(detail) && operands[3]?.constant !== 0n;
   const promises = argumentPromises.filter((_, index) => operands[index] === pointer);
-  if (isVolatile || promises.length === 0 || promises.some((it) => !it.isNotCaptured && !it.byval)) return 'escapes';
+  if (isVolatile || promises.some((it) => !it.isNotCaptured && !it.byval)) return 'escapes';
   return promises.some((it) => it.flowsToResult) ? 'derives' : 'none';
 }
 
 function effectOf(user: Value, pointer: Value): Effect {
   const { opcode, operands } = user.definition;
-  if (user.has(IrFlag.volatile)) return 'escapes';
+  if (opcode === 'ret') return 'none';
+  if (user.has(IrFlag.volatile) || !operands.includes(pointer)) return 'escapes';
   switch (opcode) {
     case 'load':
     case 'icmp':
-    case 'ret':
       return 'none';
     case 'store':
       return operands[0] === pointer ? 'escapes' : 'none';

@@ -8,7 +8,7 @@ import { type Definition, type DefinitionSource, definition, Value } from './val
 
 /** The start of a line that defines something at the top level. Instructions are never looked at. */
 const TOP_LEVEL =
-  /^[ \t]*(?:(!\d)|(?:define|declare)\b[^@]*(@(?:"[^"\n]*"|[-\w.$]+))|(@(?:"[^"\n]*"|[-\w.$]+)) *=|(%(?:"[^"\n]*"|[-\w.$]+)) *= *type\b|attributes +(#\d+) *=|target +(\w+) *= *"([^"\n]*)")/gm;
+  /^[ \t]*(?:(!\d)|(?:define|declare)[ \t][^@\n]*(@(?:"[^"\n]*"|[-\w.$]+))|(@(?:"[^"\n]*"|[-\w.$]+)) *=|(%(?:"[^"\n]*"|[-\w.$]+)) *= *type\b|attributes +(#\d+) *=|target +(\w+) *= *"([^"\n]*)")/gm;
 /** With one of these, the definition that the program uses may be another. */
 const REPLACEABLE = new Set(['external', 'extern_weak', 'weak', 'linkonce', 'common']);
 
@@ -77,11 +77,17 @@ export class IrModule implements DefinitionSource {
     return this.signatures.get(name);
   }
 
-  /** People break a long header over lines, so it runs to the line that opens the body. */
+  /** Up to the brace that opens the body, which may be several lines down. */
   header({ start, end }: FunctionText): string {
     const text = this.text.slice(start, end);
-    const opening = text.search(/\{[ \t\r]*(?:[;\n]|ret\b|unreachable\b|[-\w.$]+:)/);
-    return opening < 0 ? text : text.slice(0, opening + 1);
+    const name = text.indexOf('@');
+    let depth = 0;
+    for (const { 0: token, index } of text.slice(name).matchAll(/"[^"\n]*"|;.*|[(){]/g)) {
+      if (token === '(') depth++;
+      else if (token === ')') depth--;
+      else if (token === '{' && depth === 0) return text.slice(0, name + index + 1);
+    }
+    return text;
   }
 
   attributes(signature: Signature | undefined): Map<string, string> {

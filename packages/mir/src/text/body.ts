@@ -58,7 +58,11 @@ function readLabel(scanner: Scanner): BlockDraft {
   const start = scanner.pos;
   scanner.acceptText('bb.');
   const number = scanner.unsigned();
-  scanner.word();
+  const isNamed = scanner.char === Char.DOT;
+  scanner.skipSuffix();
+  // llc prints an IR block's name unquoted, even with spaces or punctuation in it.
+  const rest = scanner.text.slice(scanner.pos, Char.endOfLine(scanner.text, scanner.pos)).trimEnd();
+  if (isNamed && rest.endsWith(':') && !/^:(?:$|[\s;])/.test(rest)) scanner.pos += rest.length - 1;
   if (scanner.peek() === Char.OPEN_PAREN) scanner.skipBrackets();
   scanner.expect(Char.COLON);
   const headerEnd = scanner.atLineEnd() ? endOfComment(scanner) : scanner.tokenEnd;

@@ -33,8 +33,8 @@ export const CLOSE_BRACE = 125;
 export const IDENTIFIER = 1;
 export const REGISTER_NAME = 2;
 
-/** Indexed by any UTF-16 code unit. */
-export const CHAR_CLASS = new Uint8Array(0x10000);
+/** Indexed by any UTF-16 code unit. llc prints the names of blocks and stack objects unquoted, whatever their script. */
+export const CHAR_CLASS = new Uint8Array(0x10000).fill(IDENTIFIER, 0xa1);
 for (let code = 0; code < 128; code++) {
   if (/[\w$-]/.test(String.fromCharCode(code))) CHAR_CLASS[code] = IDENTIFIER | REGISTER_NAME;
 }

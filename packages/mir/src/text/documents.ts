@@ -137,7 +137,8 @@ export class DocumentSplitter {
   private readRegisters(registers: VirtualRegisters): void {
     REGISTER_ENTRY.lastIndex = this.pos;
     for (let entry = REGISTER_ENTRY.exec(this.text); entry; entry = REGISTER_ENTRY.exec(this.text)) {
-      if (!registers.declare(Number(entry[1]), entry[2])) this.fail(`%${entry[1]} is listed twice`, this.line);
+      if (!registers.declare(Number(entry[1]), entry[2]))
+        this.fail(`%${entry[1]} is listed twice: remove one`, this.line);
       if (entry[3]) registers.mention(entry[3], this.line);
       this.line += entry[4] ? 2 : 1;
       this.pos = REGISTER_ENTRY.lastIndex;

@@ -8,8 +8,14 @@ export function entriesOf(list: unknown): Entry[] {
   return Array.isArray(list) ? list.filter((entry) => typeof entry === 'object' && entry !== null) : [];
 }
 
+function numberIn(value: unknown): number {
+  return typeof value === 'object' ? 0 : Number(value ?? 0);
+}
+
 interface Slot extends FrameObject {
   readonly pseudo: PseudoSource;
+  /** What llc prints after the object's number, unquoted: a dot and the `alloca`'s name. */
+  readonly suffix: string;
 }
 
 /** A function's stack objects, and the rest of the memory that has no IR value. */
@@ -26,7 +32,7 @@ export class Frame {
   private add(index: number, entry: Entry): void {
     const isFixed = index < 0;
     const isSpillSlot = entry.type === 'spill-slot';
-    const name = `%${isFixed ? 'fixed-stack' : 'stack'}.${Number(entry.id)}`;
+    const name = `%${isFixed ? 'fixed-stack' : 'stack'}.${numberIn(entry.id)}`;
     const pseudo = {
       name,
       isConstant: isFixed && !isSpillSlot && entry.isImmutable === true,
@@ -35,11 +41,12 @@ export class Frame {
     };
     this.indexByName.set(name, index);
     this.slots.set(index, {
-      offset: Number(entry.offset ?? 0),
-      size: Number(entry.size ?? 0),
+      offset: numberIn(entry.offset),
+      size: numberIn(entry.size),
       isFixed,
       isSpillSlot,
       pseudo,
+      suffix: typeof entry.name === 'string' && /^.+$/.test(entry.name) ? `.${entry.name}` : '',
     });
   }
 
@@ -52,9 +59,11 @@ export class Frame {
     const isFixed = scanner.acceptText('%fixed-stack.');
     if (!isFixed && !scanner.acceptText('%stack.')) return undefined;
     const name = `%${isFixed ? 'fixed-stack' : 'stack'}.${scanner.unsigned()}`;
-    scanner.word();
     const list = isFixed ? 'fixedStack' : 'stack';
-    return this.indexByName.get(name) ?? scanner.fail(`${name} is not defined: add it to the '${list}' list`);
+    const index = this.indexByName.get(name) ?? scanner.fail(`${name} is not defined: add it to the '${list}' list`);
+    const suffix = this.slots.get(index)?.suffix;
+    if (!suffix || !scanner.acceptText(suffix)) scanner.skipSuffix();
+    return index;
   }
 
   /** `name` is `stack`, `got`, `jump-table`, `constant-pool`, or starts with `call-entry` or `custom`. */

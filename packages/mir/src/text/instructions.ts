@@ -82,6 +82,9 @@ export class InstrReader {
     }
     let memOperands = NO_ACCESSES;
     if (scanner.char === COLON) {
+      if (opcode === 'liveins' || opcode === 'successors') {
+        scanner.fail(`'${opcode}:' must come before the block's first instruction`);
+      }
       if (!scanner.acceptText('::')) scanner.expected("'::' before a memory operand");
       memOperands = this.accesses.readList();
     }

@@ -127,7 +127,7 @@ export class OperandReader {
     scanner.peek();
     if (!scanner.acceptText('%bb.')) scanner.expected('a block such as %bb.1');
     const number = scanner.unsigned();
-    scanner.word();
+    scanner.skipSuffix();
     return number;
   }
 

@@ -106,6 +106,13 @@ export class Scanner {
     return this.text.slice(start, this.pos);
   }
 
+  /** Skips the `.name` that may follow the number of a block or a stack object. */
+  skipSuffix(): void {
+    if (!this.acceptText('.')) return;
+    if (this.char === Char.QUOTE) this.delimited();
+    else this.word();
+  }
+
   /** What stands between the quote here and its partner. */
   delimited(): string {
     const quote = this.char;
