@@ -27,7 +27,6 @@ export interface Registers {
     name: string;
     units: number[];
     lanes: string[];
-    subRegs: [index: number, reg: number][];
     encoding: number;
     isAllocatable: boolean;
     isConstant: boolean;

@@ -7,7 +7,6 @@ const NO_REGISTER: Registers['registers'][number] = {
   name: 'noreg',
   units: [],
   lanes: [],
-  subRegs: [],
   encoding: 0,
   isAllocatable: false,
   isConstant: false,
@@ -20,14 +19,12 @@ export function packRegisters(answer: Registers): RegisterData {
   const shapes = new Pool<string>();
   const unitKinds = new Pool<string>();
 
-  // Everything is relative to the register, so that `vgpr0_vgpr1` and `vgpr1_vgpr2` share a shape.
-  const shapeOf = ({ units, lanes, subRegs, isAllocatable, isConstant }: typeof NO_REGISTER, reg: number): string =>
+  // Units count from the first, so that `vgpr0_vgpr1` and `vgpr1_vgpr2` share a shape.
+  const shapeOf = ({ units, lanes, isAllocatable, isConstant }: typeof NO_REGISTER): string =>
     [
       Number(isAllocatable) | (Number(isConstant) << 1),
       packNumbers(units.map((unit) => unit - units[0])),
       lanes.join(),
-      packNumbers(subRegs.map(([index]) => index - 1)),
-      packNumbers(subRegs.map(([, subReg]) => subReg - reg)),
     ].join(' ');
 
   const place = (unit: number): number => unitPlace(unit, answer.units.length);
@@ -41,7 +38,7 @@ export function packRegisters(answer: Registers): RegisterData {
     pattern: packNumbers(names.map(({ pattern }) => patterns.id(pattern))),
     number: packNumbers(names.map(({ number }) => number)),
     firstUnit: packNumbers(registers.map(({ units }) => units[0] ?? 0)),
-    shape: packNumbers(registers.map((register, reg) => shapes.id(shapeOf(register, reg)))),
+    shape: packNumbers(registers.map((register) => shapes.id(shapeOf(register)))),
     encoding: packNumbers(registers.map(({ encoding }) => encoding)),
     unitRoot: packNumbers(units.map(({ root }) => root)),
     unitKind: packNumbers(units.map((unit) => unitKinds.id(packNumbers([unit.weight, ...unit.pressureSets])))),

@@ -56,9 +56,6 @@ export interface RegisterTable {
   overlaps(a: PhysReg, b: PhysReg): boolean;
   /** The hardware's number for the register, with the target's flag bits. */
   encoding(reg: PhysReg): number;
-  subReg(reg: PhysReg, index: string): PhysReg | undefined;
-  /** Every register that is a proper part of `reg`. */
-  subRegs(reg: PhysReg): readonly PhysReg[];
   /** The most specific class that holds the register. The first call decodes every class. */
   minimalClass(reg: PhysReg): RegClass | undefined;
   /** The smallest register that holds the unit. */

@@ -61,8 +61,6 @@ describe('AMDGPU tables', async () => {
   test('registers overlap by units', () => {
     const [pair, inside, outside] = ['vgpr4_vgpr5', 'vgpr5', 'vgpr6'].map(registers.lookup);
     expect([registers.overlaps(pair, inside), registers.overlaps(pair, outside)]).toEqual([true, false]);
-    expect(registers.subReg(pair, 'sub1')).toBe(inside);
-    expect(registers.subReg(pair, 'sub2')).toBeUndefined();
   });
 
   test.each(['vgpr04', 'vgpr4_vgpr6', 'sgpr1_sgpr2', 'vgpr9999', 'VGPR0', 'vgpr#0', ''])('there is no $%s', (name) => {

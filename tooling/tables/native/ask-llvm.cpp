@@ -105,17 +105,14 @@ static Array classesByMode(const Session &s) {
 static Array physicalRegisters(const TargetRegisterInfo &info) {
   Array list;
   for (unsigned reg = 1; reg < info.getNumRegs(); ++reg) {
-    Array units, lanes, subRegs;
+    Array units, lanes;
     for (MCRegUnitMaskIterator unit(reg, &info); unit.isValid(); ++unit) {
       units.push_back(unsigned((*unit).first));
       lanes.push_back(hex((*unit).second));
     }
-    for (MCSubRegIndexIterator sub(reg, &info); sub.isValid(); ++sub)
-      subRegs.push_back(Array{sub.getSubRegIndex(), sub.getSubReg().id()});
     list.push_back(Object{{"name", StringRef(info.getName(reg)).lower()},
                           {"units", std::move(units)},
                           {"lanes", std::move(lanes)},
-                          {"subRegs", std::move(subRegs)},
                           {"encoding", info.getEncodingValue(reg)},
                           {"isAllocatable", info.isInAllocatableClass(reg)},
                           {"isConstant", info.isConstantPhysReg(reg)}});

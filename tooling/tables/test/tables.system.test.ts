@@ -40,15 +40,10 @@ test.each([
       }
     }
 
-    for (const [index, { name, units, lanes, subRegs, encoding }] of table.registers.entries()) {
+    for (const [index, { name, units, lanes, encoding }] of table.registers.entries()) {
       const reg = index + 1;
       compare(name, [registers.lookup(name), registers.name(reg), registers.encoding(reg)], [reg, name, encoding]);
       compare(name, [registers.units(reg), registers.unitLanes(reg).map((mask) => mask.toString(16))], [units, lanes]);
-      compare(
-        name,
-        registers.subRegs(reg),
-        subRegs.map(([, subReg]) => subReg),
-      );
     }
     for (const [unit, { root, weight, pressureSets }] of table.units.entries()) {
       const ours = [registers.unitRoot(unit), registers.unitWeight(unit), registers.unitPressureSets(unit)];

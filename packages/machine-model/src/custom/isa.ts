@@ -60,8 +60,6 @@ export function inventRegisters(model: MachineModel, isa: IsaDefinition): Regist
     unitLanes: (reg) => units[reg].map(() => 1n),
     overlaps: (a, b) => a === b && a !== 0,
     encoding: (reg) => reg - 1,
-    subReg: () => undefined,
-    subRegs: () => [],
     minimalClass: (reg) => bySize.find((regClass) => regClass.contains(reg)),
     unitRoot: (unit) => unit + 1,
     unitWeight: () => 1,

@@ -73,7 +73,7 @@ export interface RegisterData {
   >;
   /** See register-names.ts. */
   readonly patterns: readonly string[];
-  /** Records of: flags, units less the first, their lanes, subregister indices, subregisters less the register. */
+  /** Records of: flags, units less the first, their lanes. */
   readonly shapes: readonly string[];
   /** Records of a weight followed by pressure sets. */
   readonly unitKinds: readonly string[];

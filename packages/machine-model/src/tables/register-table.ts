@@ -6,14 +6,12 @@ import { joinRegisterName, splitRegisterName } from './register-names.js';
 const parseLanes = (hex: string): bigint => BigInt(`0x${hex}`);
 
 function decodeShape(record: string) {
-  const [flags, unitOffsets, lanes, subRegIndices, subRegOffsets] = record.split(' ');
+  const [flags, unitOffsets, lanes] = record.split(' ');
   return {
     isAllocatable: (Number(flags) & 1) !== 0,
     isConstant: (Number(flags) & 2) !== 0,
     unitOffsets: unpackNumbers(unitOffsets),
     lanes: once(() => (lanes === '' ? [] : lanes.split(',').map(parseLanes))),
-    subRegIndices: once(() => unpackNumbers(subRegIndices)),
-    subRegOffsets: once(() => unpackNumbers(subRegOffsets)),
   };
 }
 
@@ -110,16 +108,6 @@ export function createRegisterTable(data: RegisterData): RegisterTable {
     unitLanes: (reg) => shapeOf(reg).lanes(),
     overlaps: (a, b) => intersects(units(a), units(b)),
     encoding: (reg) => encodings().at(reg),
-    subReg(reg, index) {
-      const shape = shapeOf(reg);
-      const place = shape.subRegIndices().indexOf(data.subRegIndexNames.indexOf(index));
-      return place < 0 ? undefined : reg + shape.subRegOffsets()[place];
-    },
-    subRegs: cached((reg: PhysReg) =>
-      shapeOf(reg)
-        .subRegOffsets()
-        .map((offset) => reg + offset),
-    ),
     minimalClass: cached((reg: PhysReg) =>
       regClasses().reduce<RegClass | undefined>(
         (best, next) => ((!best || best.hasSubClass(next)) && next.contains(reg) ? next : best),
