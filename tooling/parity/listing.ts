@@ -14,17 +14,20 @@ export interface Listing {
   readonly blocks: readonly { readonly label: string; readonly lines: readonly Line[] }[];
 }
 
-const NUMBERED_NAME = /%(?:stack\.|bb\.)?\d+/g;
+const NUMBERED_NAME = /%(?:stack\.|fixed-stack\.|bb\.)?\d+/g;
 /** Memory operands and locations name metadata, which llc numbers afresh. */
 const TRAILER = /(?:,? debug-location !| :: \().*?(?= \{$|$)/;
 
 /** On loading, llc numbers registers, stack objects and blocks by first mention. A register hint is a mention. */
 function renumber(header: string, body: string): string {
   const mentions = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map((m) => m[1] ?? m[2]);
-  const stack = /^stack:.*\n(?: .*\n)*/m.exec(header)?.[0] ?? '';
+  const objects = (key: string): string[] =>
+    mentions(new RegExp(`^${key}:.*\\n(?: .*\\n)*`, 'm').exec(header)?.[0] ?? '', /\{ id: (\d+),/g);
   const orders = {
     '%': mentions(header, /\{ id: (\d+), class|preferred-register: '%(\d+)/g),
-    '%stack.': mentions(stack, /\{ id: (\d+),/g),
+    '%stack.': objects('stack'),
+    // Their frame indices count downwards.
+    '%fixed-stack.': objects('fixedStack').reverse(),
     '%bb.': mentions(body, /^ {2}bb\.(\d+)/gm),
   };
   const renamed = new Map<string, string>();

@@ -14,8 +14,8 @@ export interface Outcome {
   readonly occupancy?: number;
   /** For each block, the places that its instructions have in the input. */
   readonly order: readonly string[];
-  /** A hash of the instructions' text, flags included. */
-  readonly text: string;
+  /** A hash of the instructions' text, flags included. Absent where LLVM's verifier rejects llc's own flags. */
+  readonly text?: string;
 }
 
 /** One of our own kernels, with what llc makes of it. */
@@ -47,7 +47,10 @@ async function askLlc(kernel: Kernel): Promise<Recording> {
     const reference = await referenceOf(kernel, setting);
     if (input.failure !== undefined || reference.failure !== undefined) continue;
     recording.inputs[setting.phase] = input.text;
-    recording.answers[strategy] = outcomes(input.text, readListings(reference.text, { loaded: true }));
+    const answers = outcomes(input.text, readListings(reference.text, { loaded: true }));
+    // Once printed and loaded again, a wrong `undef` flag can pass the verifier.
+    const { failure: isInvalid } = await referenceOf(kernel, { ...setting, llcFlags: ['-verify-misched'] });
+    recording.answers[strategy] = isInvalid ? answers.map(({ text, ...order }) => order) : answers;
   }
   return recording;
 }
