@@ -87,6 +87,7 @@ describe('offsets from one pointer', () => {
     ['no', '%x = add i64 %i, 1', 'i64 %i', 'i64 %x'],
     // Even against odd elements.
     ['no', '%x = shl i64 %i, 1; %t = shl i64 %j, 1; %y = or disjoint i64 %t, 1', 'i64 %x', 'i64 %y'],
+    ['no', '%x = mul nuw nsw i64 %i, 2; %y = ashr i64 %x, 1', 'i64 %y', 'i64 -1'],
     ['no', '%x = and i64 %i, 7', 'i64 %x', 'i64 8'],
     ['may', '%x = and i64 %i, 15', 'i64 %x', 'i64 8'],
     // The addition may wrap, but the two still differ.

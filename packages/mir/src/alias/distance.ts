@@ -89,6 +89,8 @@ function keepsNonZero({ variable, scale, isExact }: Term): boolean {
 /** Proves that accesses whose distance has variable terms cannot overlap. It remembers facts about the variables. */
 export class DistanceProver {
   private readonly valueRanges = new Map<Value, Interval>();
+  /** Promised not to be negative, yet always so: an access that uses one is never made. */
+  private readonly poisoned = new Set<Variable>();
   private readonly termRanges = new Map<Variable, Interval>();
   private readonly unequal = new Map<Value, Map<Value, boolean>>();
 
@@ -114,6 +116,7 @@ export class DistanceProver {
     let [low, high] = [offset, offset + firstSize - 1n];
     for (const term of terms) {
       const range = this.productRange(term, width);
+      if (this.poisoned.has(term.variable)) return true;
       low += term.isNegated ? -range.high : range.low;
       high += term.isNegated ? -range.low : range.high;
     }
@@ -143,6 +146,7 @@ export class DistanceProver {
     const narrow = widthOf(value) - truncated;
     if (variable.isNonNegative) {
       const nonNegative = { low: 0n, high: power(narrow - 1) - 1n };
+      if (areDisjoint(nonNegative, range, narrow)) this.poisoned.add(variable);
       range = intersect(nonNegative, range, narrow);
     }
     if (signExtended > 0) range = signedBounds(range, narrow);

@@ -1,5 +1,5 @@
 import { IrFlag, type Value } from '../ir/values.js';
-import { isNonNegative, mask, signedRange } from './bits.js';
+import { isNonNegative, largest, mask, signedRange } from './bits.js';
 import { abs, allSigned, areDisjoint, fromHalfOpen, type Interval, intersect, max, min, unite } from './intervals.js';
 import { knownBits, MAX_DEPTH, rangeGiven, rangeOnEntry, recurrenceOf, widthOf } from './known-bits.js';
 
@@ -76,6 +76,7 @@ export function isNonZero(value: Value, depth = 0): boolean {
   if (width === 0 || depth >= MAX_DEPTH) return false;
   const { ranges } = value.definition.promises;
   if (ranges?.every((pair) => areDisjoint(fromHalfOpen(pair, width), ZERO, width))) return true;
+  if (value.opcode === 'sub') return areUnequal(value.operands[0], value.operands[1], depth + 1);
   return isNonZeroByForm(value, width, depth + 1) || knownBits(value, depth).ones !== 0n;
 }
 
@@ -92,12 +93,13 @@ function isNonZeroByForm(value: Value, width: number, depth: number): boolean {
       return cannotWrap(value) && nonZero(operands[0]);
     case 'lshr':
     case 'ashr':
-    case 'udiv':
     case 'sdiv':
       return value.has(IrFlag.exact) && nonZero(operands[0]);
+    case 'udiv':
+      if (value.has(IrFlag.exact)) return nonZero(operands[0]);
+      return knownBits(operands[0], depth).ones >= largest(knownBits(operands[1], depth), width);
     case 'or':
       return operands.some(nonZero);
-    case 'sub':
     case 'xor':
       return areUnequal(operands[0], operands[1], depth);
     case 'add': {

@@ -118,7 +118,9 @@ function binaryBits(value: Value, a: Bits, b: Bits, width: number): Bits {
       const bits = B.product(a, b, width);
       const signsAgree = [B.isNonNegative, B.isNegative].some((test) => test(a, width) && test(b, width));
       const isSquare = value.operands[0] === value.operands[1];
-      return value.has(IrFlag.nsw) && (signsAgree || isSquare) ? B.withSign(bits, false, width) : bits;
+      // A negative factor, read as unsigned, would wrap when doubled.
+      const grows = value.has(IrFlag.nuw) && [a, b].some((factor) => B.signedRange(factor, width).low > 1n);
+      return value.has(IrFlag.nsw) && (signsAgree || isSquare || grows) ? B.withSign(bits, false, width) : bits;
     }
     case 'shl':
     case 'lshr':
@@ -134,6 +136,7 @@ function binaryBits(value: Value, a: Bits, b: Bits, width: number): Bits {
     case 'urem': {
       const lowBits = B.mask(B.trailingOnes(b.zeros));
       const low = { zeros: a.zeros & lowBits, ones: a.ones & lowBits };
+      if (isPowerOfTwo && low.zeros === divisor - 1n) return B.exactly(0n, width);
       if (opcode === 'srem' && !B.isNonNegative(a, width)) return low;
       return B.both(
         low,
@@ -153,9 +156,9 @@ function additionBits(value: Value, a: Bits, b: Bits, width: number): Bits {
   let bits = isAdd ? B.sum(a, b, 0n, width) : B.sum(a, B.inverted(b), 1n, width);
   if (value.has(IrFlag.nuw)) {
     const all = B.mask(width);
-    const range = isAdd
-      ? { low: min(a.ones + b.ones, all), high: all }
-      : { low: 0n, high: max(B.largest(a, width) - b.ones, 0n) };
+    const range = isAdd ? { low: a.ones + b.ones, high: all } : { low: 0n, high: B.largest(a, width) - b.ones };
+    // Sure to wrap, and so poison, which LLVM reads as zero.
+    if (range.low > range.high) return B.exactly(0n, width);
     bits = B.both(bits, B.ofInterval(range, width));
   }
   if (!value.has(IrFlag.nsw)) return bits;
