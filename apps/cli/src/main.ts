@@ -12,6 +12,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['stats', 'measure pressure, occupancy, cycles and stalls', () => import('./commands/stats.js')],
   ['occupancy', 'work out the waves that a GPU kernel gets', () => import('./commands/occupancy.js')],
   ['compile', 'compile LLVM IR with our scheduler in the compile', () => import('./commands/compile.js')],
+  ['tune', 'search for the best final code of a GPU kernel', () => import('./commands/tune.js')],
   ['batch', 'measure many files under many strategies', () => import('./commands/batch.js')],
   ['compare', 'say which strategy or run is better, and by how much', () => import('./commands/compare.js')],
   ['model', "show a processor's pipeline, or an opcode's timing", () => import('./commands/model.js')],

@@ -26,6 +26,8 @@ export interface StrategyFlags {
   readonly set?: readonly string[];
   readonly direction?: Direction;
   readonly seed?: number;
+  /** Short for `--set effort=…`. */
+  readonly effort?: number;
   readonly aliasAnalysis?: boolean;
 }
 
@@ -50,6 +52,13 @@ export function seconds(text: string): number {
   // Timers overflow after 2^31 ms.
   if (Number(text) > 0 && Number(text) <= 2e6) return Number(text);
   throw new InvalidArgumentError('Expected a number of seconds, above 0 and at most 2000000.');
+}
+
+export function effortOption(): Option {
+  return new Option('--effort <n>', 'the work that a search may do, as a multiple of the usual').argParser((text) => {
+    if (Number(text) > 0 && Number(text) <= 10_000) return Number(text);
+    throw new InvalidArgumentError('Expected a number above 0 and at most 10000, such as 0.5 or 4.');
+  });
 }
 
 /** A parser for an option that can be repeated. */
@@ -83,6 +92,7 @@ export function addStrategyModifiers(command: Command): Command {
       .option('--set <name=value>', "set one of the strategy's options (repeatable)", collect)
       .addOption(new Option('--direction <direction>', "override the strategy's direction").choices(DIRECTIONS))
       .option('--seed <n>', 'seed for strategies that draw at random', integerFrom(0))
+      .addOption(effortOption())
       .option('--no-alias-analysis', 'do not use the IR to tell memory accesses apart')
   );
 }

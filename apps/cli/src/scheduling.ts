@@ -86,7 +86,7 @@ export async function loadScheduler(flags: SchedulingFlags): Promise<Scheduler> 
   const create = await loadStrategy(flags.strategy ?? 'default');
   const edits: (Mutation | string)[] = [];
   for (const name of flags.mutation ?? []) edits.push(name.startsWith('-') ? name.slice(1) : await loadMutation(name));
-  const settings = parseSettings(flags.set ?? []);
+  const settings = parseSettings([...(flags.effort ? [`effort=${flags.effort}`] : []), ...(flags.set ?? [])]);
 
   function strategyFor(fn: MachineFunction | undefined, target: Target): Strategy {
     const strategy = withMutations(create({ fn, target, postRa }), edits);

@@ -28,7 +28,7 @@ export interface Prediction {
   readonly cycles: number;
 }
 
-/** What the search found for one function. */
+/** What the search found for one function. It is also `search` in the run's shared state. */
 export interface SearchReport {
   readonly name: string;
   /** The best of the built-in strategies. */
@@ -98,6 +98,7 @@ export function search({ onReport }: SearchOptions = {}): Strategy {
         name: 'search',
         start(run) {
           const report = searchFunction(run);
+          run.shared.set('search', report);
           onReport?.(report);
           return undefined;
         },

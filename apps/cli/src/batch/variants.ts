@@ -24,7 +24,8 @@ interface Changes {
 
 function variantOf(strategy: string, own: Changes, all: Changes, common: Variant['flags']): Variant {
   const mutation = [...all.mutation, ...own.mutation];
-  const set = [...all.set, ...own.set];
+  const effort = strategy === 'search' && common.effort ? [`effort=${common.effort}`] : [];
+  const set = [...effort, ...all.set, ...own.set];
   const direction = own.direction ?? all.direction;
   const { mtriple, mcpu, mattr, model, postRa, seed, final } = common;
   const aliasAnalysis = common.aliasAnalysis ? undefined : false;

@@ -1,6 +1,7 @@
-import { clangFlags, compile, serveCompiler } from '@ms/llvm';
+import { type CompileOptions, clangFlags, compile, serveCompiler } from '@ms/llvm';
 import { type Command, Option } from 'commander';
 import { type BridgeFlags, bridgeScheduler } from '../compile/bridge-scheduler.js';
+import { checkCompileFiles } from '../compile/files.js';
 import { formatSummary, summarize } from '../compile/summary.js';
 import { UsageError } from '../errors.js';
 import { installedLlvm, targetOverrides } from '../input.js';
@@ -9,6 +10,7 @@ import { formatJson, writeOutput } from '../output.js';
 
 interface CompileFlags extends BridgeFlags {
   readonly output?: string;
+  readonly schedule?: string;
   readonly compare: boolean;
   readonly json?: boolean;
   readonly timeout: number;
@@ -17,21 +19,15 @@ interface CompileFlags extends BridgeFlags {
 }
 
 async function compileFile(file: string, llcFlags: string[], flags: CompileFlags): Promise<void> {
-  const output = flags.output === '-' ? undefined : flags.output;
-  if (file.endsWith('.mir')) {
-    throw new UsageError(
-      `${file}: a compile cannot be finished from MIR, which lacks some of LLVM's state; give the IR`,
-    );
-  }
-  if (file === '-') throw new UsageError('the input is read more than once, so it must be a file');
-  if (output !== undefined && !/\.[so]$/.test(output)) {
-    throw new UsageError(`-o ${output}: the name must end in .s, for assembly, or .o, for an object file`);
-  }
-  if (flags.json && output === undefined) throw new UsageError('--json needs -o, as both go to standard output');
-
-  const bridge = await bridgeScheduler(flags, file);
+  const output = checkCompileFiles(file, flags);
+  const bridge: CompileOptions =
+    flags.schedule === undefined
+      ? await bridgeScheduler(flags, file)
+      : await (await import('../tune/saved.js')).replayOptions(flags.schedule, file, flags, llcFlags);
   const llvm = await installedLlvm();
-  const llc = { ...targetOverrides(flags), flags: llcFlags, timeoutMs: flags.timeout * 1000 };
+  // A saved schedule brings its processor along.
+  const { cpu = flags.mcpu, features = flags.mattr } = bridge;
+  const llc = { ...targetOverrides(flags), cpu, features, flags: llcFlags, timeoutMs: flags.timeout * 1000 };
   const [ours, plain] = await Promise.all([
     compile(llvm, file, { ...llc, ...bridge, verify: flags.verify, object: output?.endsWith('.o') }),
     flags.compare ? compile(llvm, file, llc) : undefined,
@@ -66,6 +62,19 @@ export function define(command: Command): void {
   addSchedulingOptions(command)
     .addOption(
       new Option('--post-ra-strategy <name|module>', 'also schedule after register allocation').conflicts('postRa'),
+    )
+    .addOption(
+      new Option('--schedule <file>', "repeat what 'ms tune --save' found, with no search").conflicts([
+        'strategy',
+        'postRa',
+        'postRaStrategy',
+        'mutation',
+        'set',
+        'direction',
+        'effort',
+        'model',
+        'clangFlags',
+      ]),
     )
     .option('--verify', "run 'ms check' on each schedule, and LLVM's verifier after each pass")
     .option('--no-compare', 'do not make a plain compile to compare with')

@@ -63,7 +63,7 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
     await forEachInOrder(
       destinations ? [...destinations.keys()] : paths,
       { jobs, lead: 8 * jobs },
-      (path) => pool.run('schedule', { input: path === '-' && stdin ? stdin : path, flags }),
+      (path) => pool.run('schedule', { input: path === '-' && stdin ? stdin : path, flags, reports: true }),
       async (outcome, path) => {
         if ('failure' in outcome) {
           if (outcome.failure.exitCode === 2) throw new UsageError(outcome.failure.message);

@@ -22,7 +22,7 @@ export interface Figures {
   readonly waves: number | undefined;
   /** An estimate of the run time. */
   readonly cycles: number;
-  /** The user's own measure of the run time, which then ranks in place of `cycles`. */
+  /** The caller's own measure, for the goal `measured`. Lower is better. */
   readonly measured?: number;
 }
 

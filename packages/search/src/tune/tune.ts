@@ -1,11 +1,23 @@
-import { LLVM_SCHEDULERS, Proposer, type Request } from './candidates.js';
 import { compareFigures, type Goal } from './goal.js';
-import { type Build, type Compile, type Figures, type Outcome, type Plan, type Recipe } from './recipe.js';
+import { lineCount, Proposer } from './proposer.js';
+import type { Build, Compile, Figures, Outcome, Plan, Recipe } from './recipe.js';
+
+/** LLVM's GCN schedulers other than its default. */
+const LLVM_SCHEDULERS = [
+  'gcn-max-ilp',
+  'gcn-max-memory-clause',
+  'gcn-iterative-minreg',
+  'gcn-iterative-ilp',
+  'gcn-iterative-max-occupancy-experimental',
+];
+
+/** Where the candidates of each line of searches stand in the fixed list of all. */
+const PLACES_PER_LINE = 100;
 
 /** Options of {@link tune}. */
 export interface TuneOptions {
   readonly goal: Goal;
-  /** Scales the work of each search, and adds a search for each doubling. 1 by default. */
+  /** Scales the work of each search, and adds a line of searches for each doubling. 1 by default. */
   readonly effort?: number;
   readonly seed?: number;
   /** Stops trying candidates; the best so far is still built. An `AbortSignal` will do. */
@@ -41,14 +53,12 @@ class Tuner<Product> {
   private readonly failures: string[] = [];
   /** By function, with the place of each in the fixed list of candidates, so that timing decides no tie. */
   private readonly outcomes = new Map<string, { outcome: Outcome; place: number }[]>();
-  private readonly request: Request;
 
   constructor(
     private readonly compile: Compile<Product>,
     private readonly options: TuneOptions,
     private readonly plain: Build<Product>,
   ) {
-    this.request = { goal: options.goal, effort: options.effort ?? 1, seed: options.seed ?? 0 };
     for (const [name, outcome] of plain.functions) this.outcomes.set(name, [{ outcome, place: 0 }]);
     options.onProgress?.(this.progress());
   }
@@ -58,21 +68,25 @@ class Tuner<Product> {
   }
 
   async trySearches(): Promise<void> {
-    const proposers = new Map(this.names().map((name) => [name, new Proposer(this.request, this.plainOf(name))]));
-    let place = 1 + LLVM_SCHEDULERS.length;
-    for (;;) {
-      const plan = this.planFor((name) => proposers.get(name)?.next());
-      if (plan.size === 0) break;
-      const build = await this.attempt(plan, place++);
-      for (const name of plan.keys()) proposers.get(name)?.learn(build?.functions.get(name));
-    }
+    const { goal, effort = 1, seed = 0 } = this.options;
+    const lines = lineCount(goal, effort);
+    const follow = async (line: number): Promise<void> => {
+      const proposerFor = (name: string): Proposer => new Proposer(goal, this.plainOf(name), line, effort, seed);
+      const proposers = new Map(this.names().map((name) => [name, proposerFor(name)]));
+      for (let place = (line + 1) * PLACES_PER_LINE; ; place++) {
+        const plan = this.planFor((name) => proposers.get(name)?.next());
+        if (plan.size === 0) return;
+        const build = await this.attempt(plan, place);
+        for (const name of plan.keys()) proposers.get(name)?.learn(build?.functions.get(name));
+      }
+    };
+    await Promise.all(Array.from({ length: lines }, (_, line) => follow(line)));
     // With the registers settled, a search after allocation can change nothing but the cycles.
-    const { effort, seed } = this.request;
     const polish = (name: string): Recipe | undefined => {
       const recipe = this.ranked(name).find((outcome) => 'steps' in outcome.recipe)?.recipe;
       return recipe && 'steps' in recipe ? { steps: { ...recipe.steps, 'post-ra': { settings: { effort }, seed } } } : undefined;
     };
-    await this.attempt(this.planFor(polish), place);
+    await this.attempt(this.planFor(polish), (lines + 1) * PLACES_PER_LINE);
   }
 
   /** Builds the winners together. Those that do not hold up are dropped for the next best, down to the plain compile. */
@@ -87,7 +101,7 @@ class Tuner<Product> {
           plain,
           best: { ...best, figures: { ...best.figures, ...functions.get(name)?.figures } },
         }));
-        const worse = results.find(({ plain, best }) => compareFigures(this.request.goal, plain, best.figures, plain) > 0);
+        const worse = results.find(({ plain, best }) => compareFigures(this.options.goal, plain, best.figures, plain) > 0);
         if (worse === undefined || tuned.length === 0) return { ...this.progress(), functions: results, product };
         this.failures.push(`${worse.name} is worse than a plain compile once the best schedules are combined`);
       } catch (error) {
@@ -111,7 +125,7 @@ class Tuner<Product> {
     this.candidates++;
     for (const [name, outcome] of build?.functions ?? []) {
       if (!plan.has(name)) continue;
-      const compare = (a: Outcome, b: Outcome): number => compareFigures(this.request.goal, this.plainOf(name), a.figures, b.figures);
+      const compare = (a: Outcome, b: Outcome): number => compareFigures(this.options.goal, this.plainOf(name), a.figures, b.figures);
       this.outcomes.get(name)?.push({ outcome, place });
       this.outcomes.get(name)?.sort((a, b) => compare(a.outcome, b.outcome) || a.place - b.place);
     }

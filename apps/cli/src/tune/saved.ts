@@ -1,0 +1,103 @@
+// The file that `ms tune --save` writes and `ms compile --schedule` reads. docs/search.md describes it.
+import { readFile } from 'node:fs/promises';
+import type { CompileOptions } from '@ms/llvm';
+import type { Recipe, Step, TunedFunction } from '@ms/search';
+import * as z from 'zod';
+import { causeOf, InputError } from '../errors.js';
+import type { TargetFlags } from '../options.js';
+import { isOurs, optionsFor, type Subject } from './build.js';
+import { readSubject } from './subject.js';
+
+const FORMAT = 'ms-schedule';
+const VERSION = 1;
+
+const numbers = z.array(z.int().nonnegative());
+const recorded = z.object({ fingerprint: z.string(), rematerialized: numbers.default([]), order: numbers });
+const header = z.object({ format: z.literal(FORMAT), version: z.int().positive() });
+const schema = header.extend({
+  llvm: z.string(),
+  cpu: z.string(),
+  features: z.string().optional(),
+  llcFlags: z.array(z.string()).default([]),
+  functions: z.array(
+    z
+      .object({
+        name: z.string(),
+        fingerprint: z.string(),
+        llvmScheduler: z
+          .string()
+          .regex(/^[\w-]+$/)
+          .optional(),
+        preRa: recorded.optional(),
+        postRa: recorded.optional(),
+      })
+      .refine((it) => (it.llvmScheduler === undefined) !== (it.preRa === undefined), 'needs llvmScheduler or preRa'),
+  ),
+});
+
+type Saved = z.infer<typeof schema>;
+
+export function formatSaved({ llvm, llc, functions }: Subject, tuned: readonly TunedFunction[]): string {
+  const recordedOf = (step: Step | undefined) => (step && 'recorded' in step ? step.recorded : undefined);
+  const entries = tuned.map(({ name, best: { recipe } }) => ({
+    name,
+    fingerprint: functions.get(name),
+    ...(isOurs(recipe)
+      ? { preRa: recordedOf(recipe.steps['pre-ra']), postRa: recordedOf(recipe.steps['post-ra']) }
+      : { llvmScheduler: recipe.llvm }),
+  }));
+  const { cpu, features, flags: llcFlags } = llc;
+  const saved = { format: FORMAT, version: VERSION, llvm: llvm.version, cpu, features, llcFlags, functions: entries };
+  // Each list of numbers on one line.
+  return `${JSON.stringify(saved, undefined, 2).replace(/\[[\d,\s]+\]/g, (list) => list.replace(/\s/g, ''))}\n`;
+}
+
+export function parseSaved(path: string, text: string): Saved {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${path} is not a saved schedule: ${causeOf(error)}`);
+  }
+  const version = header.safeParse(json).data?.version;
+  if (version === undefined) throw new InputError(`${path} is not a saved schedule; 'ms tune --save' writes one`);
+  if (version > VERSION) throw new InputError(`${path} is of version ${version}, and needs a newer ms`);
+  const { data, error } = schema.safeParse(json);
+  if (data) return data;
+  throw new InputError(`${path} is damaged at ${error.issues[0].path.join('.')}: ${error.issues[0].message}`);
+}
+
+function recipeOf({ llvmScheduler = 'default', preRa, postRa }: Saved['functions'][number]): Recipe {
+  if (preRa === undefined) return { llvm: llvmScheduler };
+  return { steps: { 'pre-ra': { recorded: preRa }, 'post-ra': postRa && { recorded: postRa } } };
+}
+
+/** The options that compile `file` as a saved schedule says. Throws unless every function is as it was when tuned. */
+export async function replayOptions(
+  path: string,
+  file: string,
+  flags: TargetFlags & { readonly timeout: number },
+  llcFlags: readonly string[],
+): Promise<CompileOptions> {
+  const bytes = await readFile(path).catch((error) => {
+    throw new InputError(`cannot read ${path}: ${causeOf(error)}`);
+  });
+  const saved = parseSaved(path, new TextDecoder().decode(bytes));
+  const { mcpu = saved.cpu, mattr = saved.features } = flags;
+  const subject = await readSubject(file, { ...flags, mcpu, mattr }, llcFlags);
+  if (subject.llc.cpu !== saved.cpu) throw new InputError(`${path} is for ${saved.cpu}, not ${subject.llc.cpu}`);
+
+  const differences = [
+    saved.llvm !== subject.llvm.version && `LLVM ${saved.llvm}`,
+    saved.features !== mattr && (saved.features ? `--mattr ${saved.features}` : 'no --mattr'),
+    saved.llcFlags.join() !== llcFlags.join() && `the llc flags '${saved.llcFlags.join(' ')}'`,
+  ].filter(Boolean);
+  const remedy = `${differences.length > 0 ? `it was tuned with ${differences.join(' and ')}; ` : ''}tune it again`;
+  const entries = new Map(saved.functions.map((entry) => [entry.name, entry]));
+  for (const [name, print] of subject.functions) {
+    if (entries.get(name)?.fingerprint === print) continue;
+    const problem = entries.has(name) ? `has changed since ${path} was saved` : `is not in ${path}`;
+    throw new InputError(`${file}: function '${name}' ${problem}; ${remedy}`);
+  }
+  return optionsFor(subject, new Map(saved.functions.map((entry) => [entry.name, recipeOf(entry)])));
+}

@@ -1,0 +1,67 @@
+import type { Goal } from './goal.js';
+import type { Figures, Outcome, Recipe } from './recipe.js';
+
+/** How many searches may follow the first when the final registers are not as predicted. */
+const RETRIES = 3;
+
+/** The most that one surprise moves a margin, in registers: the allocator's waste is erratic. */
+const MAX_STEP = 6;
+
+/** The waves that the searches of one line aim at; 0 is as many as can be had. */
+function wavesFor(goal: Goal, { waves = 0 }: Figures, line: number): number {
+  if (goal === 'measured') return [0, waves, Math.max(1, waves - 1)][line % 3];
+  return goal === 'occupancy' ? 0 : goal === 'latency' ? waves : goal.waves;
+}
+
+/** How many lines of searches tuning follows side by side, and so how many threads it can keep busy with them. */
+export function lineCount(goal: Goal, effort: number): number {
+  return (goal === 'measured' ? 3 : 1) + Math.max(0, Math.round(Math.log2(effort)));
+}
+
+/** One line of searches for one function: each is set up from what the final code of the one before has shown. */
+export class Proposer {
+  private readonly waves: number;
+  private margin = 0;
+  private scalarMargin = 0;
+  private attempts = 0;
+  private isSatisfied = false;
+
+  constructor(
+    goal: Goal,
+    private readonly plain: Figures,
+    private readonly line: number,
+    private readonly effort: number,
+    private readonly seed: number,
+  ) {
+    this.waves = wavesFor(goal, plain, line);
+  }
+
+  /** Undefined when no further search is worth its time. */
+  next(): Recipe | undefined {
+    if (this.isSatisfied || this.attempts > RETRIES) return undefined;
+    const settings = { effort: this.effort, waves: this.waves, margin: this.margin, 'scalar-margin': this.scalarMargin };
+    const seed = this.seed + this.line * (RETRIES + 1) + this.attempts++;
+    return { steps: { 'pre-ra': { settings, seed } } };
+  }
+
+  /** `outcome` is undefined if the latest proposal failed, and then the next has only another seed. */
+  learn(outcome: Outcome | undefined): void {
+    if (outcome === undefined) return;
+    const { predicted, figures } = outcome;
+    this.isSatisfied = true;
+    if (predicted === undefined) return;
+    const { vgprs, spills, waves = predicted.waves } = figures;
+    const isSurprise = waves < Math.min(predicted.waves, this.waves || Infinity) || (spills > 0 && predicted.excess === 0);
+    if (!isSurprise) {
+      // A search that expected to lose a wave, or to spill more, gets one more draw.
+      this.isSatisfied = this.attempts > 1 || (spills <= this.plain.spills && waves >= (this.plain.waves ?? 0));
+      return;
+    }
+    this.isSatisfied = false;
+    if (vgprs > predicted.vgprs || spills > 0) {
+      this.margin += Math.min(MAX_STEP, Math.max(1, vgprs - predicted.vgprs, Math.ceil(spills / 2)));
+    } else {
+      this.scalarMargin += MAX_STEP;
+    }
+  }
+}
