@@ -1,7 +1,7 @@
 import type { Strategy } from '@ms/scheduler';
 
 /** Issues each instruction as early as latencies allow. */
-export default {
+const strategy: Strategy = {
   apiVersion: 1,
   name: 'by-depth',
   order({ dag, exit }) {
@@ -9,4 +9,5 @@ export default {
     // Depth never falls along an edge, and the sort is stable, so the order stays legal.
     return nodes.sort((a, b) => dag.depth(a) - dag.depth(b));
   },
-} satisfies Strategy;
+};
+export default strategy;

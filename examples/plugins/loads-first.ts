@@ -5,8 +5,9 @@ import { gcnMaxOccupancy, heuristics } from '@ms/strategies';
 const loadsFirst = prefer('loads-first', ({ instr, zone }) => instr.mayLoad === zone.isTop);
 const base = gcnMaxOccupancy();
 
-export default {
+const strategy: Strategy = {
   ...base,
   name: 'loads-first',
   heuristics: base.heuristics?.flatMap((step) => (step === heuristics.stall ? [loadsFirst, step] : [step])),
-} satisfies Strategy;
+};
+export default strategy;

@@ -16,9 +16,10 @@ const secondTry: Stage = {
 
 const base = gcnMaxOccupancy();
 
-export default {
+const strategy: Strategy = {
   ...base,
   name: 'second-try',
   stages: [gcnStages.initial, secondTry],
   options: { ...base.options, 'extra-vgprs': { description: 'What a shorter region may cost', default: 4, min: 0 } },
-} satisfies Strategy;
+};
+export default strategy;
