@@ -181,14 +181,18 @@ export class ListScheduler {
     const { graph, rules } = this;
     const { dag } = graph;
     const edges = isTop ? dag.preds(node) : dag.succs(node);
+    // At the bottom, each copy goes just above what followed the node, and so below the copies moved before it.
+    const follower = order[order.length - 1];
     for (let i = 0; i < edges.length; i++) {
       if (dag.kind(edges[i]) !== EdgeKind.data || graph.physRegOf(edges[i]) === 0) continue;
       const copy = isTop ? dag.from(edges[i]) : dag.to(edges[i]);
       if (copy === graph.exit || (isTop ? dag.succs(copy) : dag.preds(copy)).length > 1) continue;
       const instr = graph.instrs[copy];
       if (!instr.isCopy && !instr.desc.isMoveImmediate) continue;
-      order.splice(order.lastIndexOf(copy), 1);
-      order.push(copy);
+      if (isTop || copy !== follower) {
+        order.splice(order.lastIndexOf(copy), 1);
+        order.splice(isTop ? order.length : order.lastIndexOf(follower) + 1, 0, copy);
+      }
       rules.onMove?.(instr);
       rules.observer?.copyMoved?.(copy, node, graph);
     }
