@@ -34,6 +34,7 @@ cl::opt<bool> PreRa("ms-pre-ra", cl::desc("Let ms schedule before register alloc
 cl::opt<bool> PostRa("ms-post-ra", cl::desc("Let ms schedule after register allocation"));
 cl::list<std::string> AfterLlvm("ms-after-llvm", cl::desc("In this phase, hand ms the result of LLVM's scheduler"));
 cl::list<std::string> LeftToLlvm("ms-leave", cl::desc("FUNCTION=SCHEDULER: leave the function to LLVM"));
+cl::opt<bool> Renumber("ms-renumber", cl::desc("Close the gaps that moved and deleted instructions leave"));
 cl::opt<std::string> Server("ms-server", cl::desc("The program that schedules (default: whoever holds descriptor 3)"));
 
 constexpr int ChannelDescriptor = 3;
@@ -261,6 +262,8 @@ public:
       Answer Schedule(Numbers);
       applyOrder(MF, Instrs, IsPostRa ? nullptr : &getAnalysis<SlotIndexesWrapperPass>().getSI(), Schedule);
       applyFlags(Instrs, Schedule);
+      if (!IsPostRa && Renumber)
+        getAnalysis<SlotIndexesWrapperPass>().getSI().reanalyze(MF);
       // Updating live intervals move by move cannot cross blocks, so they are computed afresh.
       if (!IsPostRa)
         getAnalysis<LiveIntervalsWrapperPass>().getLIS().reanalyze(MF);

@@ -27,6 +27,11 @@ export interface BridgeOptions {
    * takes. A `-misched` among the flags then has no effect.
    */
   readonly leaveToLlvm?: Readonly<Record<string, string>>;
+  /**
+   * Numbers the instructions afresh after applying an order. The allocator ranks values by their length in these
+   * numbers, so its result then depends on the order alone, and not on the moves that led there as in a plain compile.
+   */
+  readonly renumber?: boolean;
 }
 
 /** One function's passage through the bridge, as two MIR files that LLVM printed. */
@@ -42,8 +47,10 @@ export function bridgePlugin(llvm: Llvm): Promise<string> {
 }
 
 /** LLVM rejects these as unknown if the plug-in did not load, which it would otherwise ignore. */
-export function bridgeArguments({ phases = ['pre-ra'], afterLlvm = [], leaveToLlvm = {} }: BridgeOptions): string[] {
+export function bridgeArguments(options: BridgeOptions): string[] {
+  const { phases = ['pre-ra'], afterLlvm = [], leaveToLlvm = {}, renumber } = options;
   return [
+    ...(renumber ? ['-ms-renumber'] : []),
     ...phases.map((phase) => `-ms-${phase}`),
     ...afterLlvm.map((phase) => `-ms-after-llvm=${phase}`),
     ...Object.entries(leaveToLlvm).map(([name, scheduler]) => `-ms-leave=${name}=${scheduler}`),

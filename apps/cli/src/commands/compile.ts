@@ -40,11 +40,11 @@ async function compileFile(file: string, llcFlags: string[], flags: CompileFlags
 }
 
 async function printClangFlags(flags: CompileFlags): Promise<void> {
-  const { phases } = await bridgeScheduler(flags, 'clang');
+  const { schedule, ...bridge } = await bridgeScheduler(flags, 'clang');
   // The folder goes along, because a strategy may be named by a relative path.
   const request = JSON.stringify({ folder: process.cwd(), flags });
   const server = [process.execPath, process.argv[1], 'compile', '--serve', request];
-  await writeOutput(undefined, `${(await clangFlags(await installedLlvm(), server, { phases })).join(' ')}\n`);
+  await writeOutput(undefined, `${(await clangFlags(await installedLlvm(), server, bridge)).join(' ')}\n`);
 }
 
 async function serve(request: string): Promise<void> {

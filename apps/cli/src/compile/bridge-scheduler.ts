@@ -22,6 +22,8 @@ export async function bridgeScheduler(
   for (const phaseFlags of byPhase.values()) await loadScheduler(phaseFlags);
   return {
     phases: [...byPhase.keys()],
+    // The search predicts the allocator from the order alone.
+    renumber: flags.strategy === 'search',
     schedule: (text, phase) =>
       scheduleFile({ input: { file: `${file} (as ${phase} MIR)`, text }, flags: byPhase.get(phase) ?? flags }),
   };

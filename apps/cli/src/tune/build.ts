@@ -63,6 +63,7 @@ export function optionsFor(subject: Subject, plan: Plan, listener?: Listener): C
   return {
     ...subject.llc,
     leaveToLlvm,
+    renumber: true,
     phases: isPostRa ? ['pre-ra', 'post-ra'] : ['pre-ra'],
     async schedule(text, phase, name) {
       const module = parseSource({ file: `${subject.file} (as ${phase} MIR)`, text });

@@ -55,8 +55,8 @@ class RegisterFile {
 
 /**
  * Predicts the registers that LLVM's greedy allocator ends up with. Until it runs out of them it neither evicts nor
- * splits: it takes wide tuples first, then long ranges, then the rest in program order, and gives each the lowest
- * aligned registers that are free. The holes that this leaves are why final counts exceed the peak pressure.
+ * splits: it takes long ranges before local ones, wide tuples first among each, and gives each the lowest aligned
+ * registers that are free. The holes that this leaves are why final counts exceed the peak pressure.
  */
 export class Allocator {
   private readonly alignment: Uint8Array;
@@ -98,10 +98,12 @@ export class Allocator {
     const priority = Float64Array.from(virtualRegs, (virtual, reg) => {
       const width = widthOf(virtual);
       const choices = (virtual.file === 'sgpr' ? gcn?.allocatableSgprs : gcn?.allocatableVgprs) ?? 0;
-      const isGlobal = crossesBlocks[reg] || width >= GLOBAL_WIDTH || size[reg] * this.alignment[reg] > 2 * choices;
-      // Values that could also live in an AGPR come last.
-      const rank = (this.preferred[reg] < 0 ? 0 : 128) + (virtual.file === 'avgpr' ? 0 : 64) + width;
-      return (rank * 2 + (isGlobal ? 1 : 0)) * (positions + 1) + (isGlobal ? size[reg] : positions - start[reg]);
+      const places = Math.floor((choices - width) / this.alignment[reg]) + 1;
+      const isGlobal = crossesBlocks[reg] || width >= GLOBAL_WIDTH || size[reg] > 2 * places;
+      // Values that could also live in an AGPR come after those that can't.
+      const classRank = (virtual.file === 'avgpr' ? 0 : 64) + width;
+      const rank = (this.preferred[reg] < 0 ? 0 : 256) + (isGlobal ? 128 : 0) + classRank;
+      return rank * (positions + 1) + (isGlobal ? size[reg] : positions - start[reg]);
     });
     const files = FILES.map((name) => new RegisterFile((positions >> 5) + 1, name === 'sgpr' ? this.reservedSgprs : new Set()));
     const assigned = new Int32Array(virtualRegs.length).fill(-1);
