@@ -33,7 +33,8 @@ export function parseMir(text: string, { file = '<input>' }: { readonly file?: s
   }
   refuseOtherFormats(text, file);
   const source = text.endsWith('\n') ? text : `${text}\n`;
-  const documents = new DocumentSplitter(source, file).split();
+  const words = new WordTable();
+  const documents = new DocumentSplitter(source, file, words).split();
   if (documents.functions.length === 0) {
     const reason = documents.ir
       ? `the file holds IR but no machine function: ${MAKE_MIR}`
@@ -41,7 +42,7 @@ export function parseMir(text: string, { file = '<input>' }: { readonly file?: s
     throw new MirError(reason, { file, line: 1 });
   }
   const ir = new IrModule(documents.ir ? source.slice(documents.ir.start, documents.ir.end) : '');
-  const shared = { source, file, module: ir, words: new WordTable(), syncScopes: syncScopesOf(source) };
+  const shared = { source, file, module: ir, words, syncScopes: syncScopesOf(source) };
   const names = new Set<string>();
   const functions = documents.functions.map((document) => {
     const fn = readFunction(document, shared);

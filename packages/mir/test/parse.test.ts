@@ -130,6 +130,11 @@ bb.2.x:y z (landing-pad):
     expect(virtualRegisters.map(({ name, regClass }) => name + regClass)).toEqual(['5a', '9b', '6a', '2d', '1c']);
   });
 
+  test('register numbers may be far apart', () => {
+    const { operands } = parseInstr('OP %1, %4000000000, %100, %1, %4000000000, %100');
+    expect(operands.map(({ virtualReg }) => virtualReg)).toEqual([0, 1, 2, 0, 1, 2]);
+  });
+
   test('the IR gives attributes, the convention and the order of scopes', () => {
     const ir = `target triple = "amdgcn-amd-amdhsa"
 define amdgpu_kernel void @f(

@@ -1,7 +1,9 @@
 import { MirError } from '../error.js';
-import { endOfLine, HASH, LF, skipBlanks } from './chars.js';
+import { endOfLine, HASH, LF, PERCENT, skipBlanks } from './chars.js';
 import { VirtualRegisters } from './registers.js';
+import { Scanner } from './scanner.js';
 import type { Span } from './spans.js';
+import type { WordTable } from './words.js';
 
 /** The lines of a YAML block scalar. */
 export interface Lines extends Span {
@@ -36,7 +38,7 @@ const OCCUPANCY = /^((?:[^#]*[\s{,])?occupancy\s*:\s+)(\w+)/;
 const TRITON_HEADING = /^[=#\s-]*SCHEDULING DAG/;
 /** An entry as llc prints it. A file has several for each instruction, too many for a YAML parser. */
 const REGISTER_ENTRY =
-  / *- \{ id: (\d+), class: (\w+)(?:, preferred-register: '([^'\n]*)')?(?:,[ \r]*(\n *)?flags: \[[\w ,]*\])? \} *\r?\n/y;
+  / *- \{ id: \d+, class: \w+(?:, preferred-register: '[$%\w]*')?(?:,[ \r]*(?:\n *)?flags: \[[\w ,]*\])? \} *\r?\n/y;
 
 /** Splits a file, which ends in a line feed, into its YAML documents. */
 export class DocumentSplitter {
@@ -51,6 +53,7 @@ export class DocumentSplitter {
   constructor(
     private readonly text: string,
     private readonly file: string,
+    private readonly words: WordTable,
   ) {
     this.pos = text.startsWith('\ufeff') ? 1 : 0;
   }
@@ -135,13 +138,20 @@ export class DocumentSplitter {
 
   /** Takes entries for as long as they have llc's form; the rest of the list stays YAML. */
   private readRegisters(registers: VirtualRegisters): void {
-    REGISTER_ENTRY.lastIndex = this.pos;
-    for (let entry = REGISTER_ENTRY.exec(this.text); entry; entry = REGISTER_ENTRY.exec(this.text)) {
-      if (!registers.declare(Number(entry[1]), entry[2]))
-        this.fail(`%${entry[1]} is listed twice: remove one`, this.line);
-      if (entry[3]) registers.mention(entry[3], this.line);
-      this.line += entry[4] ? 2 : 1;
-      this.pos = REGISTER_ENTRY.lastIndex;
+    const { text } = this;
+    const scanner = new Scanner(text, this.pos, text.length, this.line, this.file, this.words);
+    for (REGISTER_ENTRY.lastIndex = this.pos; REGISTER_ENTRY.test(text); this.pos = REGISTER_ENTRY.lastIndex) {
+      scanner.pos = skipBlanks(text, this.pos) + '- { id: '.length;
+      const id = scanner.unsigned();
+      scanner.pos += ', class: '.length;
+      if (!registers.declare(id, scanner.word().text)) scanner.fail(`%${id} is listed twice: remove one`);
+      const quote = scanner.pos + ', preferred-register: '.length;
+      if (quote + 1 < REGISTER_ENTRY.lastIndex && text.charCodeAt(quote + 1) === PERCENT) {
+        scanner.pos = quote;
+        registers.mention(scanner.delimited(), scanner.line);
+      }
+      while (scanner.pos < REGISTER_ENTRY.lastIndex) scanner.nextLine();
     }
+    this.line = scanner.line;
   }
 }

@@ -85,7 +85,7 @@ export class OperandReader {
     if (code === PERCENT) {
       scanner.pos++;
       virtualReg = isDigit(scanner.char)
-        ? registers.numbered(scanner.unsigned(), scanner.line)
+        ? registers.numbered(scanner.unsigned())
         : registers.named(this.readName('a register'), scanner.line);
       if (scanner.char === DOT) {
         scanner.pos++;

@@ -1,17 +1,19 @@
 import type { Scanner } from './scanner.js';
 
-/** Above this, a register's number is looked up by name so that no array grows to its size. */
-const MAX_DENSE_NUMBER = 1 << 22;
+/** How far a register's number may exceed the count of registers and still get a slot in the array. */
+const DENSE_SLACK = 1 << 12;
 
 /** A function's virtual registers, numbered in the order that they are first met. */
 export class VirtualRegisters {
   readonly list: { readonly name: string; regClass: string }[] = [];
-  private readonly byNumber: number[] = [];
+  /** One more than a register's index, so that 0 means none. */
+  private byNumber = new Int32Array(16);
+  private readonly sparse = new Map<number, number>();
   private readonly byName = new Map<string, { readonly index: number; readonly line: number }>();
 
   /** Adds an entry of the `registers` list; false if the register is there already. */
   declare(number: number, regClass: string): boolean {
-    const register = this.list[this.numbered(number, 0)];
+    const register = this.list[this.numbered(number)];
     if (register.regClass !== '') return false;
     register.regClass = regClass;
     return true;
@@ -20,16 +22,25 @@ export class VirtualRegisters {
   /** Counts a YAML value such as `'%7'` as a mention, if it is a virtual register. */
   mention(value: unknown, line: number): void {
     if (typeof value !== 'string' || value[0] !== '%') return;
-    if (/^%\d+$/.test(value)) this.numbered(Number(value.slice(1)), line);
+    if (/^%\d+$/.test(value)) this.numbered(Number(value.slice(1)));
     else this.named(value.slice(1), line);
   }
 
-  numbered(number: number, line: number): number {
-    if (number >= MAX_DENSE_NUMBER) return this.named(String(number), line);
-    const known = this.byNumber[number];
-    if (known !== undefined) return known;
-    this.byNumber[number] = this.list.length;
-    return this.list.push({ name: String(number), regClass: '' }) - 1;
+  numbered(number: number): number {
+    if (number >= this.byNumber.length) {
+      if (this.sparse.size > 0 || number > 4 * this.list.length + DENSE_SLACK) return this.sparseIndex(number);
+      const grown = new Int32Array(4 * number);
+      grown.set(this.byNumber);
+      this.byNumber = grown;
+    }
+    this.byNumber[number] ||= this.list.push({ name: String(number), regClass: '' });
+    return this.byNumber[number] - 1;
+  }
+
+  private sparseIndex(number: number): number {
+    const index = this.sparse.get(number) ?? this.list.push({ name: String(number), regClass: '' }) - 1;
+    this.sparse.set(number, index);
+    return index;
   }
 
   named(name: string, line: number): number {
