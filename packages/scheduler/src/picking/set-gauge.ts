@@ -15,7 +15,8 @@ export class SetGauge implements Gauge {
     private readonly tracker: GenericTracker,
   ) {
     const liveThrough = tracker.liveThrough();
-    this.limits = tracker.sets.map((set, i) => code.pressureLimit(set) + liveThrough[i]);
+    // LLVM quirk: its limit for VGPRs has wrapped below zero, and enough live-through weight wraps it back.
+    this.limits = tracker.sets.map((set, i) => (code.pressureLimit(set) + liveThrough[i]) >>> 0);
     this.criticalPeaks = tracker.sets.map((set, i) => (tracker.regionPeak[i] > code.pressureLimit(set) ? 0 : -1));
   }
 

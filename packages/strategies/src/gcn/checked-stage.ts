@@ -29,6 +29,8 @@ export interface GcnStageRules {
   readonly ignoresHints?: boolean;
   /** Registers to take off every limit. */
   readonly bias?: number;
+  /** The pressure to judge a region by, given the true one. */
+  judgedPressure?(region: Region, pressure: GcnPressure): GcnPressure;
   /** Returns the rule, in words, by which the order is reverted. An order within the limits is kept without asking. */
   revertRule(check: PressureCheck): string | undefined;
   finish?(): void;
@@ -50,19 +52,23 @@ export function gcnStageHooks(run: Run, rules: GcnStageRules): StageHooks {
     },
     finishRegion(attempt) {
       if (attempt.reachedLimit) progress.highPressure.add(attempt.region.index);
-      const after = attempt.pressureAfter;
+      const judged = (pressure: GcnPressure): GcnPressure =>
+        rules.judgedPressure?.(attempt.region, pressure) ?? pressure;
+      const after = judged(attempt.pressureAfter);
       const isWithin =
         after.sgprs <= limits.criticalSgprs && after.vectorRegisters(gcn.subtarget) <= limits.criticalVgprs;
-      return isWithin ? undefined : rules.revertRule(checkPressure(run, attempt));
+      return isWithin
+        ? undefined
+        : rules.revertRule(checkPressure(run, attempt, judged(attempt.pressureBefore), after));
     },
     finish: rules.finish,
   };
 }
 
-function checkPressure(run: Run, attempt: Attempt): PressureCheck {
+function checkPressure(run: Run, attempt: Attempt, before: GcnPressure, after: GcnPressure): PressureCheck {
   const gcn = gcnOf(run);
   const progress = progressOf(run);
-  const { pressureBefore: before, pressureAfter: after, region } = attempt;
+  const { region } = attempt;
   const target = targetWaves(run);
   const ceiling = Math.min(target, workgroupWaves(gcn));
   const wavesAfter = Math.min(ceiling, after.waves(gcn));

@@ -41,6 +41,11 @@ interface Move {
   readonly home: Region;
   /** The regions that its result entered. */
   readonly crossed: readonly Region[];
+  /**
+   * LLVM quirk: once the goal is in reach it stops noting those, and goes on counting these lanes of the last result in
+   * the remaining regions that it passed through.
+   */
+  readonly overlooked: ReadonlyMap<Region, Lanes>;
 }
 
 function lanesByRegister({ regs, lanes }: LiveSet): Map<number, Lanes> {
@@ -80,15 +85,17 @@ function chooseMoves(run: Run, budget: Budget, over: Map<Region, GcnPressure>): 
       let helps = relieve(home, result, leaving);
       liveIns ??= run.regions.map((region) => lanesByRegister(run.liveIn(region)));
       const crossed: Region[] = [];
-      // LLVM quirk: once the goal is in reach, it stops noting the regions that the last value entered.
-      for (let index = 0; index < liveIns.length && over.size > 0; index++) {
-        const lanes = liveIns[index].get(result);
-        if (lanes === undefined) continue;
-        crossed.push(run.regions[index]);
-        if (relieve(run.regions[index], result, lanes)) helps = true;
-      }
+      const overlooked = new Map<Region, Lanes>();
+      liveIns.forEach((live, index) => {
+        const lanes = live.get(result);
+        const region = run.regions[index];
+        if (lanes === undefined) return;
+        if (over.size > 0) crossed.push(region);
+        else if (run.liveOut(region).regs.includes(result)) overlooked.set(region, lanes);
+        if (relieve(region, result, lanes)) helps = true;
+      });
       if (!helps) continue;
-      moves.push({ instr, user, home, crossed });
+      moves.push({ instr, user, home, crossed, overlooked });
       if (over.size === 0) return moves;
       moved.add(instr);
       results.add(result);
@@ -126,6 +133,12 @@ export const rematerializationStage: Stage = {
     const gcn = gcnOf(run);
     const progress = progressOf(run);
     for (const { instr } of moves) run.rematerialize(instr);
+    const last = moves[moves.length - 1];
+    const judgedPressure = (region: Region, pressure: GcnPressure): GcnPressure => {
+      const judged = pressure.copy();
+      judged.change(run.code.virtualRegs[last.instr.operands[0].virtualReg], 0, last.overlooked.get(region) ?? 0);
+      return judged;
+    };
     const affected = new Set(moves.flatMap(({ home, crossed }) => [home, ...crossed]));
     // LLVM quirk: the regions that a value merely passed through don't count toward the waves achieved.
     const measured = moves.flatMap(({ home, crossed, user }) => [
@@ -133,12 +146,13 @@ export const rematerializationStage: Stage = {
       ...crossed.filter(({ block }) => block.instrs.includes(user)),
     ]);
     const achieved = measured.reduce(
-      (waves, region) => Math.min(waves, run.pressure(region).waves(gcn)),
+      (waves, region) => Math.min(waves, judgedPressure(region, run.pressure(region)).waves(gcn)),
       gcn.wavesPerEu[1],
     );
     if (achieved > progress.minOccupancy) raiseOccupancy(run, achieved);
     return gcnStageHooks(run, {
       visits: (region) => affected.has(region),
+      judgedPressure,
       revertRule: ({ losesWaves, maySpill, wavesAfter }) =>
         losesWaves ??
         maySpill ??
