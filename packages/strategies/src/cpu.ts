@@ -6,6 +6,7 @@ import { converge, postRaGeneric } from './generic.js';
 /** Puts stores in the order of addresses that the target wants, whatever else speaks against it. */
 const storeOrder: Heuristic = {
   name: 'store-order',
+  acrossZones: true,
   compare: (challenger, best) => best.zone.graph.code.target.compareStores(challenger.instr, best.instr),
 };
 
