@@ -384,6 +384,10 @@ importers:
       '@noble/hashes':
         specifier: ^1.8.0
         version: 1.8.2
+    devDependencies:
+      '@ms/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/strategies:
     dependencies:
@@ -462,6 +466,9 @@ importers:
       '@ms/scheduler':
         specifier: workspace:^
         version: link:../packages/scheduler
+      '@ms/search':
+        specifier: workspace:^
+        version: link:../packages/search
       '@ms/strategies':
         specifier: workspace:^
         version: link:../packages/strategies
@@ -477,6 +484,9 @@ importers:
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
+      p-limit:
+        specifier: ^6
+        version: 6.2.0
       playwright-core:
         specifier: 1.66.1
         version: 1.66.1

@@ -22,11 +22,12 @@ interface Sample {
 }
 
 function writeInputs(folder: string): void {
-  const examples = ['lds-fma', 'work-queue'].map((name) => readFileSync(join(root, `examples/${name}.mir`), 'utf8'));
+  const example = (name: string): string => readFileSync(join(root, `examples/${name}.mir`), 'utf8');
+  const shader = `# RUN: llc -mcpu=gfx1030\n${example('pixel-shader')}`;
+  const kernel = example('work-queue');
   mkdirSync(join(folder, 'in'));
   for (let index = 1; index <= fileCount; index++) {
-    // Different names, so that anything that keeps strings from a file would show.
-    const text = examples[index % examples.length].replace(/\b(drain|scramble)\b/g, `$1${index}`);
+    const text = index % 10 === 0 ? kernel : shader;
     writeFileSync(join(folder, `in/${index}.mir`), index % BAD_EVERY === 0 ? '?' : text);
   }
 }

@@ -86,7 +86,7 @@ export function linkWorkspace(folder: string): void {
 
 function typeCheck(page: string, files: string[], folder: string): void {
   const compilerOptions = {
-    ...{ strict: true, noEmit: true, module: 'NodeNext', target: 'ES2022', allowImportingTsExtensions: true },
+    ...{ strict: true, noEmit: true, module: 'NodeNext', target: 'ES2023', allowImportingTsExtensions: true },
     ...{ types: ['node'], typeRoots: [join(root, 'node_modules/@types')] },
   };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));

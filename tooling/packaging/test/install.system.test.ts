@@ -29,7 +29,17 @@ beforeAll(() => {
   mkdirSync(clone);
   cloneInto(clone);
   run(clone, 'npm', 'run', '-s', 'build');
-  const pack = ['pnpm', '--recursive', '--filter', '!@ms/tooling', 'pack', '--pack-destination', work];
+  const pack = [
+    'pnpm',
+    '--recursive',
+    '--filter',
+    './packages/*',
+    '--filter',
+    '@ms/cli',
+    'pack',
+    '--pack-destination',
+    work,
+  ];
   run(clone, 'npm', 'run', '-s', 'x', '--', ...pack);
 });
 
