@@ -87,17 +87,31 @@ function pointerBehind(cast: Value): Value | undefined {
   return value.opcode === 'ptrtoint' ? value.operands[0] : undefined;
 }
 
+/** What a `phi` was found to point into, so that a pointer carried through many blocks is not traced back each time. */
+const soleObjects = new WeakMap<Value, Value | undefined>();
+
 /** Every object that a pointer may point into, through `phi` and `select`; undefined unless all are identified. */
 export function identifiedObjects(pointer: IrValue): IrValue[] | undefined {
+  const root = objectOf(pointer as Value);
+  const objects = collectObjects(pointer as Value);
+  if (root.opcode === 'phi' && (objects === undefined || objects.length === 1)) soleObjects.set(root, objects?.[0]);
+  return objects;
+}
+
+function collectObjects(pointer: Value): Value[] | undefined {
   const objects: Value[] = [];
   const seen = new Set<Value>();
-  const pending = [pointer as Value];
+  const pending = [pointer];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     const value = objectOf(next);
     if (seen.has(value)) continue;
     seen.add(value);
     const behind = value.opcode === 'inttoptr' ? pointerBehind(value) : undefined;
-    if (behind) pending.unshift(behind);
+    if (soleObjects.has(value)) {
+      const object = soleObjects.get(value);
+      if (object === undefined) return undefined;
+      pending.push(object);
+    } else if (behind) pending.unshift(behind);
     else if (value.opcode === 'select') pending.push(value.operands[1], value.operands[2]);
     else if (value.opcode === 'phi') for (const incoming of value.operands) pending.push(incoming);
     else if (isIdentifiedObject(value)) objects.push(value);

@@ -39,7 +39,8 @@ export class DefinitionReader {
     if (tokens.peek(1) === '=') tokens.index += 2;
     if (CALL_PREFIXES.has(tokens.peek())) tokens.index++;
     const result = this.operation(false);
-    for (const [index, token] of tokens.list.entries()) {
+    for (let index = tokens.index - 1; index < tokens.list.length; index++) {
+      const token = tokens.list[index];
       if (token !== '!range' && token !== '!dereferenceable') continue;
       const numbers = this.module.metadata
         .get(tokens.list[index + 1] ?? '')

@@ -63,9 +63,10 @@ export class InstrReader {
     const start = scanner.pos;
     this.count = 0;
     let word = this.readDefinitions();
-    let flags = NO_FLAGS;
+    let flags: string[] | undefined;
     while (word.isInstrFlag) {
-      flags = flags.length === 0 ? [word.text] : [...flags, word.text];
+      if (flags) flags.push(word.text);
+      else flags = [word.text];
       scanner.peek();
       word = scanner.word();
     }
@@ -91,7 +92,7 @@ export class InstrReader {
     scanner.peek();
     return {
       opcode,
-      flags,
+      flags: flags ?? NO_FLAGS,
       operands: pending.slice(0, this.count),
       memOperands,
       bundled: NO_MEMBERS,

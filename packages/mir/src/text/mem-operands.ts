@@ -62,11 +62,15 @@ export class MemOperandReader {
 
   private readKindAndSize(access: Draft): void {
     const { scanner } = this;
+    let targetFlags: string[] | undefined;
     for (;;) {
       const code = scanner.peek();
       const hasKind = access.isLoad || access.isStore;
-      if (code === Char.QUOTE) access.targetFlags = [...access.targetFlags, scanner.delimited()];
-      else if (hasKind && code === Char.OPEN_PAREN) access.size = this.readTypeSize();
+      if (code === Char.QUOTE) {
+        targetFlags ??= [];
+        targetFlags.push(scanner.delimited());
+        access.targetFlags = targetFlags;
+      } else if (hasKind && code === Char.OPEN_PAREN) access.size = this.readTypeSize();
       else if (hasKind && Char.isDigit(code)) access.size = scanner.unsigned();
       else if (!this.readKeyword(access, hasKind)) return;
       if (hasKind && (code === Char.OPEN_PAREN || Char.isDigit(code))) return;
