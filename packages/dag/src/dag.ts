@@ -28,6 +28,7 @@ export class Dag<Item> {
   private readonly linkMarks: number[] = [];
   private linkMark = 0;
   private linkSource: SUnit = -1;
+  private readonly weak: Edge[] = [];
   private readonly origins: { name: string; first: Edge; end: Edge }[] = [];
 
   constructor(readonly items: readonly Item[]) {
@@ -43,6 +44,11 @@ export class Dag<Item> {
   /** How many edges were ever added. A removed edge keeps its id and can still be read. */
   get edgeCount(): number {
     return this.nextEdge;
+  }
+
+  /** The weak and cluster edges: a live list. */
+  get weakEdges(): readonly Edge[] {
+    return this.weak;
   }
 
   /** The edges into a node: a live list, so copy it before adding or removing edges while iterating. */
@@ -108,6 +114,7 @@ export class Dag<Item> {
     if (index < 0) return;
     preds.splice(index, 1);
     succs.splice(succs.indexOf(edge), 1);
+    if (this.isWeak(edge)) this.weak.splice(this.weak.indexOf(edge), 1);
     this.linkSource = -1;
     this.depths = this.heights = undefined;
   }
@@ -209,26 +216,26 @@ export class Dag<Item> {
     this.fields[at + TAG] = tag;
     preds.push(edge);
     succs.push(edge);
+    if (kind >= EdgeKind.weak) this.weak.push(edge);
     this.linkMarks[to] = this.linkMark;
     this.depths = this.heights = undefined;
   }
 
+  /** Goes by successors either way, since a node's tend to lie together in memory. */
   private longestPaths(inward: boolean): Int32Array {
     const { fields, size } = this;
     const lengths = new Int32Array(size);
     const nodes = this.order?.nodes;
-    const lists = inward ? this.predLists : this.succLists;
-    const farEnd = inward ? 0 : TO;
     for (let step = 0; step < size; step++) {
       const rank = inward ? step : size - 1 - step;
       const node = nodes === undefined ? rank : nodes[rank];
-      const edges = lists[node];
-      let longest = 0;
+      const edges = this.succLists[node];
       for (let i = 0; i < edges.length; i++) {
         const at = edges[i] * FIELDS;
-        longest = Math.max(longest, lengths[fields[at + farEnd]] + fields[at + LATENCY]);
+        const next = fields[at + TO];
+        if (inward) lengths[next] = Math.max(lengths[next], lengths[node] + fields[at + LATENCY]);
+        else lengths[node] = Math.max(lengths[node], lengths[next] + fields[at + LATENCY]);
       }
-      lengths[node] = longest;
     }
     return lengths;
   }

@@ -3,6 +3,7 @@ import { addCapped, MAX_CHANGED_SETS } from './capped-change.js';
 import type { Liveness } from './liveness.js';
 import { RefFlag } from './references.js';
 import { RegionRegisters, type TrackedRegion, type UnitLiveness } from './region-registers.js';
+import { Watchers } from './watchers.js';
 
 /** The pressure where a zone has got to. Both lists follow {@link GenericTracker.sets}. */
 export interface FrontierPressure {
@@ -20,6 +21,7 @@ interface Frontier {
   readonly live: Lanes[];
   /** The lanes that it has found to cross its own end of the region. */
   readonly crossing: Lanes[];
+  watchers: Watchers | undefined;
 }
 
 const AT_TOP = 1;
@@ -105,15 +107,16 @@ export class GenericTracker {
 
   /** By set: a bound on what placing one node can add. */
   largestStep(): number[] {
-    const largest = this.sets.map(() => 0);
-    for (let node = 0; node < this.regs.nodeCount; node++) {
-      this.clear(this.change);
-      for (let ref = this.regs.start[node]; ref < this.regs.start[node + 1]; ref++) {
-        this.add(this.change, this.regs.reg[ref], 1);
+    const { start, reg, weights, nodeCount } = this.regs;
+    return this.sets.map((_, set) => {
+      let largest = 0;
+      for (let node = 0; node < nodeCount; node++) {
+        let step = 0;
+        for (let ref = start[node]; ref < start[node + 1]; ref++) step += weights[reg[ref] * this.sets.length + set];
+        if (step > largest) largest = step;
       }
-      for (let i = 0; i < largest.length; i++) largest[i] = Math.max(largest[i], this.change[i]);
-    }
-    return largest;
+      return largest;
+    });
   }
 
   previewTop(node: number): void {
@@ -188,8 +191,36 @@ export class GenericTracker {
     }
   }
 
+  /** Whether the node touches a physical register. Placing such a node can alter previews at the other end. */
+  touchesUnits(node: number): boolean {
+    const { start, reg, keys } = this.regs;
+    return start[node + 1] > start[node] && keys[reg[start[node + 1] - 1]] < 0;
+  }
+
+  /** Starts to look out for anything that would alter a preview of the node, so that one can be kept until then. */
+  watch(node: number, isTop: boolean): void {
+    if (this.touchesUnits(node)) return;
+    const frontier = isTop ? this.upper : this.lower;
+    frontier.watchers ??= new Watchers(this.regs);
+    frontier.watchers.watch(node);
+  }
+
+  /** Whether the node's previews are still what they were at the last `watch`. */
+  isUnchanged(node: number, isTop: boolean): boolean {
+    return (isTop ? this.upper : this.lower).watchers?.isUnchanged[node] === 1;
+  }
+
   place(node: number, isTop: boolean): void {
+    const { start, reg, flags } = this.regs;
+    const { watchers, counted, live } = isTop ? this.upper : this.lower;
     this.placed[node] = isTop ? AT_TOP : AT_BOTTOM;
+    for (let ref = start[node]; watchers !== undefined && ref < start[node + 1]; ref++) {
+      // One more read of a register that is already counted in full changes nothing, unless few readers remain.
+      const r = reg[ref];
+      const isPlainRead =
+        flags[ref] === RefFlag.use && counted[r] !== 0 && (live[r] | this.regs.read[ref]) === counted[r];
+      if (!isPlainRead || (isTop && this.regs.isAmongLastTwoReads(ref))) watchers.noteChange(r);
+    }
     if (isTop) this.advance(node);
     else this.recede(this.lower, node, true, true);
   }
@@ -197,7 +228,14 @@ export class GenericTracker {
   private frontier(counted: readonly Lanes[], live: readonly Lanes[]): Frontier {
     const current = this.sets.map(() => 0);
     for (let r = 0; r < counted.length; r++) if (counted[r] !== 0) this.add(current, r, 1);
-    return { current, peak: current.slice(), counted: counted.slice(), live: live.slice(), crossing: counted.slice() };
+    return {
+      current,
+      peak: current.slice(),
+      counted: counted.slice(),
+      live: live.slice(),
+      crossing: counted.slice(),
+      watchers: undefined,
+    };
   }
 
   private advance(node: number): void {

@@ -14,6 +14,7 @@ export class Liveness {
   private readonly liveIns: readonly LiveSet[];
   private readonly liveOuts: readonly LiveSet[];
   private readonly scratch: LiveLanes;
+  private numbers: Int32Array | undefined = undefined;
 
   constructor(readonly code: Code) {
     this.references = collectReferences(code);
@@ -91,6 +92,12 @@ export class Liveness {
   borrowLanes(set: LiveSet): LiveLanes {
     this.scratch.load(set);
     return this.scratch;
+  }
+
+  /** @internal Scratch space with any contents, and an entry for each virtual register and each physical unit. */
+  borrowNumbers(): Int32Array {
+    this.numbers ??= new Int32Array(this.code.virtualRegs.length + this.code.target.registers.unitCount);
+    return this.numbers;
   }
 
   private stepUp(instr: Instr): void {

@@ -61,7 +61,8 @@ export class PieceTracker {
     }
   }
 
-  place(node: number, isTop: boolean): void {
+  /** Returns false: the other end's previews never depend on this one. */
+  place(node: number, isTop: boolean): boolean {
     const { regs } = this;
     const lanes = isTop ? this.topLanes : this.bottomLanes;
     for (let ref = regs.start[node]; ref < regs.start[node + 1]; ref++) {
@@ -71,6 +72,7 @@ export class PieceTracker {
       this.count(isTop ? this.topCounts : this.bottomCounts, r, lanes[r], after);
       lanes[r] = after;
     }
+    return false;
   }
 
   private count(counts: number[], r: number, before: Lanes, after: Lanes): void {

@@ -44,6 +44,7 @@ export class RegionRegisters {
 
   // By reference; those of a node run from `start[node]` up to `start[node + 1]`.
   readonly start: number[] = [0];
+  readonly node: number[] = [];
   readonly reg: number[] = [];
   readonly read: Lanes[] = [];
   readonly written: Lanes[] = [];
@@ -61,12 +62,14 @@ export class RegionRegisters {
   /** For units only: the reading nodes, with `nodeCount` for leaving the region. */
   readonly unitReaders = new Map<number, number[]>();
 
-  private readonly numbers = new Map<number, number>();
+  /** Lent by the liveness. By virtual register and then by unit, its number here if `keys` agrees. */
+  private readonly numbers: Int32Array;
 
   constructor(
     private readonly liveness: Liveness,
     region: TrackedRegion,
   ) {
+    this.numbers = liveness.borrowNumbers();
     const live = liveness.borrowLanes(region.liveAfter).lanes;
     for (const instr of region.instrs) this.addNode(instr);
     if (region.boundary !== undefined) this.addNode(region.boundary);
@@ -136,6 +139,14 @@ export class RegionRegisters {
     return lanes;
   }
 
+  /** Whether the top, by passing a reference, would leave one of its values with one reader or none. */
+  isAmongLastTwoReads(ref: number): boolean {
+    for (let at = this.valuesEnd[ref + 1]; at < this.valuesEnd[ref]; at++) {
+      if (this.readersLeft[this.readValues[at]] <= 2) return true;
+    }
+    return false;
+  }
+
   /** Moves the top past a reference. Given the lanes of its register that are live above it, returns those below. */
   passDown(ref: number, live: Lanes): Lanes {
     const ended = this.lastReadLanes(ref) | this.written[ref];
@@ -168,11 +179,10 @@ export class RegionRegisters {
   }
 
   private addReference(key: number, read: Lanes, written: Lanes, flags: number): void {
-    let number = this.numbers.get(key);
-    if (number === undefined) {
-      number = this.keys.push(key) - 1;
-      this.numbers.set(key, number);
-    }
+    const slot = key >= 0 ? key : this.numbers.length + key;
+    let number = this.numbers[slot];
+    if (number >= this.keys.length || this.keys[number] !== key) number = this.numbers[slot] = this.keys.push(key) - 1;
+    this.node.push(this.start.length - 1);
     this.reg.push(number);
     this.read.push(read);
     this.written.push(written);

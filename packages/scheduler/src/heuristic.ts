@@ -25,8 +25,10 @@ export interface Zone {
   readonly isLoopLatencyLimited: boolean;
   /** The subtarget asks for latency to be ignored. */
   readonly ignoresLatency: boolean;
-  /** Whether any candidate may have a pressure change. */
-  readonly seesPressure: boolean;
+  /** Whether some ready node is a copy from or to a physical register, or moves a constant into one. */
+  readonly holdsPhysicalCopy: boolean;
+  /** False if no candidate has a change against this limit now. */
+  mayReach(limit: 'excess' | 'critical' | 'peak'): boolean;
   /** The cycles that a node using an in-order resource would wait for its operands if it were placed now. */
   stall(node: SUnit): number;
   /** Binding edges that join the node to others that this zone has yet to place. */
@@ -55,30 +57,50 @@ export interface Candidate {
   readonly peak: PressureChange;
 }
 
-/** One pure step in comparing two candidates. The first step of a list that sees a difference decides. */
+/** Rates a candidate by itself: the higher the better, and true above false. */
+export type Score = (candidate: Candidate) => number | boolean;
+
+/** Positive if `challenger` is the better, negative if `best` is, and 0 to leave it to the next heuristic. */
+export interface Comparison {
+  (challenger: Candidate, best: Candidate): number;
+  /** A promise that, within one zone, the first of these that differs decides. It makes picking much faster. */
+  readonly scores?: readonly Score[];
+}
+
+/**
+ * One pure step in comparing two candidates. The first step of a list that sees a difference decides. A zone's best may
+ * be kept, without comparing again, while only the other zone moves.
+ */
 export interface Heuristic {
   readonly name: string;
   /** Also compare the best of the top with the best of the bottom. Off by default. */
   readonly acrossZones?: boolean;
   /** Asked once before a zone's queue is searched; false leaves this step out of that search. */
   isActive?(zone: Zone): boolean;
-  /** Positive if `challenger` is the better, negative if `best` is, and 0 to leave it to the next step. */
-  compare(challenger: Candidate, best: Candidate): number;
+  readonly compare: Comparison;
   /** What `compare` looks at, for explanations. */
   value?(candidate: Candidate): number | string;
 }
 
-/** A heuristic under which the higher score wins. */
+/** A heuristic under which the higher score wins. Of several scores, the first that differs decides. */
 export function prefer(
   name: string,
-  score: (candidate: Candidate) => number | boolean,
-  options: Pick<Heuristic, 'acrossZones' | 'isActive'> = {},
+  score: Score | readonly Score[],
+  options: Pick<Heuristic, 'acrossZones' | 'isActive' | 'value'> = {},
 ): Heuristic {
+  const scores = typeof score === 'function' ? [score] : score;
+  const compare = (challenger: Candidate, best: Candidate): number => {
+    for (let i = 0; i < scores.length; i++) {
+      const lead = (+scores[i](challenger) || 0) - (+scores[i](best) || 0);
+      if (lead) return lead;
+    }
+    return 0;
+  };
   return {
     name,
-    acrossZones: options.acrossZones,
+    acrossZones: options.acrossZones ?? false,
     isActive: options.isActive,
-    compare: (challenger, best) => Number(score(challenger)) - Number(score(best)),
-    value: (candidate) => Number(score(candidate)),
+    compare: Object.assign(compare, { scores }),
+    value: options.value ?? ((candidate) => +scores[0](candidate)),
   };
 }

@@ -2,7 +2,15 @@ export { checkSchedule } from './check/check-schedule.js';
 export type { ScheduleProblem } from './check/problem.js';
 export { describeEdge } from './graph/graph.js';
 export { scheduleMetrics } from './graph/schedule-metrics.js';
-export { type Candidate, type Heuristic, type PressureChange, prefer, type Zone } from './heuristic.js';
+export {
+  type Candidate,
+  type Comparison,
+  type Heuristic,
+  type PressureChange,
+  prefer,
+  type Score,
+  type Zone,
+} from './heuristic.js';
 export { StdHeap, stdSort } from './libstdcxx.js';
 export type { LoadMetrics } from './metrics/loads.js';
 export { loopDepths } from './metrics/loops.js';

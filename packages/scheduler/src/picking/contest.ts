@@ -1,5 +1,5 @@
 import type { SUnit } from '@ms/dag';
-import type { Candidate, Heuristic } from '../heuristic.js';
+import type { Candidate, Heuristic, Score } from '../heuristic.js';
 import type { Duel } from '../observer.js';
 import { CandidateSlot, type Gauge } from './gauge.js';
 import { QUEUE_LIMIT, type ZoneState } from './zone.js';
@@ -32,16 +32,20 @@ function record(heuristic: Heuristic | undefined, winner: Candidate, loser: Cand
   };
 }
 
-/** Finds the best node of one zone. Comparison is not transitive, so each node meets only the best before it. */
+/**
+ * Finds the best node of one zone. Each node meets the best before it in the queue, since comparison need not be
+ * transitive. Leading heuristics that go by scores are transitive, so it is faster, and the same, to sieve by them first.
+ */
 export class Contest {
   /** The winner of the last search; its node is -1 before the first. */
   best: CandidateSlot;
   /** Whether it came from the pending queue. */
   isPending = false;
-  /** The comparisons of the last search, if they are being recorded. */
+  /** The comparisons of the last search, if they are being recorded. Then nothing is sieved. */
   duels: Duel[] | undefined;
   private challenger: CandidateSlot;
-  private readonly active: Heuristic[] = [];
+  private readonly survivors: SUnit[] = [];
+  private searchedVersion = -1;
 
   constructor(
     readonly zone: ZoneState,
@@ -50,8 +54,8 @@ export class Contest {
     private readonly gauge: Gauge | undefined,
     records: boolean,
   ) {
-    this.best = new CandidateSlot(zone, zone.graph.instrs[0]);
-    this.challenger = new CandidateSlot(zone, zone.graph.instrs[0]);
+    this.best = new CandidateSlot(zone, gauge);
+    this.challenger = new CandidateSlot(zone, gauge);
     this.duels = records ? [] : undefined;
   }
 
@@ -63,15 +67,36 @@ export class Contest {
   }
 
   search(): void {
-    const { zone } = this;
+    const { zone, gauge, heuristics } = this;
+    if (zone.version === this.searchedVersion) return;
+    this.searchedVersion = zone.version;
     zone.hasNewcomer = false;
-    zone.seesPressure = this.gauge?.mayReport(zone.isTop) ?? false;
+    zone.reported = gauge === undefined ? 0 : gauge.mayReport(zone.isTop);
+    const admitsPending = this.admitsPending();
+    if (zone.reported !== 0 && gauge?.reachedLimit === false) {
+      this.lookForLimit(zone.available.nodes);
+      if (admitsPending) this.lookForLimit(zone.pending.nodes);
+    }
     if (this.duels !== undefined) this.duels = [];
-    this.challenger.clearPressure();
-    this.best.clearPressure();
-    this.enter(this.best, zone.available.nodes[0]);
-    this.challenge(zone.available.nodes, 1, this.heuristics);
-    this.isPending = this.admitsPending() && this.challenge(zone.pending.nodes, 0, this.pendingHeuristics ?? []);
+    let nodes = zone.available.nodes;
+    let count = nodes.length;
+    let next = 0;
+    for (; next < heuristics.length && count > 1 && this.duels === undefined; next++) {
+      const heuristic = heuristics[next];
+      if (heuristic.isActive !== undefined && !heuristic.isActive(zone)) continue;
+      const { scores } = heuristic.compare;
+      if (scores === undefined) break;
+      for (let i = 0; i < scores.length && count > 1; i++) {
+        count = this.sieve(scores[i], nodes, count);
+        nodes = this.survivors;
+      }
+    }
+    this.best.assign(nodes[0]);
+    if (count > 1) this.challenge(nodes, 1, count, heuristics.slice(next));
+    const pending = zone.pending.nodes;
+    this.isPending = admitsPending && this.challenge(pending, 0, pending.length, this.pendingHeuristics ?? []);
+    // The best may be kept while the other zone picks, with the pressure that it has now.
+    this.best.measure();
   }
 
   private admitsPending(): boolean {
@@ -84,28 +109,43 @@ export class Contest {
     );
   }
 
+  /** Any candidate that reaches a limit counts, even one that loses before its pressure is looked at. */
+  private lookForLimit(nodes: readonly SUnit[]): void {
+    for (let i = 0; i < nodes.length && !this.gauge?.reachedLimit; i++) {
+      this.challenger.assign(nodes[i]);
+      this.challenger.measure();
+    }
+  }
+
+  /** Puts those of the first `count` nodes that have the highest score in `survivors`, and returns how many they are. */
+  private sieve(score: Score, nodes: readonly SUnit[], count: number): number {
+    const { challenger, survivors } = this;
+    let highest = -Infinity;
+    let kept = 0;
+    for (let i = 0; i < count; i++) {
+      const node = nodes[i];
+      challenger.assign(node);
+      const value = +score(challenger) || 0;
+      if (value < highest) continue;
+      if (value > highest) kept = 0;
+      highest = value;
+      survivors[kept++] = node;
+    }
+    return kept;
+  }
+
   /** Returns whether any of the nodes took the lead. */
-  private challenge(nodes: readonly SUnit[], first: number, heuristics: readonly Heuristic[]): boolean {
-    const { active, zone } = this;
-    active.length = 0;
-    for (let i = 0; i < heuristics.length; i++) if (heuristics[i].isActive?.(zone) ?? true) active.push(heuristics[i]);
+  private challenge(nodes: readonly SUnit[], first: number, end: number, heuristics: readonly Heuristic[]): boolean {
+    const active = heuristics.filter((heuristic) => heuristic.isActive?.(this.zone) ?? true);
     let hasNewLeader = false;
-    for (let i = first; i < nodes.length; i++) {
+    for (let i = first; i < end; i++) {
       const { challenger, best } = this;
-      this.enter(challenger, nodes[i]);
+      challenger.assign(nodes[i]);
       if (duel(active, challenger, best, this.duels) <= 0) continue;
       this.best = challenger;
       this.challenger = best;
       hasNewLeader = true;
     }
     return hasNewLeader;
-  }
-
-  private enter(slot: CandidateSlot, node: SUnit): void {
-    slot.node = node;
-    slot.instr = this.zone.graph.instrs[node];
-    if (!this.zone.seesPressure) return;
-    slot.clearPressure();
-    this.gauge?.measure(slot);
   }
 }

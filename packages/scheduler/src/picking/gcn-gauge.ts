@@ -3,7 +3,7 @@ import { RegFlag } from '@ms/mir';
 import type { GenericTracker } from '@ms/regpressure';
 import type { Code, Instr } from '@ms/targets';
 import type { GcnLimits } from '../strategy.js';
-import type { CandidateSlot, Gauge } from './gauge.js';
+import { type Changes, CRITICAL, EXCESS, type Gauge } from './gauge.js';
 
 /** Within this many VGPRs of their limit, as many as a wide load can add at once, excess SGPRs go unreported. */
 const VGPR_HEADROOM = 16;
@@ -21,7 +21,8 @@ export interface RegisterCounter {
   current(isTop: boolean): readonly number[];
   /** Fills in `change`. */
   preview(node: SUnit, isTop: boolean): void;
-  place(node: SUnit, isTop: boolean): void;
+  /** Returns whether this may have altered previews at the other end. */
+  place(node: SUnit, isTop: boolean): boolean;
 }
 
 function suitsEstimate({ operands }: Instr): boolean {
@@ -34,17 +35,17 @@ function suitsEstimate({ operands }: Instr): boolean {
 
 /** Counts whole tuples with the generic tracker, as LLVM does by default. */
 export class TupleCounter implements RegisterCounter {
-  readonly change: readonly number[];
+  readonly change: number[] = [0, 0];
   readonly largestStep: readonly number[];
-  private readonly isEstimated: boolean[];
+  /** By node: its latest change at the top, then at the bottom. */
+  private readonly previews: Int32Array;
 
   constructor(
     private readonly tracker: GenericTracker,
-    instrs: readonly Instr[],
+    private readonly instrs: readonly Instr[],
   ) {
-    this.change = tracker.change;
     this.largestStep = tracker.largestStep();
-    this.isEstimated = instrs.map(suitsEstimate);
+    this.previews = new Int32Array(4 * instrs.length);
   }
 
   current(isTop: boolean): readonly number[] {
@@ -52,13 +53,25 @@ export class TupleCounter implements RegisterCounter {
   }
 
   preview(node: SUnit, isTop: boolean): void {
-    if (isTop) this.tracker.previewTop(node);
-    else if (this.isEstimated[node]) this.tracker.estimateBottom(node);
-    else this.tracker.previewBottom(node);
+    const at = 4 * node + (isTop ? 0 : 2);
+    if (!this.tracker.isUnchanged(node, isTop)) this.previewAgain(node, isTop, at);
+    this.change[0] = this.previews[at];
+    this.change[1] = this.previews[at + 1];
   }
 
-  place(node: SUnit, isTop: boolean): void {
+  place(node: SUnit, isTop: boolean): boolean {
     this.tracker.place(node, isTop);
+    return this.tracker.touchesUnits(node);
+  }
+
+  private previewAgain(node: SUnit, isTop: boolean, at: number): void {
+    const { tracker } = this;
+    if (isTop) tracker.previewTop(node);
+    else if (suitsEstimate(this.instrs[node])) tracker.estimateBottom(node);
+    else tracker.previewBottom(node);
+    tracker.watch(node, isTop);
+    this.previews[at] = tracker.change[0];
+    this.previews[at + 1] = tracker.change[1];
   }
 }
 
@@ -72,18 +85,17 @@ export class GcnGauge implements Gauge {
     private readonly sets: readonly number[],
   ) {}
 
-  mayReport(isTop: boolean): boolean {
-    const { limits } = this;
-    const current = this.counter.current(isTop);
-    const step = this.counter.largestStep;
-    return (
-      step === undefined ||
-      current[0] + step[0] >= Math.min(limits.criticalSgprs, limits.excessSgprs) ||
-      current[1] + step[1] >= Math.min(limits.criticalVgprs, limits.excessVgprs)
-    );
+  mayReport(isTop: boolean): number {
+    const { limits, counter } = this;
+    if (counter.largestStep === undefined) return EXCESS | CRITICAL;
+    const current = counter.current(isTop);
+    const sgprs = current[0] + counter.largestStep[0];
+    const vgprs = current[1] + counter.largestStep[1];
+    const mayExceed = current[0] >= limits.excessSgprs || vgprs >= limits.excessVgprs;
+    return (mayExceed ? EXCESS : 0) | (sgprs >= limits.criticalSgprs || vgprs >= limits.criticalVgprs ? CRITICAL : 0);
   }
 
-  measure({ node, zone: { isTop }, excess, critical }: CandidateSlot): void {
+  measure(node: SUnit, isTop: boolean, { excess, critical }: Changes): void {
     const { counter, limits, sets } = this;
     const current = counter.current(isTop);
     counter.preview(node, isTop);
@@ -101,7 +113,7 @@ export class GcnGauge implements Gauge {
     if (excess.set >= 0 || critical.set >= 0) this.reachedLimit = true;
   }
 
-  place(node: SUnit, isTop: boolean): void {
-    this.counter.place(node, isTop);
+  place(node: SUnit, isTop: boolean): boolean {
+    return this.counter.place(node, isTop);
   }
 }

@@ -6,7 +6,7 @@ import type { RegionGraph } from '../region.js';
 import { Contest, duel } from './contest.js';
 import type { Gauge } from './gauge.js';
 import { isLoopLatencyLimited } from './loop-latency.js';
-import { balancePolicy, clearPolicy, hasPolicy, solitaryPolicy } from './policy.js';
+import { balancePolicy, hasPolicy, solitaryPolicy } from './policy.js';
 import { Workload } from './workload.js';
 import { ZoneState } from './zone.js';
 
@@ -25,18 +25,16 @@ export interface PickingRules {
 
 /** Puts the deepest data predecessor of each node first, so that a walk up the graph follows the critical path. */
 export function favourCriticalPath({ dag }: RegionGraph): void {
-  for (let node = 0; node < dag.size; node++) {
-    const edges = dag.preds(node);
-    if (edges.length < 2) continue;
-    let deepest = edges[0];
-    let dataEdges = 0;
-    for (let i = 0; i < edges.length; i++) {
-      if (dag.kind(edges[i]) !== EdgeKind.data) continue;
-      dataEdges++;
-      if (dag.depth(dag.from(edges[i])) > dag.depth(dag.from(deepest))) deepest = edges[i];
-    }
-    if (dataEdges >= 2) dag.swapToFront(deepest);
+  // A node's edges are still in the order of their ids, and one pass over those is kinder to the cache.
+  const deepest = new Int32Array(dag.size);
+  const dataEdges = new Int32Array(dag.size);
+  for (let edge = 0; edge < dag.edgeCount; edge++) {
+    const node = dag.to(edge);
+    if (dag.kind(edge) !== EdgeKind.data || dag.preds(node).length < 2) continue;
+    if (dataEdges[node]++ === 0) deepest[node] = dag.preds(node)[0];
+    if (dag.depth(dag.from(edge)) > dag.depth(dag.from(deepest[node]))) deepest[node] = edge;
   }
+  for (let node = 0; node < dag.size; node++) if (dataEdges[node] >= 2) dag.swapToFront(deepest[node]);
 }
 
 /** The picking loop: it grows a region's order from one end or both, a node at a time. */
@@ -115,16 +113,16 @@ export class ListScheduler {
   private pickFromBoth(): void {
     const { top, bottom } = this;
     if (this.placeOnlyChoice(bottom) || this.placeOnlyChoice(top)) return;
-    this.updateBest(bottom);
-    this.updateBest(top);
+    const isBottomPending = this.updateBest(bottom);
+    const isTopPending = this.updateBest(top);
     const duels = bottom.duels?.concat(top.duels ?? []);
     let winner: Contest;
     let waits: boolean;
-    if (bottom.isPending) {
+    if (isBottomPending) {
       // LLVM quirk: a pending best loses to the other zone's whatever the heuristics say, and the top to the bottom only alone.
       winner = top;
-      waits = top.isPending;
-    } else if (top.isPending) {
+      waits = isTopPending;
+    } else if (isTopPending) {
       const heuristics = this.rules.pendingHeuristics?.filter((heuristic) => heuristic.acrossZones) ?? [];
       winner = bottom;
       waits = duel(heuristics, top.best, bottom.best, undefined) !== 0;
@@ -141,17 +139,21 @@ export class ListScheduler {
     return node >= 0;
   }
 
-  /** A zone without a policy keeps its best until that is placed or a rival arrives, even if it is stale by then. */
-  private updateBest(contest: Contest): void {
+  /**
+   * Returns whether the zone's best is pending. A zone without a policy keeps its best until that is placed or a rival
+   * arrives, even if it is stale by then, and no longer counts it as pending.
+   */
+  private updateBest(contest: Contest): boolean {
     const { zone, best } = contest;
     balancePolicy(zone, this.criticalPath);
-    if (best.node >= 0 && !this.isPlaced[best.node] && !zone.hasNewcomer && !hasPolicy(zone)) {
-      contest.isPending = false;
-      return;
+    if (best.node >= 0 && !this.isPlaced[best.node] && !zone.hasNewcomer && !hasPolicy(zone)) return false;
+    if (this.graph.phase === 'post-ra') {
+      // LLVM quirk: after allocation the policy decides only whether to search again, and both zones go by the top's clock.
+      zone.setPolicy(false, 0, 0);
+      zone.version++;
     }
-    // LLVM quirk: after allocation the policy decides only whether to search again.
-    if (this.graph.phase === 'post-ra') clearPolicy(zone);
     contest.search();
+    return contest.isPending;
   }
 
   private place(node: SUnit, zone: ZoneState, waits: boolean, duels: readonly Duel[] | undefined): void {
@@ -168,10 +170,10 @@ export class ListScheduler {
     isPlaced[node] = 1;
     while (isPlaced[this.firstUnplaced]) this.firstUnplaced++;
     while (this.lastUnplaced > 0 && isPlaced[this.lastUnplaced]) this.lastUnplaced--;
-    rules.gauge?.place(node, isTop);
+    if (rules.gauge?.place(node, isTop)) zone.opposite.version++;
     zone.issue(node);
     const order = isTop ? this.topOrder : this.bottomOrder;
-    if (graph.phase === 'pre-ra') this.gatherPhysicalCopies(node, isTop, order);
+    if (graph.phase === 'pre-ra' && zone.workload.hasCopies) this.gatherPhysicalCopies(node, isTop, order);
     order.push(node);
     zone.releaseNeighbours(node);
   }

@@ -1,12 +1,5 @@
 import type { ZoneState } from './zone.js';
 
-/** Leaves a zone with nothing to spare, demand or hurry. */
-export function clearPolicy(zone: ZoneState): void {
-  zone.reducesLatency = false;
-  zone.reducedResource = 0;
-  zone.demandedResource = 0;
-}
-
 export function hasPolicy(zone: ZoneState): boolean {
   return zone.reducesLatency || zone.reducedResource !== 0 || zone.demandedResource !== 0;
 }
@@ -23,14 +16,14 @@ export function balancePolicy(zone: ZoneState, criticalPath: number): void {
   const isRestResourceLimited = remaining[bottleneck] + executed[bottleneck] > (latency + 1) * ticksPerCycle;
   const isBehind = zone.graph.phase === 'post-ra' || (zone.cycle > 0 && zone.cycle + latency > criticalPath);
   const isShared = zone.busiest === bottleneck;
-  zone.reducesLatency = isBehind && !isRestResourceLimited;
-  zone.reducedResource = zone.isResourceLimited && !isShared ? zone.busiest : 0;
-  zone.demandedResource = isRestResourceLimited && !isShared ? bottleneck : 0;
+  zone.setPolicy(
+    isBehind && !isRestResourceLimited,
+    zone.isResourceLimited && !isShared ? zone.busiest : 0,
+    isRestResourceLimited && !isShared ? bottleneck : 0,
+  );
 }
 
 /** The policy of a zone that schedules a region alone. Before allocation LLVM gives it none. */
 export function solitaryPolicy(zone: ZoneState): void {
-  if (zone.graph.phase === 'pre-ra') return;
-  zone.reducesLatency = true;
-  zone.reducedResource = zone.isResourceLimited ? zone.busiest : 0;
+  if (zone.graph.phase === 'post-ra') zone.setPolicy(true, zone.isResourceLimited ? zone.busiest : 0, 0);
 }

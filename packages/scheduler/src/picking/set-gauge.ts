@@ -1,11 +1,11 @@
 import type { SUnit } from '@ms/dag';
 import type { GenericTracker } from '@ms/regpressure';
 import type { Code } from '@ms/targets';
-import type { CandidateSlot, Gauge } from './gauge.js';
+import { type Changes, CRITICAL, EXCESS, type Gauge, PEAK } from './gauge.js';
 
 /** Measures candidates against a target's pressure sets. Each change names the first set that is concerned. */
 export class SetGauge implements Gauge {
-  readonly reachedLimit = false;
+  readonly reachedLimit = undefined;
   private readonly limits: number[];
   /** For the sets that overflowed in the incoming order, the highest pressure scheduled so far; otherwise -1. */
   private readonly criticalPeaks: number[];
@@ -20,11 +20,11 @@ export class SetGauge implements Gauge {
     this.criticalPeaks = tracker.sets.map((set, i) => (tracker.regionPeak[i] > code.pressureLimit(set) ? 0 : -1));
   }
 
-  mayReport(): boolean {
-    return true;
+  mayReport(): number {
+    return EXCESS | CRITICAL | PEAK;
   }
 
-  measure({ node, zone: { isTop }, excess, critical, peak }: CandidateSlot): void {
+  measure(node: SUnit, isTop: boolean, { excess, critical, peak }: Changes): void {
     const { tracker, limits, criticalPeaks } = this;
     const { sets, change, deadChange, regionPeak } = tracker;
     const frontier = tracker.frontierAt(isTop);
@@ -45,7 +45,7 @@ export class SetGauge implements Gauge {
     }
   }
 
-  place(node: SUnit, isTop: boolean): void {
+  place(node: SUnit, isTop: boolean): boolean {
     const { tracker, criticalPeaks } = this;
     tracker.estimateBottom(node);
     tracker.place(node, isTop);
@@ -53,5 +53,6 @@ export class SetGauge implements Gauge {
     for (let i = 0; i < criticalPeaks.length; i++) {
       if (criticalPeaks[i] >= 0 && tracker.change[i] !== 0) criticalPeaks[i] = Math.max(criticalPeaks[i], peak[i]);
     }
+    return true;
   }
 }

@@ -16,6 +16,14 @@ function leastCommonMultiple(a: number, b: number): number {
 /** Bits of {@link Workload.traits}. */
 export const USES_RESERVED = 1;
 export const USES_UNBUFFERED = 2;
+export const IS_PHYSICAL_COPY = 4;
+
+function isPhysicalCopy({ isCopy, desc, operands }: Instr): boolean {
+  if (isCopy) return operands[0].physReg !== 0 || operands[1].physReg !== 0;
+  if (!desc.isMoveImmediate) return false;
+  for (let i = 0; i < desc.numDefs; i++) if (operands[i].physReg === 0) return false;
+  return true;
+}
 
 /**
  * What a region asks of the processor. Work is counted in ticks, `ticksPerCycle` to the cycle, so that resources with
@@ -30,6 +38,7 @@ export class Workload {
   /** By node. */
   readonly traits: number[] = [];
   readonly hasReservations: boolean;
+  readonly hasCopies: boolean;
 
   constructor(
     readonly model: SchedModel,
@@ -47,7 +56,7 @@ export class Workload {
     for (let node = 0; node < instrs.length; node++) {
       this.remaining[0] += instrs[node].microOps * this.ticksPerUse[0];
       const uses = resourceUses(instrs[node]);
-      let traits = 0;
+      let traits = isPhysicalCopy(instrs[node]) ? IS_PHYSICAL_COPY : 0;
       for (let i = 0; i < uses.length; i++) {
         const { bufferSize } = resources[uses[i].resource];
         traits |= bufferSize === 0 ? USES_RESERVED : bufferSize === 1 ? USES_UNBUFFERED : 0;
@@ -56,6 +65,7 @@ export class Workload {
       this.traits.push(traits);
       allTraits |= traits;
     }
+    this.hasCopies = (allTraits & IS_PHYSICAL_COPY) !== 0;
     this.hasReservations = (allTraits & USES_RESERVED) !== 0;
   }
 

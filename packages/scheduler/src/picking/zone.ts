@@ -2,9 +2,10 @@ import type { SUnit } from '@ms/dag';
 import type { HazardRecognizer } from '@ms/targets';
 import type { Zone } from '../heuristic.js';
 import type { RegionGraph } from '../region.js';
+import { CRITICAL, EXCESS, PEAK } from './gauge.js';
 import { ReadyQueue } from './ready-queue.js';
 import { Reservations } from './reservations.js';
-import { resourceUses, USES_RESERVED, USES_UNBUFFERED, type Workload } from './workload.js';
+import { IS_PHYSICAL_COPY, resourceUses, USES_RESERVED, USES_UNBUFFERED, type Workload } from './workload.js';
 
 /** The most nodes that compete in one zone; the rest wait as pending. It bounds the cost of a pick. */
 export const QUEUE_LIMIT = 256;
@@ -22,7 +23,10 @@ export class ZoneState implements Zone {
   demandedResource = 0;
   isLoopLatencyLimited = false;
   ignoresLatency = false;
-  seesPressure = false;
+  /** The pressure changes that its candidates can have now, as bits. */
+  reported = 0;
+  /** Counts the events that can change which of its nodes is best. */
+  version = 0;
   /** Whether a node has become ready since this was last cleared. */
   hasNewcomer = false;
   readonly available: ReadyQueue;
@@ -39,6 +43,7 @@ export class ZoneState implements Zone {
   private readonly left: Int32Array;
   private readonly weakLeft: Int32Array;
   private readonly reservations: Reservations | undefined;
+  private physicalCopies = 0;
   private expectedLatency = 0;
   private earliestReady = NO_CYCLE;
   private mayReleasePending = false;
@@ -64,11 +69,32 @@ export class ZoneState implements Zone {
     this.pending = new ReadyQueue(slots);
     this.executed = workload.remaining.map(() => 0);
     this.reservations = workload.hasReservations ? new Reservations(workload.model.resources, isTop) : undefined;
-    for (let node = 0; node < size; node++) {
-      const edges = isTop ? dag.preds(node) : dag.succs(node);
-      for (let i = 0; i < edges.length; i++) if (dag.isWeak(edges[i])) this.weakLeft[node]++;
-      this.left[node] = edges.length - this.weakLeft[node];
+    for (let node = 0; node < size; node++) this.left[node] = (isTop ? dag.preds(node) : dag.succs(node)).length;
+    for (const edge of dag.weakEdges) {
+      const node = isTop ? dag.to(edge) : dag.from(edge);
+      this.weakLeft[node]++;
+      this.left[node]--;
     }
+  }
+
+  get holdsPhysicalCopy(): boolean {
+    return this.physicalCopies > 0;
+  }
+
+  mayReach(limit: 'excess' | 'critical' | 'peak'): boolean {
+    return (this.reported & (limit === 'excess' ? EXCESS : limit === 'critical' ? CRITICAL : PEAK)) !== 0;
+  }
+
+  setPolicy(reducesLatency: boolean, reducedResource: number, demandedResource: number): void {
+    const isSame =
+      reducesLatency === this.reducesLatency &&
+      reducedResource === this.reducedResource &&
+      demandedResource === this.demandedResource;
+    if (isSame) return;
+    this.reducesLatency = reducesLatency;
+    this.reducedResource = reducedResource;
+    this.demandedResource = demandedResource;
+    this.version++;
   }
 
   get scheduledLatency(): number {
@@ -100,6 +126,8 @@ export class ZoneState implements Zone {
   /** Queues a node whose binding edges on this side are all met. */
   enqueue(node: SUnit): void {
     this.hasNewcomer = true;
+    this.version++;
+    if (this.workload.traits[node] & IS_PHYSICAL_COPY) this.physicalCopies++;
     this.earliestReady = Math.min(this.earliestReady, this.readyCycles[node]);
     (this.available.nodes.length < QUEUE_LIMIT && this.canIssue(node) ? this.available : this.pending).add(node);
     if (this.longestCount > 0) this.noteAhead(node);
@@ -108,6 +136,8 @@ export class ZoneState implements Zone {
   /** Takes a node off whichever queue holds it, if any does. */
   dequeue(node: SUnit): void {
     if (this.left[node] !== 0) return;
+    this.version++;
+    if (this.workload.traits[node] & IS_PHYSICAL_COPY) this.physicalCopies--;
     (this.available.has(node) ? this.available : this.pending).remove(node);
     if (this.longestCount > 0 && this.latencyAhead(node) === this.longestAhead) this.longestCount--;
   }
@@ -125,7 +155,10 @@ export class ZoneState implements Zone {
         continue;
       }
       readyCycles[next] = Math.max(readyCycles[next], readyCycles[node] + dag.latency(edge));
-      if (--this.left[next] === 0 && next !== exit && !this.isPlaced[next]) this.enqueue(next);
+      if (--this.left[next] !== 0 || next === exit || this.isPlaced[next]) continue;
+      this.enqueue(next);
+      // The other zone's bias for a copy depends on whether anything is left on this side.
+      if (this.workload.traits[next] & IS_PHYSICAL_COPY) this.opposite.version++;
     }
   }
 
@@ -139,6 +172,7 @@ export class ZoneState implements Zone {
         if (this.hasHazard(node)) {
           this.available.remove(node);
           this.pending.add(node);
+          this.version++;
         } else {
           i++;
         }
@@ -208,6 +242,7 @@ export class ZoneState implements Zone {
     this.dependentLatency = elapsed < 0 ? 0 : Math.max(0, this.dependentLatency - elapsed);
     for (let i = 0; this.hazards !== undefined && i < elapsed; i++) this.hazards.nextCycle();
     this.cycle += elapsed;
+    this.version++;
     this.mayReleasePending = true;
     this.checkResourceLimit();
   }
@@ -226,6 +261,7 @@ export class ZoneState implements Zone {
       if (this.canIssue(node)) {
         pending.remove(node);
         available.add(node);
+        this.version++;
       } else {
         i++;
       }

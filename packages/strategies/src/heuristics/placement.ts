@@ -1,4 +1,4 @@
-import type { Candidate, Heuristic } from '@ms/scheduler';
+import { type Candidate, prefer } from '@ms/scheduler';
 
 /** 1 to place the node now, -1 to put it off, and 0 if it touches no physical register as a copy or a constant. */
 function physicalBias({ instr, zone, node }: Candidate): number {
@@ -14,41 +14,28 @@ function physicalBias({ instr, zone, node }: Candidate): number {
   return zone.isTop ? -1 : 1;
 }
 
-export const physicalRegister: Heuristic = {
-  name: 'physical-register',
+export const physicalRegister = prefer('physical-register', physicalBias, {
   acrossZones: true,
-  compare: (challenger, best) => physicalBias(challenger) - physicalBias(best),
-  value: physicalBias,
-};
+  isActive: (zone) => zone.holdsPhysicalCopy,
+});
 
 function continuesCluster({ zone: { graph, previous }, node }: Candidate): number {
   const group = graph.clusterOf(node);
   return Number(group >= 0 && group === graph.clusterOf(previous));
 }
 
-export const cluster: Heuristic = {
-  name: 'cluster',
+export const cluster = prefer('cluster', continuesCluster, {
   acrossZones: true,
   isActive: ({ graph, previous }) => graph.clusterOf(previous) >= 0,
-  compare: (challenger, best) => continuesCluster(challenger) - continuesCluster(best),
-  value: continuesCluster,
-};
+});
 
-export const weakEdges: Heuristic = {
-  name: 'weak-edges',
-  compare: (challenger, best) => best.zone.weakEdgesLeft(best.node) - best.zone.weakEdgesLeft(challenger.node),
+export const weakEdges = prefer('weak-edges', ({ zone, node }) => 0 - zone.weakEdgesLeft(node), {
+  isActive: ({ graph }) => graph.dag.weakEdges.length > 0,
   value: ({ zone, node }) => zone.weakEdgesLeft(node),
-};
+});
 
-export const nodeOrder: Heuristic = {
-  name: 'node-order',
-  compare: (challenger, best) => (best.zone.isTop ? best.node - challenger.node : challenger.node - best.node),
+export const nodeOrder = prefer('node-order', ({ zone, node }) => (zone.isTop ? 0 - node : node), {
   value: ({ node }) => node,
-};
+});
 
-export const firstNode: Heuristic = {
-  name: 'first-node',
-  acrossZones: true,
-  compare: (challenger, best) => best.node - challenger.node,
-  value: ({ node }) => node,
-};
+export const firstNode = prefer('first-node', ({ node }) => 0 - node, { acrossZones: true, value: ({ node }) => node });

@@ -1,45 +1,51 @@
-import type { Candidate, Heuristic, PressureChange, Zone } from '@ms/scheduler';
+import type { Candidate, Heuristic, PressureChange } from '@ms/scheduler';
 
-const NO_SET_RANK = 2 ** 30;
+// A score packs a set above a number of units, which fits in 16 bits as it does in LLVM.
+const SET_STEP = 2 ** 16;
+const NO_SET = 2 ** 12;
+const RELIEF = 2 ** 29;
 
-function compareChanges(challenger: PressureChange, best: PressureChange, isSameZone: boolean): number {
-  const relieves = challenger.units < 0;
-  if (relieves !== best.units < 0) return relieves ? 1 : -1;
-  // The two ends of a region hold different values, so their amounts don't compare.
-  if (!isSameZone) return 0;
-  if (challenger.set === best.set) return best.units - challenger.units;
-  // Lower sets are smaller: load the larger set, and relieve the smaller.
-  const rank = (challenger.set < 0 ? NO_SET_RANK : challenger.set) - (best.set < 0 ? NO_SET_RANK : best.set);
-  return relieves ? -rank : rank;
+/** Any relief beats any load. Lower sets are smaller: it is better to load a larger set, and to relieve a smaller. */
+function scoreOf({ set, units }: PressureChange): number {
+  return (units < 0 ? RELIEF - set * SET_STEP : (set < 0 ? NO_SET : set) * SET_STEP) - units;
 }
 
-function describe({ zone }: Candidate, { set, units }: PressureChange): string {
-  if (set < 0) return 'within the limit';
-  return `${zone.graph.code.target.registers.pressureSets[set].name} ${units < 0 ? units : `+${units}`}`;
+function pressureHeuristic(
+  limit: 'excess' | 'critical' | 'peak',
+  changeOf: (candidate: Candidate) => PressureChange,
+  score: (candidate: Candidate) => number,
+): Heuristic {
+  // The two ends of a region hold different values, so between them only the fact of relief compares.
+  const compare = (challenger: Candidate, best: Candidate): number =>
+    challenger.zone === best.zone
+      ? score(challenger) - score(best)
+      : Number(changeOf(challenger).units < 0) - Number(changeOf(best).units < 0);
+  return {
+    name: `${limit}-pressure`,
+    acrossZones: true,
+    isActive: (zone) => zone.mayReach(limit),
+    compare: Object.assign(compare, { scores: [score] }),
+    value(candidate) {
+      const { set, units } = changeOf(candidate);
+      if (set < 0) return 'within the limit';
+      return `${candidate.zone.graph.code.target.registers.pressureSets[set].name} ${units < 0 ? units : `+${units}`}`;
+    },
+  };
 }
 
-const seesPressure = (zone: Zone): boolean => zone.seesPressure;
-
-export const excessPressure: Heuristic = {
-  name: 'excess-pressure',
-  acrossZones: true,
-  isActive: seesPressure,
-  compare: (challenger, best) => compareChanges(challenger.excess, best.excess, challenger.zone === best.zone),
-  value: (candidate) => describe(candidate, candidate.excess),
-};
-
-export const criticalPressure: Heuristic = {
-  name: 'critical-pressure',
-  acrossZones: true,
-  isActive: seesPressure,
-  compare: (challenger, best) => compareChanges(challenger.critical, best.critical, challenger.zone === best.zone),
-  value: (candidate) => describe(candidate, candidate.critical),
-};
-
-export const peakPressure: Heuristic = {
-  name: 'peak-pressure',
-  acrossZones: true,
-  isActive: seesPressure,
-  compare: (challenger, best) => compareChanges(challenger.peak, best.peak, challenger.zone === best.zone),
-  value: (candidate) => describe(candidate, candidate.peak),
-};
+// Each score is a function of its own, so that the engine can inline all of it.
+export const excessPressure = pressureHeuristic(
+  'excess',
+  ({ excess }) => excess,
+  ({ excess }) => scoreOf(excess),
+);
+export const criticalPressure = pressureHeuristic(
+  'critical',
+  ({ critical }) => critical,
+  ({ critical }) => scoreOf(critical),
+);
+export const peakPressure = pressureHeuristic(
+  'peak',
+  ({ peak }) => peak,
+  ({ peak }) => scoreOf(peak),
+);

@@ -1,26 +1,19 @@
-import type { Candidate, Heuristic, Zone } from '@ms/scheduler';
+import { type Candidate, type Heuristic, prefer, type Zone } from '@ms/scheduler';
 
-function latencyBehind({ zone, node }: Candidate): number {
-  return zone.isTop ? zone.graph.dag.depth(node) : zone.graph.dag.height(node);
+/** The latency behind a node matters only beyond what the zone has already covered. */
+function uncoveredLatency({ zone, node }: Candidate): number {
+  const { dag } = zone.graph;
+  return Math.min(0, zone.scheduledLatency - (zone.isTop ? dag.depth(node) : dag.height(node)));
 }
 
 function latencyAhead({ zone, node }: Candidate): number {
   return zone.isTop ? zone.graph.dag.height(node) : zone.graph.dag.depth(node);
 }
 
-/** Latency behind a node matters only beyond what the zone has already covered; then the longer path ahead wins. */
-function compareLatency(challenger: Candidate, best: Candidate): number {
-  const covered = best.zone.scheduledLatency;
-  return (
-    Math.max(covered, latencyBehind(best)) - Math.max(covered, latencyBehind(challenger)) ||
-    latencyAhead(challenger) - latencyAhead(best)
-  );
-}
-
-function latencyHeuristic(name: string, isActive: (zone: Zone) => boolean): Heuristic {
+function latencyHeuristic(name: string, isActive?: (zone: Zone) => boolean): Heuristic {
   const value = ({ zone, node }: Candidate): string =>
     `depth ${zone.graph.dag.depth(node)}, height ${zone.graph.dag.height(node)}`;
-  return { name, isActive, compare: compareLatency, value };
+  return prefer(name, [uncoveredLatency, latencyAhead], { isActive, value });
 }
 
 export const latency = latencyHeuristic(
@@ -30,24 +23,20 @@ export const latency = latencyHeuristic(
 
 export const loopLatency = latencyHeuristic('loop-latency', (zone) => zone.isLoopLatencyLimited && zone.issued === 0);
 
-export const criticalPath = latencyHeuristic('critical-path', () => true);
+export const criticalPath = latencyHeuristic('critical-path');
 
-export const stall: Heuristic = {
-  name: 'stall',
-  compare: (challenger, best) => best.zone.stall(best.node) - best.zone.stall(challenger.node),
+export const stall = prefer('stall', ({ zone, node }) => 0 - zone.stall(node), {
   value: ({ zone, node }) => zone.stall(node),
-};
+});
 
 function stallFromTop({ zone, node }: Candidate): number {
   return (zone.isTop ? zone : zone.opposite).stall(node);
 }
 
-export const topStall: Heuristic = {
-  name: 'top-stall',
+export const topStall = prefer('top-stall', (candidate) => 0 - stallFromTop(candidate), {
   acrossZones: true,
-  compare: (challenger, best) => stallFromTop(best) - stallFromTop(challenger),
   value: stallFromTop,
-};
+});
 
 /** A load counts as long when it takes more than this many times its rival's latency. */
 const LONG_LOAD_RATIO = 10;
@@ -66,23 +55,25 @@ export const longLoad: Heuristic = {
 function cyclesOn({ instr }: Candidate, resource: number): number {
   const uses = instr.schedClass?.resources;
   let cycles = 0;
-  for (let i = 0; uses !== undefined && i < uses.length; i++)
+  for (let i = 0; uses !== undefined && i < uses.length; i++) {
     if (uses[i].resource === resource) cycles += uses[i].releaseAt;
+  }
   return cycles;
 }
 
-export const spareResource: Heuristic = {
-  name: 'spare-resource',
-  isActive: (zone) => zone.reducedResource !== 0,
-  compare: (challenger, best) =>
-    cyclesOn(best, best.zone.reducedResource) - cyclesOn(challenger, best.zone.reducedResource),
-  value: (candidate) => cyclesOn(candidate, candidate.zone.reducedResource),
-};
+export const spareResource = prefer(
+  'spare-resource',
+  (candidate) => 0 - cyclesOn(candidate, candidate.zone.reducedResource),
+  {
+    isActive: (zone) => zone.reducedResource !== 0,
+    value: (candidate) => cyclesOn(candidate, candidate.zone.reducedResource),
+  },
+);
 
-export const demandResource: Heuristic = {
-  name: 'demand-resource',
-  isActive: (zone) => zone.demandedResource !== 0,
-  compare: (challenger, best) =>
-    cyclesOn(challenger, best.zone.demandedResource) - cyclesOn(best, best.zone.demandedResource),
-  value: (candidate) => cyclesOn(candidate, candidate.zone.demandedResource),
-};
+export const demandResource = prefer(
+  'demand-resource',
+  (candidate) => cyclesOn(candidate, candidate.zone.demandedResource),
+  {
+    isActive: (zone) => zone.demandedResource !== 0,
+  },
+);

@@ -43,25 +43,45 @@ function isOnChip(space: number): boolean {
   return space === Space.local || space === Space.private;
 }
 
-export function amdgpuMemoryRules(code: Code): MemoryRules {
-  const addresses = new Map<Instr, Address | undefined>();
-  const addressOf = (instr: Instr): Address | undefined => {
-    let address = addresses.get(instr);
-    if (address === undefined && !addresses.has(instr)) {
-      address = instr.memOperands.length === 1 ? code.target.address(code, instr) : undefined;
-      addresses.set(instr, address);
-    }
-    return address;
-  };
+/** What the rules need of an instruction. A large region asks about each some hundreds of times. */
+interface Access {
+  readonly path: Path;
+  /** Equal for equal base operands; -1 if the address is not known. */
+  readonly base: number;
+  readonly offset: number;
+  readonly size: number;
+}
 
-  const areOffsetsApart = (a: Instr, b: Instr): boolean => {
-    const first = addressOf(a);
-    const second = addressOf(b);
-    if (!first || !second || first.bases.length !== second.bases.length) return false;
-    for (let i = 0; i < first.bases.length; i++) if (!isSameOperand(first.bases[i], second.bases[i])) return false;
-    const { size } = (first.offset <= second.offset ? a : b).memOperands[0];
-    return size !== undefined && size <= Math.abs(first.offset - second.offset);
+function areOffsetsApart(a: Access, b: Access): boolean {
+  return a.base >= 0 && a.base === b.base && (a.offset <= b.offset ? a.size : b.size) <= Math.abs(a.offset - b.offset);
+}
+
+export function amdgpuMemoryRules(code: Code): MemoryRules {
+  const accesses = new Array<Access | undefined>(code.instrs.length);
+  /** Lists of base operands, each with its number, by the registers in them. */
+  const bases = new Map<string, { operands: Address['bases']; number: number }[]>();
+  let baseCount = 0;
+
+  const numberOf = (operands: Address['bases']): number => {
+    const key = operands.map(({ virtualReg, physReg }) => `${virtualReg} ${physReg}`).join();
+    const alike = bases.get(key) ?? [];
+    const same = alike.find((other) => operands.every((operand, i) => isSameOperand(operand, other.operands[i])));
+    if (same === undefined) bases.set(key, [...alike, { operands, number: baseCount }]);
+    return same?.number ?? baseCount++;
   };
+  const decode = (instr: Instr): Access => {
+    const address = instr.memOperands.length === 1 ? code.target.address(code, instr) : undefined;
+    const size = instr.memOperands[0]?.size ?? Number.MAX_VALUE;
+    const access = {
+      path: pathOf(instr),
+      base: address ? numberOf(address.bases) : -1,
+      offset: address?.offset ?? 0,
+      size,
+    };
+    if (instr.id >= 0) accesses[instr.id] = access;
+    return access;
+  };
+  const accessOf = (instr: Instr): Access => (instr.id >= 0 ? accesses[instr.id] : undefined) ?? decode(instr);
 
   const comesFromHost = (flat: IrValue, onChip: IrValue): boolean => {
     const object = underlyingObject(flat);
@@ -73,11 +93,13 @@ export function amdgpuMemoryRules(code: Code): MemoryRules {
 
   return {
     areDisjoint(a, b) {
-      const first = pathOf(a);
-      const second = pathOf(b);
+      const earlier = accessOf(a);
+      const later = accessOf(b);
+      const first = earlier.path;
+      const second = later.path;
       if (first === 'any' || first === 'other' || second === 'any') return false;
-      if (first === second) return areOffsetsApart(a, b);
-      return neverMeet(first, second) || (isFlatPath(first) && isFlatPath(second) && areOffsetsApart(a, b));
+      if (first === second) return areOffsetsApart(earlier, later);
+      return neverMeet(first, second) || (isFlatPath(first) && isFlatPath(second) && areOffsetsApart(earlier, later));
     },
     arePointersDisjoint(a, b) {
       if (areSpacesDisjoint(a.addressSpace, b.addressSpace)) return a.opcode !== 'unknown' && b.opcode !== 'unknown';
