@@ -19,12 +19,11 @@ function mustStayInOrder({ code, dag }: RegionGraph, earlier: SUnit, later: SUni
 
 /**
  * An export counts as a memory barrier, but nothing has to wait for one. This removes those edges, and joins up what
- * was ordered through them.
+ * was ordered through them. Returns what each export followed only through earlier exports.
  */
-function releaseSuccessors(graph: RegionGraph, exports: ReadonlySet<SUnit>): void {
+function releaseSuccessors(graph: RegionGraph, exports: ReadonlySet<SUnit>): Map<SUnit, SUnit[]> {
   const { dag } = graph;
   const isBarrier = (edge: number) => dag.kind(edge) === EdgeKind.barrier;
-  /** What was ordered before an export only through earlier exports. */
   const inherited = new Map<SUnit, SUnit[]>();
   for (const node of exports) {
     const direct = dag.preds(node).flatMap((edge) => (isBarrier(edge) ? [dag.from(edge)] : []));
@@ -45,6 +44,37 @@ function releaseSuccessors(graph: RegionGraph, exports: ReadonlySet<SUnit>): voi
       }
     }
   }
+  return inherited;
+}
+
+/** Links the exports in this order, and puts all that they wait for ahead of the first. A link that would close a cycle is left out. */
+function buildChain({ dag }: RegionGraph, chain: readonly SUnit[], exports: ReadonlySet<SUnit>): void {
+  for (let i = 1; i < chain.length; i++) {
+    for (const edge of dag.preds(chain[i])) {
+      if (!dag.isWeak(edge) && !exports.has(dag.from(edge))) dag.addEdge(dag.from(edge), chain[0]);
+    }
+    dag.addEdge(chain[i - 1], chain[i], EdgeKind.barrier);
+    dag.addEdge(chain[i - 1], chain[i], EdgeKind.cluster);
+  }
+}
+
+/** Adds the orders that a chain with missing links has lost, which LLVM does not. False if one can no longer hold. */
+function restoreOrders(
+  { dag, instrs }: RegionGraph,
+  exports: ReadonlySet<SUnit>,
+  inherited: ReadonlyMap<SUnit, readonly SUnit[]>,
+): boolean {
+  let lastPosition: SUnit[] = [];
+  let lastOther: SUnit[] = [];
+  for (const node of exports) {
+    const isPosition = exportsPosition(instrs[node]);
+    const required = [...(inherited.get(node) ?? []), ...lastPosition, ...(isPosition ? [] : lastOther)];
+    if (!required.every((earlier) => dag.reaches(earlier, node) || dag.addEdge(earlier, node, EdgeKind.barrier)))
+      return false;
+    if (isPosition) lastPosition = [node];
+    else lastOther = [node];
+  }
+  return true;
 }
 
 /** AMDGPU: issues a region's exports in one run, positions first, as the rasterizer waits for those. */
@@ -55,18 +85,22 @@ export function exportCluster(): Mutation {
     apply(graph) {
       const { code, dag, instrs } = graph;
       if (code.gcn === undefined || !instrs.some(isExport)) return;
-      const exports = new Set([...instrs.keys()].filter((node) => isExport(instrs[node])));
-      releaseSuccessors(graph, exports);
-      const chain = [...exports].sort(
-        (a, b) => Number(exportsPosition(instrs[b])) - Number(exportsPosition(instrs[a])),
+      const inOrder = [...instrs.keys()].filter((node) => isExport(instrs[node]));
+      const exports = new Set(inOrder);
+      const inherited = releaseSuccessors(graph, exports);
+      const firstLink = dag.edgeCount;
+      const rank = (node: SUnit) => (exportsPosition(instrs[node]) ? 0 : 1);
+      buildChain(
+        graph,
+        inOrder.toSorted((a, b) => rank(a) - rank(b)),
+        exports,
       );
-      for (let i = 1; i < chain.length; i++) {
-        for (const edge of dag.preds(chain[i])) {
-          if (!dag.isWeak(edge) && !exports.has(dag.from(edge))) dag.addEdge(dag.from(edge), chain[0]);
-        }
-        dag.addEdge(chain[i - 1], chain[i], EdgeKind.barrier);
-        dag.addEdge(chain[i - 1], chain[i], EdgeKind.cluster);
-      }
+      if (restoreOrders(graph, exports, inherited)) return;
+
+      // Registers or barriers keep the positions from going first, so the exports stay as they were.
+      for (let edge = firstLink; edge < dag.edgeCount; edge++) dag.removeEdge(edge);
+      for (let i = 1; i < inOrder.length; i++) dag.addEdge(inOrder[i - 1], inOrder[i], EdgeKind.barrier);
+      buildChain(graph, inOrder, exports);
     },
   };
 }

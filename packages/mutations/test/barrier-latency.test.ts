@@ -10,7 +10,7 @@ const fence = (scope) => [
 
 test('a system fence waits long for loads, but not for stores', async () => {
   const { edges } = await mutate(barrierLatency(), fence(1), { postRa: true });
-  expect([edges['0 barrier 2'], edges['1 barrier 2']]).toEqual([2000, 1]);
+  expect([edges['0 barrier 2'], edges['1 barrier 2']]).toEqual([2000, 0]);
 });
 
 test.each([

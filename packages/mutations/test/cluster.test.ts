@@ -70,3 +70,17 @@ test('a load passes exports, but not a store to the same place before them', asy
   const { graph } = await mutate(exportCluster(), [store(1, 0), exp(32), exp(33), load(2, 0)], postRa);
   expect([0, 1, 2].map((node) => graph.dag.reaches(node, 3))).toEqual([true, false, false]);
 });
+
+test('a position that cannot go first still follows the earlier ones and the barrier before it', async () => {
+  const instrs = [exp(12), exp(32, 1), '$vgpr1 = V_MOV_B32_e32 0', 'S_BARRIER', exp(33), exp(13), exp(14, 1), exp(34)];
+  const { dag } = (await mutate(exportCluster(), instrs, postRa)).graph;
+  const orders = [
+    [0, 5],
+    [3, 5],
+    [5, 6],
+    [1, 4],
+    [4, 7],
+    [6, 7],
+  ];
+  expect(orders.filter(([earlier, later]) => !dag.reaches(earlier, later))).toEqual([]);
+});
