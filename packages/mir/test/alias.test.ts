@@ -104,6 +104,17 @@ describe('offsets from one pointer', () => {
     expect(alias(element('b', '%p', 'i64 1'), '%ir.p + 2')).toBe('partial');
   });
 
+  test.each([
+    ['no', 'sgt i64 %i, 0', 'label %then, label %else'],
+    ['no', 'eq i64 %i, 0', 'label %else, label %then'],
+    ['may', 'eq i64 %i, 0', 'label %then, label %else'],
+    ['may', 'sgt i64 %i, -1', 'label %then, label %else'],
+    ['may', 'ne i64 %i, 0', 'label %then, label %around'],
+  ])('%s where only `icmp %s` and `br %s` could show that the index is not zero', (expected, compare, targets) => {
+    const guard = `%t = icmp ${compare}; br i1 %t, ${targets}; around:; br label %then; else:; ret void; then:`;
+    expect(alias(`${guard}; ${element('a', '%p', 'i64 %i')}`, '%ir.a', '%ir.p')).toBe(expected);
+  });
+
   test('two pointers that advance together stay apart', () => {
     const loop = (step) =>
       `${element('x', '%p', 'i64 1')}; br label %loop; loop:; %a = phi ptr [ %p, %entry ], [ %a1, %loop ]; ` +

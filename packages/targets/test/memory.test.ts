@@ -39,6 +39,7 @@ const [global, flat] = [vmem('GLOBAL_STORE_DWORD'), vmem('FLAT_STORE_DWORD')];
 const scratch = (place = '') =>
   `SCRATCH_STORE_DWORD $vgpr9, $vgpr4, 0, 0, implicit $exec, implicit $flat_scr ${into(place)}`;
 const load = (place) => `$vgpr8 = GLOBAL_LOAD_DWORD $vgpr6_vgpr7, 0, 0, implicit $exec :: (load (s32) from ${place})`;
+const transfer = `GLOBAL_LOAD_LDS_DWORD $vgpr0_vgpr1, 0, 0, implicit $m0, implicit $exec ${into('%ir.shared')}, (load (s32) from %ir.p)`;
 const arm = (base, offset, place = '') => `STRWui $w9, $x${base}, ${offset} ${into(place)}`;
 const x86 = (base, offset, place = '') => `MOV32mr $${base}, 1, $noreg, ${offset}, $noreg, $eax ${into(place)}`;
 
@@ -59,6 +60,8 @@ describe('mayAlias', () => {
     ['one IR pointer, offsets apart', false, GPU, global(0, 0, '%ir.p + 4'), load('%ir.p')],
     ['a spill slot and an IR pointer', false, GPU, flat(2, 0, '%ir.flat'), scratch('%stack.0')],
     ['a stack object and an IR pointer', true, GPU, flat(2, 0, '%ir.flat'), scratch('%stack.1')],
+    ['a transfer to LDS and a load of its source', false, GPU, transfer, load('%ir.p')],
+    ['a transfer to LDS and another store there', true, GPU, ds(2, 0, '@lds'), transfer],
     ['AArch64, scaled offsets apart', false, ARM, arm(0, 0), arm(0, 1)],
     ['AArch64, by the IR', false, ARM, arm(0, 0, '%ir.p'), arm(1, 0, '%ir.next')],
     ['X86 ignores the address', true, X86, x86('rdi', 0), x86('rdi', 4)],

@@ -30,6 +30,8 @@ export interface Term {
   readonly isExact: boolean;
   /** The product is subtracted. That is not the same as negating `scale`, which might make it overflow. */
   readonly isNegated: boolean;
+  /** The pointer that the term is part of, whose place in the function may say more about the variable. */
+  readonly pointer: Value;
 }
 
 /** A pointer as `base + offset + terms`, modulo 2 to the `width`. */
@@ -115,6 +117,7 @@ export function linearize(variable: Variable, depth = 0): Linear {
 }
 
 interface Draft {
+  readonly pointer: Value;
   base: Value;
   readonly width: number;
   offset: bigint;
@@ -143,7 +146,8 @@ function addIndex(form: Draft, index: Value, stride: number, gepFlags: number): 
   if (earlier) form.terms = form.terms.filter((term) => term !== earlier);
   const scale = BigInt.asIntN(width, linear.scale + (earlier?.scale ?? 0n));
   const isExact = !earlier && (linear.flags & IrFlag.nsw) !== 0;
-  if (scale !== 0n) form.terms.push({ variable: linear.variable, scale, isExact, isNegated: false });
+  if (scale !== 0n)
+    form.terms.push({ variable: linear.variable, scale, isExact, isNegated: false, pointer: form.pointer });
 }
 
 /** What each index of a `getelementptr` adds: a field's offset or an element's size. Undefined if one is unknown. */
@@ -168,7 +172,7 @@ function stepsOf({
 /** Follows a pointer back through casts and `getelementptr`s, adding up the offsets. */
 export function addressFormOf(pointer: Value, layout: DataLayout): AddressForm {
   const width = layout.indexBits(pointer.addressSpace);
-  const form: Draft = { base: pointer, width, offset: 0n, terms: [], flags: IrFlag.inbounds | IrFlag.nuw };
+  const form: Draft = { pointer, base: pointer, width, offset: 0n, terms: [], flags: IrFlag.inbounds | IrFlag.nuw };
   for (let count = 0; count < MAX_STEPS; count++) {
     const { opcode, operands, flags } = form.base.definition;
     const steps = opcode === 'getelementptr' ? stepsOf(form.base) : undefined;

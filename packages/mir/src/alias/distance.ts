@@ -8,6 +8,7 @@ import {
   type Term,
   type Variable,
 } from './address-form.js';
+import { isGuardedAgainstZero } from './guards.js';
 import { areUnequal, isNonZero, rangeOf } from './integer-facts.js';
 import {
   abs,
@@ -52,7 +53,7 @@ export function subtract(first: AddressForm, second: AddressForm, isStable: IsSt
     )
       at++;
     if (at === terms.length || !isStable(variable.value)) {
-      terms.push({ variable, scale: term.scale, isExact: term.isExact, isNegated: true });
+      terms.push({ ...term, isNegated: true });
       onlyGrows = false;
       continue;
     }
@@ -61,7 +62,7 @@ export function subtract(first: AddressForm, second: AddressForm, isStable: IsSt
     if (scale === term.scale) terms.splice(at, 1);
     else
       terms[at] = {
-        variable: terms[at].variable,
+        ...terms[at],
         scale: BigInt.asIntN(width, scale - term.scale),
         isExact: false,
         isNegated: false,
@@ -166,7 +167,7 @@ export class DistanceProver {
     if (b && x === y) return false;
     const differs = known.get(y) ?? (b ? areUnequal(x, y) : isNonZero(x));
     this.unequal.set(x, known.set(y, differs));
-    return differs;
+    return differs || (!b && isGuardedAgainstZero(x, a.pointer));
   }
 }
 

@@ -9,6 +9,8 @@ const LOCAL_NAME = /%(?:[-\w.$]+|"[^"\n]*")/g;
 const BRANCH_TARGET = /\blabel (%(?:[-\w.$]+|"[^"\n]*"))/g;
 /** LLVM gives up on finding a cycle after this many blocks, and assumes one. */
 const MAX_BLOCKS_SEARCHED = 32;
+/** Each guard costs a walk over the whole function, so in a larger one none is used. */
+const MAX_BLOCKS_FOR_GUARDS = 1000;
 
 interface Body {
   readonly values: Map<string, Value>;
@@ -25,6 +27,7 @@ export class IrFunction implements DefinitionSource {
   private indexed: Body | undefined;
   private usesByName: Map<string, number[]> | undefined;
   private readonly statements = new Map<number, Value>();
+  private readonly reachedWithout = new Map<string, Set<string>>();
   private readonly cyclic = new Map<string, boolean>();
 
   /** `machineMetadata` is the value of the `machineMetadataNodes` key. */
@@ -126,6 +129,12 @@ export class IrFunction implements DefinitionSource {
     return (this.uses.get(nameOf(value.name)) ?? []).map((offset) => this.instructionAt(offset));
   }
 
+  /** The label of the block that holds an instruction. */
+  blockOf({ offset }: Value): string {
+    for (const [label, { start, end }] of this.body.blocks) if (start <= offset && offset < end) return label;
+    return '';
+  }
+
   private instructionAt(offset: number): Value {
     const { text } = this.module;
     const isNamed = text.charCodeAt(offset) === PERCENT;
@@ -146,6 +155,21 @@ export class IrFunction implements DefinitionSource {
     const block = this.body.blocks.get(label);
     const text = block ? this.module.text.slice(block.start, block.end) : '';
     return Array.from(text.matchAll(BRANCH_TARGET), (match) => nameOf(match[1]));
+  }
+
+  /** Whether every path from the entry to `block` goes straight from `from` to `to` at some point. */
+  isOnlyReachedBy(block: string, from: string, to: string): boolean {
+    const key = `${from}\n${to}`;
+    let reached = this.reachedWithout.get(key);
+    if (reached === undefined) {
+      if (this.body.blocks.size > MAX_BLOCKS_FOR_GUARDS) return false;
+      reached = new Set([this.body.entry]);
+      for (const label of reached) {
+        for (const next of this.successors(label)) if (label !== from || next !== to) reached.add(next);
+      }
+      this.reachedWithout.set(key, reached);
+    }
+    return !reached.has(block);
   }
 
   /** Whether a block may run more than once in a call. */
