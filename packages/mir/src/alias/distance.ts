@@ -93,7 +93,6 @@ export class DistanceProver {
   /** Promised not to be negative, yet always so: an access that uses one is never made. */
   private readonly poisoned = new Set<Variable>();
   private readonly termRanges = new Map<Variable, Interval>();
-  private readonly unequal = new Map<Value, Map<Value, boolean>>();
 
   /** The first access starts `distance` bytes after the second. */
   areApart(
@@ -162,12 +161,8 @@ export class DistanceProver {
     const [a, b] = terms;
     if (terms.length > 2 || a.variable.truncated > 0 || !terms.every(keepsNonZero)) return false;
     if (b && (mayCrossIterations || !areOpposite(a, b) || !haveSameCasts(a.variable, b.variable))) return false;
-    const [x, y] = [a.variable.value, (b ?? a).variable.value];
-    const known = this.unequal.get(x) ?? new Map<Value, boolean>();
-    if (b && x === y) return false;
-    const differs = known.get(y) ?? (b ? areUnequal(x, y) : isNonZero(x));
-    this.unequal.set(x, known.set(y, differs));
-    return differs || (!b && isGuardedAgainstZero(x, a.pointer));
+    const { value } = a.variable;
+    return b ? areUnequal(value, b.variable.value) : isNonZero(value) || isGuardedAgainstZero(value, a.pointer);
   }
 }
 

@@ -65,6 +65,12 @@ export function knownBits(value: Value, depth = 0): Bits {
   if (width === 0) return NO_BITS;
   if (value.constant !== undefined) return B.exactly(value.constant, width);
   if (depth >= MAX_DEPTH && value.opcode !== 'argument') return NO_BITS;
+  if (depth > 0) return deriveBits(value, width, depth);
+  value.knownBits ??= deriveBits(value, width, 0);
+  return value.knownBits;
+}
+
+function deriveBits(value: Value, width: number, depth: number): Bits {
   const promised = value.definition.promises.ranges?.map((range) => B.ofInterval(fromHalfOpen(range, width), width));
   const computed = computeBits(value, width, depth + 1);
   return promised ? B.both(promised.reduce(B.either), computed) : computed;

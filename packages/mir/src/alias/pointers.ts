@@ -179,7 +179,8 @@ export class PointerAnalysis {
       if (b.flags & IrFlag.inbounds && offset <= -aSize && startsObject(a.base)) return 'no';
       if (offset === 0n) return this.alias(a.base, aSize, b.base, bSize);
     }
-    const bases = this.alias(a.base, ANY_SIZE, b.base, ANY_SIZE);
+    const isOneBase = a.base === b.base && a.base.opcode !== 'undef' && this.isStable(a.base);
+    const bases = isOneBase ? 'must' : this.alias(a.base, ANY_SIZE, b.base, ANY_SIZE);
     if (bases !== 'must') return bases === 'no' ? 'no' : 'may';
     if (isConstant) return offset >= bSize || offset <= -aSize ? 'no' : 'partial';
     return this.prover.areApart(distance, BigInt(aSize), BigInt(bSize), this.isStable, this.mayCrossIterations)

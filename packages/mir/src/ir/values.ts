@@ -101,10 +101,13 @@ export interface DefinitionSource {
 export class Value implements IrValue {
   /** The type that a use gives it, for a value whose own definition is not understood. */
   usedType: IrType = UNKNOWN_TYPE;
+  /** Kept here by alias analysis, which asks for them once for each pair of accesses. */
+  knownBits: { readonly zeros: bigint; readonly ones: bigint } | undefined;
+  private defined: Definition | undefined;
 
   constructor(
     readonly name: string,
-    private origin: DefinitionSource | Definition,
+    private readonly origin: DefinitionSource | Definition,
     /** Where it is defined in the IR's text, or -1. */
     readonly offset = -1,
     /** An instruction's function and the label of its block. */
@@ -113,8 +116,8 @@ export class Value implements IrValue {
   ) {}
 
   get definition(): Definition {
-    if ('define' in this.origin) this.origin = this.origin.define(this.offset);
-    return this.origin;
+    this.defined ??= 'define' in this.origin ? this.origin.define(this.offset) : this.origin;
+    return this.defined;
   }
 
   get opcode(): string {
