@@ -84,6 +84,9 @@ export async function readModule(path: string, flags: InputFlags): Promise<MirMo
   return parseSource(await readSource(path, flags));
 }
 
+/** Whether the file says that the function is past register allocation. */
+export const isAllocated = (fn: MachineFunction): boolean => fn.properties.noVRegs === true;
+
 export function selectFunctions(module: MirModule, name?: string): readonly MachineFunction[] {
   const selected = module.functions.filter((fn) => name === undefined || fn.name === name);
   if (selected.length > 0) return selected;

@@ -12,6 +12,7 @@ import {
 import type { Target } from '@ms/targets';
 import { MUTATIONS, STRATEGIES, type StrategyFactory } from './catalog.js';
 import { InputError, UsageError, warnOnce } from './errors.js';
+import { isAllocated } from './input.js';
 import type { SchedulingFlags } from './options.js';
 import { describeThrown, placeOf } from './plugins/thrown.js';
 
@@ -100,6 +101,9 @@ export async function loadScheduler(flags: SchedulingFlags): Promise<Scheduler> 
 
   function run(fn: MachineFunction, target: Target, options?: ScheduleOptions): ScheduleResult {
     const strategy = strategyFor(fn, target);
+    if (isAllocated(fn) && !postRa && !options?.postRa && strategy.phase !== 'post-ra') {
+      warnOnce(`${fn.file}: this code is past register allocation; add --post-ra to schedule it as a compile would`);
+    }
     try {
       return schedule(fn, target, strategy, { direction, seed, aliasAnalysis, postRa, settings, ...options });
     } catch (error) {

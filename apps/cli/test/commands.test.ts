@@ -39,6 +39,12 @@ describe('ms stats', () => {
     expect([given, scheduled].map(({ cycles }) => Math.floor(cycles / 80))).toEqual([2, 1]);
   });
 
+  test('knows allocated code without being told, where scheduling it warns', () => {
+    const file = 'examples/gemm-post-ra.mir';
+    expect(json(['stats', file])).toEqual(json(['stats', file, '--post-ra']));
+    expect(ms(['schedule', file]).stderr).toContain('add --post-ra');
+  });
+
   test('takes one function from several files, and says when there is none', () => {
     const cwd = scratch({ 'a.mir': functionsNamed('f', 'g'), 'b.mir': renamed(SMALL, 'h') });
     const { stdout } = ms(['stats', 'a.mir', 'b.mir', '--function', 'g'], { cwd });

@@ -67,7 +67,9 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
       async (outcome, path) => {
         if ('failure' in outcome) {
           if (outcome.failure.exitCode === 2) throw new UsageError(outcome.failure.message);
-          return reportFailure(outcome.failure);
+          const { message } = outcome.failure;
+          const namesFile = path === '-' || message.includes(path);
+          return reportFailure({ message: namesFile ? message : `${path}: ${message}`, exitCode: 1 });
         }
         const destination = destinations?.get(path);
         const { value } = outcome;

@@ -1,7 +1,7 @@
 import { type FunctionMetrics, measure } from '@ms/scheduler';
 import type { Command } from 'commander';
 import { InputError, reportError, UsageError } from '../errors.js';
-import { readModule, selectFunctions, targetOf } from '../input.js';
+import { isAllocated, readModule, selectFunctions, targetOf } from '../input.js';
 import { addSchedulingOptions, type SchedulingFlags } from '../options.js';
 import { formatJson, formatTable, writeOutput } from '../output.js';
 
@@ -57,7 +57,7 @@ async function stats(paths: readonly string[], flags: StatsFlags): Promise<void>
       for (const fn of selectFunctions(module, flags.function)) {
         const target = await targetOf(fn, flags);
         run?.(fn, target);
-        const metrics = measure(fn, target, { postRa, aliasAnalysis });
+        const metrics = measure(fn, target, { postRa: postRa || isAllocated(fn), aliasAnalysis });
         functions.push({ file, cpu: target.cpu, strategy: run ? (strategy ?? 'default') : null, ...metrics });
       }
     } catch (error) {
