@@ -19,7 +19,7 @@ export interface Subject {
   readonly cpu: string;
 }
 
-const TRIPLE = 'amdgcn-amd-amdhsa';
+export const TRIPLE = 'amdgcn-amd-amdhsa';
 const TIMEOUT_MS = 120_000;
 
 /** Computes a value once for each key, content of the kernel and version of LLVM. */

@@ -2,7 +2,7 @@ import { exportCluster, iglp, iglpOptions } from '@ms/mutations';
 import type { OptionSpec, Run, Strategy } from '@ms/scheduler';
 import { Budget, type RegisterEstimate } from './function/budget.js';
 import { Judge } from './function/judge.js';
-import { shortenRegions } from './function/length-search.js';
+import { LengthSearch } from './function/length-search.js';
 import { OccupancySearch } from './function/occupancy-search.js';
 import type { RegionSearch } from './function/region-search.js';
 import { collectSeeds } from './function/seeds.js';
@@ -50,6 +50,7 @@ const OPTIONS: Record<string, OptionSpec> = {
   waves: { description: 'the waves to settle for; 0 is as many as can be had', default: 0, min: 0 },
   margin: { description: "vector registers to keep in hand for the allocator's whims", default: 0, min: -64, max: 128 },
   'scalar-margin': { description: 'the same for scalar registers', default: 0, min: -64, max: 64 },
+  'joined-waits': { description: 'time waits as llvm-mca does, not as the hardware does', default: false },
 };
 
 function searchFunction(run: Run): SearchReport {
@@ -68,7 +69,7 @@ function searchFunction(run: Run): SearchReport {
   const predict = (): Prediction => ({ registers: judge.estimate, cycles: workspace.cycles(workspace.current) });
   const start = predict();
   new OccupancySearch(workspace, judge, Number(settings.effort)).run();
-  shortenRegions(workspace, judge, Number(settings.effort));
+  new LengthSearch(workspace, judge, Number(settings.effort)).run();
 
   const { cap, estimate } = judge;
   const describe = (region: RegionSearch): RegionReport => {

@@ -33,7 +33,7 @@ export interface BuildRequest {
   readonly subject: Subject;
   readonly plan: Plan;
   /** Runs LLVM's verifier after every pass, not only around its schedulers. */
-  readonly isFinal: boolean;
+  readonly verifiesFully: boolean;
   readonly wantsObject: boolean;
 }
 
@@ -86,7 +86,12 @@ export function optionsFor(subject: Subject, plan: Plan, listener?: Listener): C
   };
 }
 
-export async function buildPlan({ subject, plan, isFinal, wantsObject }: BuildRequest): Promise<Build<Product>> {
+export async function buildPlan({
+  subject,
+  plan,
+  verifiesFully,
+  wantsObject,
+}: BuildRequest): Promise<Required<Build<Product>>> {
   const { llvm, file } = subject;
   const made = new Map<string, Omit<Outcome, 'figures'>>();
   const options = optionsFor(subject, plan, (name, phase, step, predicted) => {
@@ -98,8 +103,8 @@ export async function buildPlan({ subject, plan, isFinal, wantsObject }: BuildRe
   const isPlain = [...plan.values()].every((recipe) => !isOurs(recipe) && recipe.llvm === 'default');
   const compiled = await compile(llvm, file, {
     ...options,
-    flags: [...(options.flags ?? []), ...(isPlain || isFinal || options.schedule ? [] : ['-verify-misched'])],
-    verify: isFinal && !isPlain,
+    flags: [...(options.flags ?? []), ...(isPlain || verifiesFully ? [] : ['-verify-misched'])],
+    verify: verifiesFully && !isPlain,
     object: wantsObject,
   });
   for (const { name, phase, before, after } of compiled.applied) {

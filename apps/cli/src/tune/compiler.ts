@@ -14,6 +14,9 @@ export interface CompilerOptions {
   readonly signal: AbortSignal;
 }
 
+/** The plain compile and our own searches are built ready to deliver; LLVM's other schedulers only if they win. */
+const isLikelyToWin = (plan: Plan): boolean => [...plan.values()].every(isOurs);
+
 /** The compile function of `ms tune`. Searches run on other threads, so that Ctrl-C is heard at once. */
 export async function createCompiler(
   subject: Subject,
@@ -27,9 +30,13 @@ export async function createCompiler(
   const close = (): Promise<void> => (closing ??= pool.close());
   signal.addEventListener('abort', close);
 
-  async function build(plan: Plan, isFinal: boolean): Promise<Build<Product>> {
+  async function build(plan: Plan, isFinal: boolean): Promise<Required<Build<Product>>> {
     if (!isFinal) signal.throwIfAborted();
-    const request = { subject, plan, isFinal, wantsObject: wantsObject && (isFinal || measure !== undefined) };
+    const isDeliverable = isFinal || isLikelyToWin(plan);
+    const request = {
+      ...{ subject, plan, verifiesFully: isDeliverable },
+      wantsObject: wantsObject && (isDeliverable || measure !== undefined),
+    };
     if (signal.aborted) return buildPlan(request);
     if (![...plan.values()].some(isOurs)) {
       return buildPlan({ ...request, subject: { ...subject, llc: { ...subject.llc, signal } } });
@@ -41,13 +48,14 @@ export async function createCompiler(
 
   async function buildCandidate(plan: Plan): Promise<Build<Product>> {
     const { functions, product } = await build(plan, false);
-    if (measure === undefined) return { functions, product };
+    const delivered = isLikelyToWin(plan) ? product : undefined;
+    if (measure === undefined) return { functions, product: delivered };
     const limits = { timeout: subject.llc.timeoutMs ?? 0, signal };
     const measured = await measureWith(measure, wantsObject ? 'candidate.o' : 'candidate.s', product.content, limits);
     const entries = [...functions].map(
       ([name, it]) => [name, { ...it, figures: { ...it.figures, measured } }] as const,
     );
-    return { functions: new Map(entries), product };
+    return { functions: new Map(entries), product: delivered };
   }
 
   /** An interruption also reaches llc, so a final build that it has cut short starts again. */

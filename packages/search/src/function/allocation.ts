@@ -69,7 +69,8 @@ export class Allocator {
 
   constructor(private readonly liveness: Liveness) {
     const { virtualRegs, instrs, target, gcn } = liveness.code;
-    const isReserved = (number: number): boolean => liveness.code.isReserved(target.registers.lookup(`sgpr${number}`) ?? 0);
+    const isReserved = (number: number): boolean =>
+      liveness.code.isReserved(target.registers.lookup(`sgpr${number}`) ?? 0);
     this.reservedSgprs = new Set([...Array(gcn?.maxSgprs ?? 0).keys()].filter(isReserved));
     this.alignment = Uint8Array.from(virtualRegs, (reg) => {
       if (reg.file === 'sgpr') return widthOf(reg) > 2 ? 4 : widthOf(reg);
@@ -105,7 +106,9 @@ export class Allocator {
       const rank = (this.preferred[reg] < 0 ? 0 : 256) + (isGlobal ? 128 : 0) + classRank;
       return rank * (positions + 1) + (isGlobal ? size[reg] : positions - start[reg]);
     });
-    const files = FILES.map((name) => new RegisterFile((positions >> 5) + 1, name === 'sgpr' ? this.reservedSgprs : new Set()));
+    const files = FILES.map(
+      (name) => new RegisterFile((positions >> 5) + 1, name === 'sgpr' ? this.reservedSgprs : new Set()),
+    );
     const assigned = new Int32Array(virtualRegs.length).fill(-1);
     const queue = Array.from(virtualRegs.keys()).filter((reg) => segments[reg].length > 0);
     for (const reg of queue.sort((a, b) => priority[b] - priority[a] || a - b)) {

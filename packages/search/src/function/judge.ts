@@ -32,7 +32,8 @@ export class Judge {
   /** Makes `choice` current unless it is worse. */
   offer(choice: Choice): boolean {
     const { workspace } = this;
-    const ranking = this.compare(this.estimateOf(choice)) || workspace.cycles(choice) - workspace.cycles(workspace.current);
+    const ranking =
+      this.compare(this.estimateOf(choice)) || workspace.cycles(choice) - workspace.cycles(workspace.current);
     if (ranking > 0) return false;
     workspace.current = choice;
     this.estimate = this.latest;
@@ -51,13 +52,19 @@ export class Judge {
     const [overVectors, overScalars] = this.latest && this.budget ? this.budget.overshoot(this.latest, goal) : [0, 0];
     const lowered = (of: (count: Registers) => number, over: number): number =>
       over > 0 ? Math.max(1, Math.min(of(cap), of(peak)) - Math.ceil(over / 2)) : of(cap);
-    return registers(lowered(vectorsOf, overScalars > 0 ? overVectors : Math.max(1, overVectors)), lowered(scalarsOf, overScalars));
+    return registers(
+      lowered(vectorsOf, overScalars > 0 ? overVectors : Math.max(1, overVectors)),
+      lowered(scalarsOf, overScalars),
+    );
   }
 
   private compare(estimate: RegisterEstimate | undefined): number {
     const best = this.estimate;
     if (estimate === undefined || best === undefined) return 0;
-    return estimate.excess - best.excess || Math.min(best.waves, this.wantedWaves) - Math.min(estimate.waves, this.wantedWaves);
+    return (
+      estimate.excess - best.excess ||
+      Math.min(best.waves, this.wantedWaves) - Math.min(estimate.waves, this.wantedWaves)
+    );
   }
 
   private estimateOf(choice: Choice): RegisterEstimate | undefined {

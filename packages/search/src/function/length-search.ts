@@ -1,66 +1,120 @@
-import { P, type Solution } from '../region/anneal.js';
+import type { Solution } from '../region/anneal.js';
 import { fitsWithin, type Registers, vectorsOf } from '../region/problem.js';
 import type { Judge } from './judge.js';
 import type { RegionSearch } from './region-search.js';
 import type { Workspace } from './workspace.js';
 
-const log = (...a: unknown[]) => P.log && (globalThis as any).console.log(...a);
+const MAX_ROUNDS = 8;
+
+/** A round that takes less than this share off a region gains little. After two such rounds the region is done. */
+const WORTHWHILE = 0.01;
+const LAST_HOPE = 0.5;
+
+/** The work of a round for each instruction of a region, which counts as `PADDING` instructions larger. */
+const WORK = 2000;
+const PADDING = 100;
+
+/** Heat at which annealing changes little that it need not. */
+const GENTLE = 0.1;
+
+/** Each step of creeping predicts the whole function's allocation, so steps times instructions is bounded too. */
+const CREEP = { regions: 3, steps: 200, instructions: 400_000, work: 30, minWork: 1000, heat: 0.3 };
 
 /** One region's progress. Its order may be shorter than the one that the function has accepted. */
 interface Trial {
   readonly index: number;
   readonly region: RegionSearch;
   solution: Solution;
+  /** The least length seen, whatever the allocator made of it. */
+  shortest: number;
   /** Below the function's cap where the allocator has been seen to waste registers. */
   cap: Registers;
-  /** Halves with each round that gains nothing. */
+  /** The share of the usual work for the next round. It halves with each round that gains little. */
   hope: number;
 }
 
-/** Shortens every region as far as the function keeps its waves, in rounds, each checked against the allocator. */
-export function shortenRegions(workspace: Workspace, judge: Judge, effort: number): void {
-  const { regions, depths } = workspace;
-  const { cap } = judge;
-  const trials = regions
-    .map((region, index): Trial => ({ index, region, solution: region.bestStart(region.current, cap), cap, hope: 1 }))
-    // What an order that spills will cost is beyond the model.
-    .filter(({ region }) => !judge.estimate?.excess || vectorsOf(region.current.peak) <= vectorsOf(cap));
+/** Shortens every region as far as the function keeps its waves. */
+export class LengthSearch {
+  private readonly cap: Registers;
+  private readonly trials: readonly Trial[];
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly judge: Judge,
+    private readonly effort: number,
+  ) {
+    const { cap } = judge;
+    this.cap = cap;
+    this.trials = workspace.regions
+      .map((region, index): Trial => {
+        const solution = region.bestStart(region.current, cap);
+        return { index, region, solution, shortest: solution.length, cap, hope: 1 };
+      })
+      // What an order that spills will cost is beyond the model.
+      .filter(({ region }) => !judge.estimate?.excess || vectorsOf(region.current.peak) <= vectorsOf(cap));
+  }
+
+  run(): void {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const active = this.trials.filter(({ hope }) => hope >= LAST_HOPE);
+      for (const trial of active) this.anneal(trial, 1 / (1 + round));
+      const gainful = active.filter(({ region, solution }) => solution.length < region.current.length);
+      this.adopt(gainful.sort((a, b) => vectorsOf(a.solution.peak) - vectorsOf(b.solution.peak)));
+    }
+    const lossOf = ({ region, shortest }: Trial): number => region.weight * (region.current.length - shortest);
+    const heldBack = this.trials.filter(({ region, shortest }) => shortest < region.current.length * (1 - WORTHWHILE));
+    for (const trial of heldBack.sort((a, b) => lossOf(b) - lossOf(a)).slice(0, CREEP.regions)) this.creep(trial);
+  }
 
   /** Work goes to deep loops, and to regions that are far from their bound. */
-  const workFor = ({ region, solution, cap, hope }: Trial): number => {
+  private anneal(trial: Trial, heat: number): void {
+    const { region, solution, cap, hope } = trial;
     const slack = solution.length - region.boundWithin(cap);
-    if (slack <= 0 && fitsWithin(solution.peak, cap)) return 0;
-    const { size } = region.problem;
-    const depth = Math.min(depths[region.graph.region.block.index], 3);
-    return P.work * effort * hope * (1 + depth / 2) * Math.sqrt(size * Math.min(Math.max(slack, 1), size));
-  };
-
-  /** Offers the trials together, and then by halves. Those that cost a wave alone get a lower cap. */
-  const adopt = (some: readonly Trial[]): void => {
-    const choice = [...workspace.current];
-    for (const { index, solution } of some) choice[index] = solution;
-    if (some.length === 0 || judge.offer(choice)) return;
-    if (some.length === 1) {
-      some[0].cap = judge.tighten(some[0].cap, some[0].solution.peak, cap);
-      some[0].hope = Math.max(some[0].hope, 0.5);
-      log('  reject', some[0].index, vectorsOf(some[0].solution.peak), some[0].solution.length, some[0].region.current.length, judge.latest?.vgprs, vectorsOf(some[0].cap));
+    if (slack <= 0 && fitsWithin(solution.peak, cap)) {
+      trial.hope = 0;
       return;
     }
-    adopt(some.slice(0, some.length >> 1));
-    adopt(some.slice(some.length >> 1));
-  };
+    const { size } = region.problem;
+    const depth = Math.min(this.workspace.depths[region.graph.region.block.index], 3);
+    const stallShare = Math.min(Math.max(slack, 1) / size, 4);
+    const promise = Math.sqrt((size + PADDING) * size * stallShare) * (1 + 2 * Math.min(stallShare, 1));
+    const work = WORK * this.effort * hope * (1 + depth / 2) * promise;
+    const start = this.judge.estimate?.excess ? solution : region.relieve(solution, cap, work / 2, GENTLE);
+    trial.solution = region.shorten(start, cap, work, heat);
+    trial.shortest = Math.min(trial.shortest, trial.solution.length);
+    trial.hope = trial.solution.length < solution.length * (1 - WORTHWHILE) ? 1 : hope / 2;
+  }
 
-  for (let round = 0; round < P.rounds; round++) {
-    for (const trial of trials) {
-      const { region, solution, cap } = trial;
-      const work = workFor(trial);
-      if (work === 0) continue;
-      const start = judge.estimate?.excess ? solution : region.relieve(solution, cap, work / 2, P.lowheat);
-      trial.solution = region.shorten(start, cap, work, 1 / (1 + round * P.cool));
-      trial.hope = trial.solution.length < start.length * (1 - P.gain) ? 1 : trial.hope / 2;
+  /** Offers the trials together, and then by halves. Those that cost a wave alone get a lower cap. */
+  private adopt(trials: readonly Trial[]): void {
+    const { workspace, judge } = this;
+    const choice = [...workspace.current];
+    for (const { index, solution } of trials) choice[index] = solution;
+    if (trials.length === 0 || judge.offer(choice)) return;
+    if (trials.length > 1) {
+      this.adopt(trials.slice(0, trials.length >> 1));
+      this.adopt(trials.slice(trials.length >> 1));
+      return;
     }
-    const gainful = trials.filter(({ region, solution }) => solution.length < region.current.length);
-    adopt(gainful.sort((a, b) => vectorsOf(a.solution.peak) - vectorsOf(b.solution.peak)));
-    log('round', round, workspace.cycles(workspace.current), JSON.stringify(judge.estimate));
+    const [trial] = trials;
+    trial.cap = judge.tighten(trial.cap, trial.solution.peak, this.cap);
+    trial.hope = Math.max(trial.hope, LAST_HOPE);
+  }
+
+  /**
+   * Where the allocator's waste has held a region back, anneals in steps so small that many of them leave the
+   * allocation as it is, and keeps those.
+   */
+  private creep({ index, region }: Trial): void {
+    const { workspace, judge } = this;
+    const steps = this.effort * Math.min(CREEP.steps, CREEP.instructions / workspace.run.code.instrs.length);
+    let work = CREEP.work * region.problem.size;
+    for (let step = 0, idle = 0; step < steps && idle < steps / 4; step++) {
+      const { length } = region.current;
+      const next = region.shorten(region.current, this.cap, work, CREEP.heat);
+      const isKept = judge.offer(workspace.current.with(index, next));
+      work = Math.max(CREEP.minWork, Math.min(8 * CREEP.work * region.problem.size, work * (isKept ? 1.5 : 0.8)));
+      idle = region.current.length < length ? 0 : idle + 1;
+    }
   }
 }

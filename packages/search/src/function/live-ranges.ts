@@ -1,6 +1,8 @@
 import { type Liveness, RefFlag } from '@ms/regpressure';
-import { type Code, type Instr, isSmem, isVmem, type VirtualReg } from '@ms/targets';
+import type { Instr, VirtualReg } from '@ms/targets';
+import { registers } from '../region/problem.js';
 import { lowestBit, piecesOf } from '../region/values.js';
+import { findClauses } from './clauses.js';
 
 /** Where the 32-bit pieces of one virtual register are live: triples of piece, first position and end. */
 export type Segments = number[];
@@ -18,23 +20,6 @@ export interface LiveRanges {
 
 export const widthOf = ({ regClass }: VirtualReg): number => Math.ceil((regClass?.sizeInBits ?? 0) / 32);
 
-const MAX_CLAUSE_LENGTH = 15;
-
-function clauseKind(instr: Instr): number {
-  if (!instr.mayLoad || instr.mayStore) return 0;
-  return isSmem(instr) ? 1 : isVmem(instr) ? 2 : 0;
-}
-
-/**
- * Where a faulting load may be replayed, LLVM keeps the addresses of adjacent loads live until the last has issued, but
- * only below these vector and scalar pressures.
- */
-function clauseLimits({ gcn }: Code): [number, number] {
-  if (!gcn?.subtarget.features.has('xnack-support')) return [0, 0];
-  const waves = gcn.isMemoryBound || gcn.needsWaveLimiter ? Math.min(gcn.occupancy, 4) : gcn.occupancy;
-  return [Math.min(gcn.allocatableVgprs / 2, gcn.subtarget.maxVgprs(waves)), gcn.allocatableSgprs / 2];
-}
-
 /** The ranges that the allocator would see. `blocks` holds the instructions of each block, in any legal order. */
 export function liveRanges(liveness: Liveness, blocks: readonly (readonly Instr[])[]): LiveRanges {
   const { code } = liveness;
@@ -50,14 +35,14 @@ export function liveRanges(liveness: Liveness, blocks: readonly (readonly Instr[
   const start = new Int32Array(count);
   const size = new Int32Array(count);
   const crossesBlocks = new Uint8Array(count);
-  const pressure = [0, 0];
-  const limits = clauseLimits(code);
+  const unit = Int32Array.from(virtualRegs, ({ file }) => (file === 'sgpr' ? registers(0, 1) : registers(1, 0)));
+  let pressure = 0;
 
   const revive = (index: number, pieces: number, end: number): void => {
     if (livePieces[index] === 0) rangeEnd[index] = end;
     for (let bits = pieces & ~livePieces[index]; bits !== 0; bits &= bits - 1) {
       pieceEnd[firstPiece[index] + lowestBit(bits)] = end;
-      pressure[virtualRegs[index].file === 'sgpr' ? 1 : 0]++;
+      pressure += unit[index];
     }
     livePieces[index] |= pieces;
   };
@@ -65,23 +50,20 @@ export function liveRanges(liveness: Liveness, blocks: readonly (readonly Instr[
     if (pieces === 0) return;
     for (let bits = pieces; bits !== 0; bits &= bits - 1) {
       segments[index].push(lowestBit(bits), from, pieceEnd[firstPiece[index] + lowestBit(bits)]);
-      pressure[virtualRegs[index].file === 'sgpr' ? 1 : 0]--;
+      pressure -= unit[index];
     }
     livePieces[index] &= ~pieces;
     start[index] = from;
     if (livePieces[index] === 0) size[index] += rangeEnd[index] - from;
   };
-  /** The position until which the operands of each instruction of a block stay live, counted from the instruction. */
-  const clauseRest = (instrs: readonly Instr[], i: number): number => {
-    const kind = clauseKind(instrs[i]);
-    if (kind === 0) return 0;
-    let first = i;
-    let last = i;
-    while (first > 0 && clauseKind(instrs[first - 1]) === kind) first--;
-    first += i - first - ((i - first) % MAX_CLAUSE_LENGTH);
-    while (last + 1 < Math.min(instrs.length, first + MAX_CLAUSE_LENGTH) && clauseKind(instrs[last + 1]) === kind)
-      last++;
-    return last > first && pressure[0] < limits[0] && pressure[1] < limits[1] ? last - i + 1 : 0;
+  /** Keeps what the instruction at a position reads live until `end`. */
+  const prolong = ({ id }: Instr, at: number, end: number): void => {
+    for (let ref = refStart[id]; ref < refStart[id + 1]; ref++) {
+      const list = segments[reg[ref]];
+      for (let i = SEGMENT_FIELDS - 1; read[ref] !== 0 && i < list.length; i += SEGMENT_FIELDS) {
+        if (list[i] === at) list[i] = end;
+      }
+    }
   };
 
   const positions = blocks.reduce((total, instrs) => total + instrs.length + 1, 0);
@@ -92,9 +74,10 @@ export function liveRanges(liveness: Liveness, blocks: readonly (readonly Instr[
       revive(index, piecesOf(virtualRegs[index], liveOut.lanes[i]), at);
       crossesBlocks[index] = 1;
     });
+    const liveBefore = new Int32Array(blocks[b].length);
     for (let i = blocks[b].length - 1; i >= 0; i--) {
       const { id } = blocks[b][i];
-      const readUntil = --at + clauseRest(blocks[b], i);
+      at--;
       for (let ref = refStart[id]; ref < refStart[id + 1]; ref++) {
         const virtual = virtualRegs[reg[ref]];
         if (written[ref] !== 0) {
@@ -104,11 +87,15 @@ export function liveRanges(liveness: Liveness, blocks: readonly (readonly Instr[
           close(reg[ref], pieces & ~halves, flags[ref] & RefFlag.earlyClobber ? at - 1 : at);
           if (flags[ref] & RefFlag.endsAll) close(reg[ref], livePieces[reg[ref]], at);
         }
-        if (read[ref] !== 0) revive(reg[ref], piecesOf(virtual, read[ref]), written[ref] === 0 ? readUntil : at);
+        if (read[ref] !== 0) revive(reg[ref], piecesOf(virtual, read[ref]), at);
       }
+      liveBefore[i] = pressure;
     }
     at--;
     for (const index of liveness.liveIn(code.blocks[b]).regs) close(index, livePieces[index], at);
+    for (const [first, last] of findClauses(liveness, blocks[b], liveBefore)) {
+      for (let i = first; i <= last; i++) prolong(blocks[b][i], at + 1 + i, at + 2 + last);
+    }
   }
   return { positions, segments, start, size, crossesBlocks };
 }

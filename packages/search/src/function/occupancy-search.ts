@@ -1,4 +1,3 @@
-import { P } from '../region/anneal.js';
 import { pressureAtEnds } from '../region/bounds.js';
 import { fitsWithin, largerOf, type Registers, scalarsOf, vectorsOf } from '../region/problem.js';
 import type { Judge } from './judge.js';
@@ -6,8 +5,16 @@ import type { RegionSearch } from './region-search.js';
 import { type Shortfall, Sinking } from './sinking.js';
 import type { Workspace } from './workspace.js';
 
-const log = (...a: unknown[]) => P.log && (globalThis as any).console.log(...a);
-const show = (r: Registers) => `${vectorsOf(r)}/${scalarsOf(r)}`;
+/** For each wave: how many rounds of reordering and sinking, and how many of them may do little. */
+const MAX_ROUNDS = 12;
+const PATIENCE = 2;
+
+/** A round has helped if it leaves less than this share of a region's excess. */
+const PROGRESS = 0.7;
+
+/** The work of a round for each instruction of a region, which counts as `PADDING` instructions larger. */
+const WORK = 3000;
+const PADDING = 100;
 
 /** Registers to free beyond what a region lacks, since the allocator always wastes a few. */
 const SINKING_SURPLUS = 2;
@@ -43,13 +50,12 @@ export class OccupancySearch {
     const isSpilling = (judge.estimate?.excess ?? 0) > 0;
     let restore = workspace.checkpoint();
     let cap = goal;
-    let patience = P.patience;
-    for (let round = 0; round < P.prounds && patience > 0; round++) {
+    let patience = PATIENCE;
+    for (let round = 0; round < MAX_ROUNDS && patience > 0; round++) {
       if (!this.clearEnds(cap) && !isSpilling && cap === goal) break;
       const hasProgressed = this.lowerPeaks(cap, isSpilling);
       const peak = workspace.current.reduce((most, solution) => largerOf(most, solution.peak), 0);
       if ((isSpilling || fitsWithin(peak, goal)) && judge.reassess()) restore = workspace.checkpoint();
-      log('squeeze', show(goal), 'cap', show(cap), 'peak', show(peak), 'remat', workspace.rematerialized.length, JSON.stringify(judge.latest));
       if (judge.estimate?.excess === 0 && judge.estimate.waves >= waves) return true;
       if (fitsWithin(peak, cap)) cap = judge.tighten(cap, peak, goal);
       else if (!hasProgressed) patience--;
@@ -63,7 +69,7 @@ export class OccupancySearch {
     for (;;) {
       const [region] = this.worstFirst(({ problem }) => pressureAtEnds(problem), cap);
       if (region === undefined) return true;
-      const needed = this.judge.estimate?.excess ? [0, 0] as const : shortfallOf(region.problem.entry, cap);
+      const needed = this.judge.estimate?.excess ? ([0, 0] as const) : shortfallOf(region.problem.entry, cap);
       if (!this.sink(region, shortfallOf(pressureAtEnds(region.problem), cap), needed)) return false;
     }
   }
@@ -76,12 +82,11 @@ export class OccupancySearch {
       const start = region.bestStart(region.current, cap);
       region.current = start;
       if (this.sinksFirst && !fitsWithin(start.peak, cap) && sinkForPeak()) return true;
-      const relieved = region.relieve(start, cap, P.pwork * this.effort * (region.problem.size + P.pbase));
+      const relieved = region.relieve(start, cap, WORK * this.effort * (region.problem.size + PADDING));
       // Spilling goes by whole tuples, and a shuffle that lowers no peak only parts their pieces.
       if (!visitsAll || !fitsWithin(start.peak, relieved.peak)) region.current = relieved;
       if (fitsWithin(relieved.peak, cap)) continue;
-      const hasHelped = region.excess(relieved, cap) < P.progress * region.excess(start, cap);
-      log('  region', region.problem.size, show(start.peak), region.excess(start, cap), '->', show(relieved.peak), region.excess(relieved, cap));
+      const hasHelped = region.excess(relieved, cap) < PROGRESS * region.excess(start, cap);
       hasProgressed ||= hasHelped;
       if (!hasHelped && sinkForPeak()) {
         this.sinksFirst = true;
@@ -97,7 +102,6 @@ export class OccupancySearch {
     this.sinking ??= new Sinking(this.workspace.run);
     const wanted: Shortfall = [vectors && vectors + SINKING_SURPLUS, scalars && scalars + SINKING_SURPLUS];
     const { instrs, gain } = this.sinking.choose(region.graph.region, wanted);
-    log('  sink', wanted, needed, instrs.length, gain);
     if (instrs.length === 0 || gain.some((count, file) => needed[file] > 0 && count < needed[file])) return false;
     this.workspace.sink(instrs);
     return true;

@@ -16,7 +16,7 @@ export class RegionSearch {
   /** In cycles. */
   readonly bound: number;
   current: Solution;
-  /** An order, and the cap within which branch and bound proved it the shortest. */
+  /** The least length within a cap, if branch and bound has proved one. */
   private proof: { readonly length: number; readonly cap: Registers } | undefined = undefined;
   private solvedSeeds: readonly Solution[] | undefined = undefined;
   private readonly margins: Margins;

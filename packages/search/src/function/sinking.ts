@@ -32,7 +32,8 @@ export class Sinking {
     const { start, reg, read } = run.liveness.references;
     this.readers = virtualRegs.map(() => []);
     for (const instr of instrs) {
-      for (let ref = start[instr.id]; ref < start[instr.id + 1]; ref++) if (read[ref] !== 0) this.readers[reg[ref]].push(instr);
+      for (let ref = start[instr.id]; ref < start[instr.id + 1]; ref++)
+        if (read[ref] !== 0) this.readers[reg[ref]].push(instr);
     }
   }
 
@@ -43,15 +44,19 @@ export class Sinking {
     const candidates = this.candidates(region, liveIn);
     let chosen: Group = { instrs: [], gain: [0, 0] };
     for (const price of candidates.size > 0 ? INSTRUCTION_PRICES : []) {
-      const groups = this.groups(this.cut(candidates, liveIn, shortfall, price), liveIn);
       const yieldOf = ({ instrs, gain }: Group): number => Math.max(...gain) / instrs.length;
+      const groups = this.groups(this.cut(candidates, liveIn, shortfall, price), liveIn)
+        .map((instrs) => this.leading(instrs, liveIn, [Infinity, Infinity]))
+        .sort((a, b) => yieldOf(b) - yieldOf(a));
       chosen = { instrs: [], gain: [0, 0] };
-      for (const { instrs, gain } of groups.sort((a, b) => yieldOf(b) - yieldOf(a))) {
-        if (!gain.some((count, file) => count > 0 && chosen.gain[file] < shortfall[file])) continue;
+      for (const group of groups) {
+        const rest: Shortfall = [shortfall[0] - chosen.gain[0], shortfall[1] - chosen.gain[1]];
+        if (!group.gain.some((count, file) => count > 0 && rest[file] > 0)) continue;
+        const { instrs, gain } = this.leading(group.instrs, liveIn, rest);
         chosen.instrs.push(...instrs);
         for (const file of [0, 1]) chosen.gain[file] += gain[file];
       }
-      if (chosen.gain.every((count, file) => count >= shortfall[file])) break;
+      if (chosen.gain.every((count, file) => shortfall[file] === 0 || count >= shortfall[file])) break;
     }
     return chosen;
   }
@@ -61,7 +66,9 @@ export class Sinking {
     const { run } = this;
     const homes = new Map<Instr, Region>();
     // Where the user has placed hints, each instruction stays in its region.
-    const hinted = run.code.blocks.map(({ instrs }) => instrs.some(({ desc }) => run.code.target.isSchedulingHint(desc)));
+    const hinted = run.code.blocks.map(({ instrs }) =>
+      instrs.some(({ desc }) => run.code.target.isSchedulingHint(desc)),
+    );
     for (const home of run.regions) {
       if (!hinted[home.block.index]) for (const instr of home.instrs) homes.set(instr, home);
     }
@@ -77,7 +84,12 @@ export class Sinking {
     return new Set(destinations.keys());
   }
 
-  private cut(candidates: Set<Instr>, liveIn: ReadonlyMap<number, Lanes>, shortfall: Shortfall, price: number): Instr[] {
+  private cut(
+    candidates: Set<Instr>,
+    liveIn: ReadonlyMap<number, Lanes>,
+    shortfall: Shortfall,
+    price: number,
+  ): Instr[] {
     const network = new Network<Instr | string>();
     const definers = new Map([...candidates].map((instr) => [instr.operands[0].virtualReg, instr]));
     const priced = new Set<string>();
@@ -100,7 +112,7 @@ export class Sinking {
   }
 
   /** Splits the sunk instructions where they neither feed one another nor share an operand that they keep live. */
-  private groups(sunk: readonly Instr[], liveIn: ReadonlyMap<number, Lanes>): Group[] {
+  private groups(sunk: readonly Instr[], liveIn: ReadonlyMap<number, Lanes>): Instr[][] {
     const parents = new Map<number, number>();
     const rootOf = (reg: number): number => {
       let root = reg;
@@ -110,24 +122,37 @@ export class Sinking {
     const results = new Set(sunk.map(({ operands }) => operands[0].virtualReg));
     for (const instr of sunk) {
       const linked = instr.operands.map(({ virtualReg }) => virtualReg).filter((reg) => results.has(reg));
-      const [first, ...others] = new Set([...linked, ...this.newlyLive(instr, liveIn).map(({ reg }) => reg)].map(rootOf));
+      const [first, ...others] = new Set(
+        [...linked, ...this.newlyLive(instr, liveIn).map(({ reg }) => reg)].map(rootOf),
+      );
       for (const other of others) parents.set(other, first);
     }
 
-    const groups = new Map<number, Group>();
-    const kept = new Set<string>();
+    const groups = new Map<number, Instr[]>();
     for (const instr of sunk) {
-      const result = instr.operands[0].virtualReg;
-      const group = groups.get(rootOf(result)) ?? { instrs: [], gain: [0, 0] };
-      groups.set(rootOf(result), group);
-      group.instrs.push(instr);
-      group.gain[this.fileOf(result)] += this.sizeOf(result, liveIn.get(result) ?? 0);
-      for (const { key, reg, size } of this.newlyLive(instr, liveIn)) {
-        if (!results.has(reg) && !kept.has(key)) group.gain[this.fileOf(reg)] -= size;
-        kept.add(key);
-      }
+      const root = rootOf(instr.operands[0].virtualReg);
+      if (!groups.get(root)?.push(instr)) groups.set(root, [instr]);
     }
     return [...groups.values()];
+  }
+
+  /** The fewest instructions from the start of a group that gain `wanted`, or else all of them. */
+  private leading(instrs: readonly Instr[], liveIn: ReadonlyMap<number, Lanes>, wanted: Shortfall): Group {
+    const group: Group = { instrs: [], gain: [0, 0] };
+    const live = new Map<number, Lanes>();
+    const setLive = (reg: number, change: (lanes: Lanes) => Lanes): void => {
+      const before = live.get(reg) ?? liveIn.get(reg) ?? 0;
+      live.set(reg, change(before));
+      group.gain[this.fileOf(reg)] += this.sizeOf(reg, before) - this.sizeOf(reg, change(before));
+    };
+    for (const instr of instrs) {
+      if (wanted.every((count, file) => count <= 0 || group.gain[file] >= count)) break;
+      const [result, ...inputs] = instr.operands;
+      group.instrs.push(instr);
+      setLive(result.virtualReg, () => 0);
+      for (const { virtualReg, lanes } of inputs) if (virtualReg >= 0) setLive(virtualReg, (old) => old | lanes);
+    }
+    return group;
   }
 
   /** The operands that do not enter the region now. */

@@ -117,7 +117,14 @@ export class Workspace {
       .map((region) => {
         const graph = this.graphs.get(region.instrs) ?? run.graph(region);
         this.graphs.set(region.instrs, graph);
-        return new RegionSearch(run, graph, current, seeds, LOOP_WEIGHT ** this.depths[region.block.index], this.random);
+        return new RegionSearch(
+          run,
+          graph,
+          current,
+          seeds,
+          LOOP_WEIGHT ** this.depths[region.block.index],
+          this.random,
+        );
       });
     this.allocator = undefined;
     this.blocks = run.code.blocks.map(({ instrs }) => instrs.filter(({ isDebug }) => !isDebug));

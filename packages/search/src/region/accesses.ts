@@ -47,5 +47,5 @@ export function issueCycles(instr: Instr): number {
     (instr.isTransient && !instr.isCopy && instr.bundled.length === 0)
   )
     return 0;
-  return membersOf(instr).filter((member) => !member.isDebug).length;
+  return membersOf(instr).reduce((cycles, { isDebug, microOps }) => cycles + (isDebug ? 0 : Math.max(1, microOps)), 0);
 }

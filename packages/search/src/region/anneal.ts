@@ -1,31 +1,8 @@
 import type { Random } from '../random.js';
-import type { Problem, Registers } from './problem.js';
+import { DELAY_FIELDS, type Problem, type Registers } from './problem.js';
 import { Profile } from './profile.js';
 import { Sequence } from './sequence.js';
 import { Timeline } from './timeline.js';
-
-export const P: Record<string, number> = {
-  clause: 0.25,
-  area: 0.002,
-  hot: 0.6,
-  cold: 0.03,
-  far: 512,
-  phot: 3,
-  pcold: 0.1,
-  parea: 0.02,
-  excess: 0.5,
-  focus: 6,
-  join: 1,
-  work: 2000, cool: 1, gain: 0.002, pbase: 100,
-  base: 200,
-  rounds: 4,
-  lowheat: 0.1,
-  patience: 2,
-  prounds: 12,
-  pwork: 3000,
-  progress: 0.7,
-  ...JSON.parse((globalThis as any).process?.env.P ?? '{}'),
-};
 
 /** An order with what it comes to. */
 export interface Solution {
@@ -37,6 +14,22 @@ export interface Solution {
 
 /** What a move costs beside the positions that it visits. Work is counted in positions. */
 const MOVE_WORK = 12;
+
+/** The furthest that one move goes, unless nothing at all is in the way. */
+const MAX_DISTANCE = 512;
+
+/** Instructions that can delay others by more cycles than this are moved more often. */
+const SLOW = 3;
+
+/** How many positions are drawn to find one over the cap, and how far a stall is looked for. */
+const FOCUS_DRAWS = 6;
+const STALL_SCAN = 64;
+
+/** In units of excess. `area` is the price of one vector register at one position. */
+const RELIEVING = { hot: 3, cold: 0.1, area: 0.02 };
+
+/** In cycles. The small prices break ties: registers are not held for nothing, and clauses not split for nothing. */
+const SHORTENING = { hot: 1.5, cold: 0.03, area: 0.002, clause: 0.25, excess: 0.5 };
 
 /** Simulated annealing over the legal orders of one region. */
 export class Annealer {
@@ -52,7 +45,7 @@ export class Annealer {
     this.sequence = new Sequence(problem);
     this.timeline = new Timeline(problem, this.sequence.order, this.sequence.position);
     this.profile = new Profile(problem, this.sequence.order);
-    for (let node = 0; node < problem.size; node++) if (problem.reach[node] > 3) this.accesses.push(node);
+    for (let node = 0; node < problem.size; node++) if (problem.reach[node] > SLOW) this.accesses.push(node);
   }
 
   evaluate(order: Int32Array): Solution {
@@ -74,14 +67,14 @@ export class Annealer {
     let bestExcess = this.excess(start, cap);
     for (let left = work; left > 0 && bestExcess > 0; left -= MOVE_WORK) {
       let at = random.below(start.length);
-      for (let tries = P.focus; tries > 0 && profile.excessAt(at) === 0; tries--) at = random.below(start.length);
+      for (let tries = FOCUS_DRAWS; tries > 0 && profile.excessAt(at) === 0; tries--) at = random.below(start.length);
       if (!this.moveNear(at)) continue;
       const { first, last, previous } = sequence;
       left -= last - first;
       profile.attempt(first, last, previous);
       const cooling = left / work;
-      const allowance = heat * (P.pcold + P.phot * cooling * cooling) * random.exponential();
-      if (profile.excessChange + P.parea * profile.areaChange > allowance) {
+      const allowance = heat * (RELIEVING.cold + RELIEVING.hot * cooling * cooling) * random.exponential();
+      if (profile.excessChange + RELIEVING.area * profile.areaChange > allowance) {
         sequence.undo();
         continue;
       }
@@ -112,13 +105,12 @@ export class Annealer {
         continue;
       }
       const cooling = left / work;
-      const allowance = heat * (P.cold + P.hot * cooling * cooling) * random.exponential();
+      const allowance = heat * (SHORTENING.cold + SHORTENING.hot * cooling * cooling) * random.exponential();
       const lengthChange = timeline.attempt(first, last, previous) - timeline.length;
       left -= timeline.steps;
-      if (
-        lengthChange + P.area * profile.areaChange + P.clause * this.clauseChange() + P.excess * profile.excessChange >
-        allowance
-      ) {
+      const { area, clause, excess } = SHORTENING;
+      const sideEffects = area * profile.areaChange + clause * this.clauseChange() + excess * profile.excessChange;
+      if (lengthChange + sideEffects > allowance) {
         sequence.undo();
         continue;
       }
@@ -148,12 +140,13 @@ export class Annealer {
     }
     let at = random.below(problem.size);
     if (choice <= 2) {
-      for (let left = 64; left > 0 && at + 1 < problem.size && timeline.stallAt(at) === 0; left--) at++;
+      for (let left = STALL_SCAN; left > 0 && at + 1 < problem.size && timeline.stallAt(at) === 0; left--) at++;
       if (choice === 2 && timeline.stallAt(at) > 0) {
         const { start, items } = problem.delays;
         const node = this.sequence.order[at];
-        const count = (start[node + 1] - start[node]) / 4;
-        if (count > 0) return this.moveFrom(this.sequence.position[items[start[node] + 4 * random.below(count)]], -1);
+        const count = (start[node + 1] - start[node]) / DELAY_FIELDS;
+        if (count > 0)
+          return this.moveFrom(this.sequence.position[items[start[node] + DELAY_FIELDS * random.below(count)]], -1);
       }
       return this.moveFrom(at, 1);
     }
@@ -168,9 +161,10 @@ export class Annealer {
     const { random, sequence } = this;
     const room = step < 0 ? at : this.problem.size - 1 - at;
     if (room === 0) return false;
+    // A quarter of the moves go as far as they can alone, half pull others along, and an eighth take a run of nodes.
     const style = random.below(8);
     const slack = style < 2 ? sequence.slack(at, step) : 0;
-    const distance = slack > 0 ? slack : Math.min(room, random.scaleFree(Math.min(room, P.far)));
+    const distance = slack > 0 ? slack : Math.min(room, random.scaleFree(Math.min(room, MAX_DISTANCE)));
     const count = style === 7 ? Math.min(distance, 1 + random.scaleFree(8)) : 1;
     return sequence.move(at, count, at + distance * step, step, style & 1 ? random.scaleFree(32) : 0);
   }

@@ -1,8 +1,8 @@
 import { type Edge, EdgeKind } from '@ms/dag';
+import { vopdPairing } from '@ms/mutations';
 import type { RegionGraph, Run } from '@ms/scheduler';
 import { type Instr, isSmem } from '@ms/targets';
 import { counterOf, drainedBy, hasFlatAddress, issueCycles, membersOf, touchedBy } from './accesses.js';
-import { P } from './anneal.js';
 import { outlookOf } from './outlook.js';
 import { Counter, DELAY_FIELDS, type Problem, packLists, UNORDERED } from './problem.js';
 import { collectValues } from './values.js';
@@ -46,7 +46,7 @@ function collectDelays(graph: RegionGraph, counters: Uint8Array, issue: Int32Arr
       const member = awaitedMember(graph, instrs[from], instr);
       if (member < 0) continue;
       isRead[from] = 1;
-      const cycles = members[member].latency - (members.length - member);
+      const cycles = members[member].latency - (issue[from] - member);
       addDelay(
         list,
         from,
@@ -68,6 +68,17 @@ function collectDelays(graph: RegionGraph, counters: Uint8Array, issue: Int32Arr
   return [...delays, atEnd];
 }
 
+/** For each node, the one that it can share an issue cycle with by following it directly, or -1. */
+function dualIssueLeaders(run: Run, { code, region, instrs, phase }: RegionGraph): Int32Array {
+  const leader = new Int32Array(instrs.length).fill(-1);
+  if (phase !== 'post-ra' || code.target.canDualIssue === undefined) return leader;
+  const { dag } = run.graph(region, { mutations: [vopdPairing()] });
+  for (let node = 0; node < instrs.length; node++) {
+    for (const edge of dag.preds(node)) if (dag.kind(edge) === EdgeKind.cluster) leader[node] = dag.from(edge);
+  }
+  return leader;
+}
+
 /** Reduces a region's graph to the flat form that the searches work on. */
 export function buildProblem(run: Run, graph: RegionGraph): Problem {
   const { code, dag, instrs } = graph;
@@ -80,7 +91,8 @@ export function buildProblem(run: Run, graph: RegionGraph): Problem {
     for (const pred of list) succs[pred].push(node);
   });
 
-  const issue = Int32Array.from(instrs, issueCycles);
+  const leader = dualIssueLeaders(run, graph);
+  const issue = Int32Array.from(instrs, (instr, node) => (leader[node] < 0 ? issueCycles(instr) : 0));
   const counters = Uint8Array.from(instrs, (instr) => counterOf(code, instr));
   const drains = Uint8Array.from(instrs, (instr) => drainedBy(code, instr));
   const delays = packLists(collectDelays(graph, counters, issue));
@@ -98,11 +110,12 @@ export function buildProblem(run: Run, graph: RegionGraph): Problem {
     preds: packLists(preds),
     succs: packLists(succs),
     issue,
+    leader,
     delays,
     reach,
     posts,
     drains,
-    joinsCounters: P.join > 0 && code.gcn !== undefined && instrs.some(hasFlatAddress),
+    joinsCounters: run.settings['joined-waits'] === true && instrs.some(hasFlatAddress),
     clause: Uint8Array.from(instrs, (instr, node) => (instr.mayLoad ? counters[node] : 0)),
     ...collectValues(run.liveness, instrs, run.liveOut(graph.region)),
   };

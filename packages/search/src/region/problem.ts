@@ -51,6 +51,8 @@ export interface Problem {
 
   /** The cycles that each node takes to issue. */
   readonly issue: Int32Array;
+  /** -1, or the node that this one must follow directly to issue with it. Anywhere else it takes a cycle more. */
+  readonly leader: Int32Array;
   /**
    * What each node waits for, and as list `size` what the region's end does: a node, the cycles after that has issued,
    * its `Counter`, and which of its accesses it is.
@@ -62,7 +64,7 @@ export interface Problem {
   readonly posts: Uint8Array;
   /** The `Counter` bits that must be zero before each node, as for a fence. */
   readonly drains: Uint8Array;
-  /** Whether a wait on the local counter also waits for vector accesses, as it does for those with flat addresses. */
+  /** Whether a wait on the local counter also waits for all else that is in flight, as llvm-mca has it for flat accesses. */
   readonly joinsCounters: boolean;
   /** Neighbours with the same value, other than 0, form a clause. */
   readonly clause: Uint8Array;

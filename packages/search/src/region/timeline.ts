@@ -60,10 +60,12 @@ export class Timeline {
     return time[at + 1] - time[at] - this.problem.issue[this.order[at]];
   }
 
-  /** The length now that the positions from `first` to `last` have changed. `previous` is the accepted order. */
-  attempt(first: number, last: number, previous: Int32Array): number {
+  /** The length now that the positions from `first` to `changedUntil` have changed. `previous` is the accepted order. */
+  attempt(first: number, changedUntil: number, previous: Int32Array): number {
     const { accepted, trial, order } = this;
     const { size, reach, posts } = this.problem;
+    // The node after the window has a new neighbour.
+    const last = Math.min(changedUntil + 1, size - 1);
     this.begin(first);
     let longestReach = 0;
     // The old and new states can't be compared until waits have covered every access that changed places.
@@ -159,7 +161,8 @@ export class Timeline {
     }
 
     const issued = memoryReady < 0 ? operandsReady : Math.max(operandsReady, Math.max(now, memoryReady) + 1);
-    const after = issued + problem.issue[node];
+    const leader = problem.leader[node];
+    const after = issued + problem.issue[node] + (leader < 0 || (at > 0 && this.order[at - 1] === leader) ? 0 : 1);
     trial.time[at + 1] = after;
     trial.inFlight[at + 1] = Math.max(problem.reach[node], now + trial.inFlight[at] - after);
     trial.coveredVector[at + 1] = vector;

@@ -27,7 +27,7 @@ export class Proposer {
   private isSatisfied = false;
 
   constructor(
-    goal: Goal,
+    private readonly goal: Goal,
     private readonly plain: Figures,
     private readonly line: number,
     private readonly effort: number,
@@ -39,9 +39,14 @@ export class Proposer {
   /** Undefined when no further search is worth its time. */
   next(): Recipe | undefined {
     if (this.isSatisfied || this.attempts > RETRIES) return undefined;
-    const settings = { effort: this.effort, waves: this.waves, margin: this.margin, 'scalar-margin': this.scalarMargin };
+    const { effort, waves, margin, scalarMargin } = this;
+    // The search aims at what will judge it.
+    const timing = { 'joined-waits': this.goal !== 'measured' };
+    const settings = { ...timing, effort, waves, margin, 'scalar-margin': scalarMargin };
     const seed = this.seed + this.line * (RETRIES + 1) + this.attempts++;
-    return { steps: { 'pre-ra': { settings, seed } } };
+    return {
+      steps: { 'pre-ra': { settings, seed }, 'post-ra': { settings: { ...timing, effort: effort / 4 }, seed } },
+    };
   }
 
   /** `outcome` is undefined if the latest proposal failed, and then the next has only another seed. */
@@ -51,7 +56,8 @@ export class Proposer {
     this.isSatisfied = true;
     if (predicted === undefined) return;
     const { vgprs, spills, waves = predicted.waves } = figures;
-    const isSurprise = waves < Math.min(predicted.waves, this.waves || Infinity) || (spills > 0 && predicted.excess === 0);
+    const isSurprise =
+      waves < Math.min(predicted.waves, this.waves || Infinity) || (spills > 0 && predicted.excess === 0);
     if (!isSurprise) {
       // A search that expected to lose a wave, or to spill more, gets one more draw.
       this.isSatisfied = this.attempts > 1 || (spills <= this.plain.spills && waves >= (this.plain.waves ?? 0));

@@ -35,15 +35,15 @@ export interface Outcome {
   readonly predicted?: RegisterEstimate;
 }
 
-/** A compiled plan. `product` is whatever the caller wants back of the best one, such as the object file. */
+/** A compiled plan. */
 export interface Build<Product> {
   readonly functions: ReadonlyMap<string, Outcome>;
-  readonly product: Product;
+  /** What the caller wants of the best build, such as the object file. A candidate that has it is not built again. */
+  readonly product?: Product;
 }
 
 /**
- * Compiles a plan, verifies the result and reads the final code. It rejects if any of that fails. `isFinal` marks a
- * build whose product may be delivered; such a build must run to its end even after an interruption.
+ * Compiles a plan, verifies the result and reads the final code. It rejects if any of that fails. A build that
+ * `isFinal` must have a product, and must run to its end even after an interruption.
  */
 export type Compile<Product> = (plan: Plan, isFinal: boolean) => Promise<Build<Product>>;
-

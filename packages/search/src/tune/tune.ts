@@ -50,6 +50,7 @@ export interface Tuned<Product> extends TuneProgress {
 
 class Tuner<Product> {
   private candidates = 1;
+  private readonly builds: Build<Product>[] = [];
   private readonly failures: string[] = [];
   /** By function, with the place of each in the fixed list of candidates, so that timing decides no tie. */
   private readonly outcomes = new Map<string, { outcome: Outcome; place: number }[]>();
@@ -60,11 +61,19 @@ class Tuner<Product> {
     private readonly plain: Build<Product>,
   ) {
     for (const [name, outcome] of plain.functions) this.outcomes.set(name, [{ outcome, place: 0 }]);
+    this.builds.push(plain);
     options.onProgress?.(this.progress());
   }
 
   async tryLlvm(): Promise<void> {
-    await Promise.all(LLVM_SCHEDULERS.map((llvm, i) => this.attempt(this.planFor(() => ({ llvm })), 1 + i)));
+    await Promise.all(
+      LLVM_SCHEDULERS.map((llvm, i) =>
+        this.attempt(
+          this.planFor(() => ({ llvm })),
+          1 + i,
+        ),
+      ),
+    );
   }
 
   async trySearches(): Promise<void> {
@@ -81,17 +90,15 @@ class Tuner<Product> {
       }
     };
     await Promise.all(Array.from({ length: lines }, (_, line) => follow(line)));
-    // With the registers settled, a search after allocation can change nothing but the cycles.
-    const polish = (name: string): Recipe | undefined => {
-      const recipe = this.ranked(name).find((outcome) => 'steps' in outcome.recipe)?.recipe;
-      return recipe && 'steps' in recipe ? { steps: { ...recipe.steps, 'post-ra': { settings: { effort }, seed } } } : undefined;
-    };
-    await this.attempt(this.planFor(polish), (lines + 1) * PLACES_PER_LINE);
   }
 
   /** Builds the winners together. Those that do not hold up are dropped for the next best, down to the plain compile. */
   async deliver(): Promise<Tuned<Product>> {
     for (;;) {
+      const ready = this.builds.find(({ functions }) =>
+        this.names().every((name) => functions.get(name) === this.ranked(name)[0]),
+      );
+      if (ready?.product !== undefined) return { ...this.progress(), product: ready.product };
       const plan = this.planFor((name) => this.ranked(name)[0].recipe);
       const tuned = this.names().filter((name) => this.ranked(name)[0] !== this.plain.functions.get(name));
       try {
@@ -101,7 +108,10 @@ class Tuner<Product> {
           plain,
           best: { ...best, figures: { ...best.figures, ...functions.get(name)?.figures } },
         }));
-        const worse = results.find(({ plain, best }) => compareFigures(this.options.goal, plain, best.figures, plain) > 0);
+        const worse = results.find(
+          ({ plain, best }) => compareFigures(this.options.goal, plain, best.figures, plain) > 0,
+        );
+        if (product === undefined) throw new Error('the final build has no product');
         if (worse === undefined || tuned.length === 0) return { ...this.progress(), functions: results, product };
         this.failures.push(`${worse.name} is worse than a plain compile once the best schedules are combined`);
       } catch (error) {
@@ -118,6 +128,7 @@ class Tuner<Product> {
     let build: Build<Product> | undefined;
     try {
       build = await this.compile(plan, false);
+      this.builds.push(build);
     } catch (error) {
       if (signal?.aborted) return undefined;
       this.failures.push((error as Error).message);
@@ -125,7 +136,8 @@ class Tuner<Product> {
     this.candidates++;
     for (const [name, outcome] of build?.functions ?? []) {
       if (!plan.has(name)) continue;
-      const compare = (a: Outcome, b: Outcome): number => compareFigures(this.options.goal, this.plainOf(name), a.figures, b.figures);
+      const compare = (a: Outcome, b: Outcome): number =>
+        compareFigures(this.options.goal, this.plainOf(name), a.figures, b.figures);
       this.outcomes.get(name)?.push({ outcome, place });
       this.outcomes.get(name)?.sort((a, b) => compare(a.outcome, b.outcome) || a.place - b.place);
     }

@@ -1,0 +1,103 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { bin, ms, scratch } from './run.js';
+
+vi.setConfig({ testTimeout: 180_000 });
+
+/** Sums values that are each loaded from an address that the one before it gave, 3 chains side by side. */
+function kernel(name, length) {
+  const lines = [];
+  for (const chain of ['a', 'b', 'c']) {
+    lines.push(`%${chain}0 = add i32 %id, ${chain.charCodeAt(0)}`);
+    for (let i = 0; i < length; i++) {
+      lines.push(`%p${chain}${i} = getelementptr i32, ptr addrspace(1) %in, i32 %${chain}${i}`);
+      lines.push(`%${chain}${i + 1} = load i32, ptr addrspace(1) %p${chain}${i}`);
+    }
+  }
+  return `define amdgpu_kernel void @${name}(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  ${lines.join('\n  ')}
+  %ab = mul i32 %a${length}, %b${length}
+  %abc = xor i32 %ab, %c${length}
+  store i32 %abc, ptr addrspace(1) %out
+  ret void
+}
+`;
+}
+
+const MODULE = `target triple = "amdgcn-amd-amdhsa"\n${kernel('first', 3)}${kernel('second', 5)}`;
+
+function setUp() {
+  const cwd = scratch({ 'k.ll': MODULE });
+  return {
+    cwd,
+    run: (...args) => ms(args, { cwd }),
+    tune: (...args) => ms(['tune', 'k.ll', '--mcpu', 'gfx90a', ...args], { cwd }),
+    read: (name) => readFileSync(join(cwd, name), 'latin1'),
+  };
+}
+
+test('tunes each function, saves the result, and repeats it only while the functions are the same', () => {
+  const { cwd, run, tune, read } = setUp();
+  const { stdout, status } = tune('--goal', 'latency', '-o', 'tuned.o', '--save', 'k.json', '--json');
+  expect(status).toBe(0);
+  const { functions, failures } = JSON.parse(stdout);
+  expect(failures).toEqual([]);
+  expect(functions.map(({ name }) => name)).toEqual(['first', 'second']);
+  for (const { llc, ms: ours } of functions) expect(ours.cycles).toBeLessThanOrEqual(llc.cycles);
+  expect(functions.map(({ scheduler }) => scheduler)).toContain('search');
+
+  expect(run('compile', 'k.ll', '--schedule', 'k.json', '-o', 'again.o').status).toBe(0);
+  expect(read('again.o')).toBe(read('tuned.o'));
+  expect(tune('--goal', 'latency', '-o', 'serial.o', '--jobs', '1').status).toBe(0);
+  expect(read('serial.o')).toBe(read('tuned.o'));
+
+  expect(run('compile', 'k.ll', '--schedule', 'k.json', '--mcpu', 'gfx900').stderr).toMatch(
+    'is for gfx90a, not gfx900',
+  );
+  writeFileSync(join(cwd, 'k.ll'), MODULE.replace('xor i32 %ab, %c5', 'or i32 %ab, %c5'));
+  const changed = run('compile', 'k.ll', '--schedule', 'k.json', '-o', 'changed.o');
+  expect([changed.status, existsSync(join(cwd, 'changed.o'))]).toEqual([1, false]);
+  expect(changed.stderr).toMatch("function 'second' has changed since k.json was saved");
+});
+
+test('--measure ranks by what the command prints', () => {
+  const { tune, read } = setUp();
+  const { stdout } = tune(
+    '-o',
+    'k.s',
+    '--json',
+    '--effort',
+    '0.1',
+    '--measure',
+    'echo "took -$(grep -c s_waitcnt {}) ms"',
+  );
+  const [{ llc, ms: ours }] = JSON.parse(stdout).functions;
+  expect(ours.measured).toBe(-read('k.s').match(/s_waitcnt/g).length);
+  expect(ours.measured).toBeLessThan(llc.measured);
+  expect(tune('--measure', 'echo oops >&2; exit 3 # {}').stderr).toBe(
+    'ms: error: the --measure command failed: oops\n',
+  );
+});
+
+test('--waves says how close it came', () => {
+  expect(setUp().tune('-o', 'k.s', '--waves', '9', '--effort', '0.1').stdout).toMatch(
+    'first: asked for 9 waves without spills, and reached 8: gfx90a holds at most 8.',
+  );
+});
+
+test('Ctrl-C keeps the best so far', async () => {
+  const { cwd, read } = setUp();
+  // The plain compile is measured at once, and the next candidate never.
+  const measure = 'if [ -e first ]; then touch second; exec sleep 100; fi; touch first; echo 1 # {}';
+  const args = [bin, 'tune', 'k.ll', '--mcpu', 'gfx90a', '-o', 'k.s', '--measure', measure];
+  const child = spawn(process.execPath, args, { cwd, stdio: 'ignore' });
+  while (!existsSync(join(cwd, 'second')) && child.exitCode === null) await setTimeout(50);
+  child.kill('SIGINT');
+  expect(await once(child, 'exit')).toEqual([130, null]);
+  expect(read('k.s')).toMatch('s_endpgm');
+});

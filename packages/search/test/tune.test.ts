@@ -1,0 +1,133 @@
+import { describe, expect, test } from 'vitest';
+import { compareFigures, tune } from '../src/index.js';
+
+const PLAIN = { vgprs: 132, sgprs: 40, spills: 0, waves: 3, cycles: 1000 };
+
+/**
+ * A compiler of made-up functions. `answer(recipe, name, isFinal)` gives the figures that differ from a plain compile's,
+ * with `predicted` for a search. A search's recipe comes back with its settings as the recording.
+ */
+function mock(answer, names = ['f'], delay = () => 0) {
+  const calls = [];
+  const compile = async (plan, isFinal) => {
+    calls.push({ plan, isFinal });
+    await new Promise((resolve) => setTimeout(resolve, delay(calls.length)));
+    const functions = new Map(
+      names.map((name) => {
+        const given = plan.get(name) ?? { llvm: 'default' };
+        const settings = Object.entries(given.steps ?? {}).map(([phase, it]) => [phase, it.recorded ?? it.settings]);
+        const asked = given.llvm ? given : Object.fromEntries(settings);
+        const { predicted, ...figures } = (given.llvm !== 'default' && answer(asked, name, isFinal)) || {};
+        const steps = Object.fromEntries(settings.map(([phase, recorded]) => [phase, { recorded }]));
+        return [name, { figures: { ...PLAIN, ...figures }, recipe: given.llvm ? given : { steps }, predicted }];
+      }),
+    );
+    const product = new Map([...functions].map(([name, { figures }]) => [name, figures]));
+    return { functions, product: isFinal ? product : undefined };
+  };
+  return { compile, calls };
+}
+
+describe('ranking', () => {
+  const order = (goal, candidates) =>
+    Object.keys(candidates).sort((a, b) =>
+      compareFigures(goal, PLAIN, { ...PLAIN, ...candidates[a] }, { ...PLAIN, ...candidates[b] }),
+    );
+  const candidates = {
+    plain: { measured: 3 },
+    spilling: { spills: 1, waves: 8, cycles: 100, measured: 1 },
+    fewerWaves: { waves: 2, cycles: 200, measured: 5 },
+    faster: { cycles: 900, measured: 4 },
+    moreWaves: { waves: 4, cycles: 2000, measured: 2 },
+  };
+  test.each([
+    ['occupancy', 'moreWaves faster plain fewerWaves spilling'],
+    ['latency', 'faster plain moreWaves spilling fewerWaves'],
+    [{ waves: 2 }, 'fewerWaves faster plain moreWaves spilling'],
+    ['measured', 'spilling moreWaves plain faster fewerWaves'],
+  ])('for %j', (goal, expected) => {
+    expect(order(goal, candidates).join(' ')).toBe(expected);
+  });
+
+  test('a called function may not take more registers from its callers', () => {
+    const callee = { ...PLAIN, waves: undefined };
+    for (const goal of ['occupancy', 'latency']) {
+      expect(compareFigures(goal, callee, { ...callee, vgprs: 133, cycles: 1 }, callee)).toBeGreaterThan(0);
+    }
+  });
+});
+
+test('widens the margin until the allocator gives the predicted waves', async () => {
+  const { compile } = mock(({ 'pre-ra': search }) => {
+    if (!search) return {};
+    const vgprs = 131 - search.margin;
+    return { vgprs, waves: vgprs <= 128 ? 4 : 3, cycles: 1100, predicted: { vgprs: 128, waves: 4, excess: 0 } };
+  });
+  const { functions, product } = await tune(compile, { goal: 'occupancy' });
+  expect(functions[0].best.recipe.steps['pre-ra'].recorded.margin).toBe(3);
+  expect(product.get('f')).toMatchObject({ vgprs: 128, waves: 4 });
+});
+
+test('gives the plain compile when nothing beats it', async () => {
+  const { functions, product } = await tune(mock(() => ({ cycles: 1001 })).compile, { goal: 'latency' });
+  expect(functions[0].best.recipe).toEqual({ llvm: 'default' });
+  expect(product.get('f')).toEqual(PLAIN);
+});
+
+test('keeps the best of each function', async () => {
+  const answer = (asked, name) => {
+    if (name === 'f') return { cycles: asked.llvm === 'gcn-max-ilp' ? 700 : 950 };
+    return { cycles: asked.llvm ? 990 : 500 };
+  };
+  const { product } = await tune(mock(answer, ['f', 'g']).compile, { goal: 'latency' });
+  expect([product.get('f').cycles, product.get('g').cycles]).toEqual([700, 500]);
+});
+
+test('counts and drops a candidate that fails, even at the last', async () => {
+  const answer = ({ llvm }, _, isFinal) => {
+    if (llvm === 'gcn-iterative-ilp') throw new Error('crashed');
+    if (llvm === 'gcn-max-ilp' && isFinal) throw new Error('bad machine code');
+    return { cycles: { 'gcn-max-ilp': 100, 'gcn-max-memory-clause': 800 }[llvm] ?? 1000 };
+  };
+  const { failures, product } = await tune(mock(answer).compile, { goal: 'latency' });
+  expect(failures).toEqual(['crashed', 'bad machine code']);
+  expect(product.get('f').cycles).toBe(800);
+});
+
+test('drops winners that turn out worse than a plain compile when they are built together', async () => {
+  const { product } = await tune(mock((_, __, isFinal) => (isFinal ? { waves: 2 } : { cycles: 900 })).compile, {
+    goal: 'latency',
+  });
+  expect(product.get('f')).toEqual(PLAIN);
+});
+
+test('the order in which compiles end decides nothing', async () => {
+  const winner = async (delay) =>
+    (await tune(mock(() => ({ cycles: 900 }), ['f'], delay).compile, { goal: 'latency', effort: 4 })).functions[0].best;
+  expect(await winner((call) => 20 - call)).toEqual(await winner((call) => call));
+});
+
+test('once interrupted, it tries nothing new and builds the best so far', async () => {
+  const signal = { aborted: false };
+  const { compile, calls } = mock(({ llvm }) => ({ cycles: llvm ? 1000 : 900, predicted: { vgprs: 0, waves: 8 } }));
+  const onProgress = ({ functions }) => {
+    signal.aborted ||= functions[0].best.figures.cycles < 1000;
+  };
+  const { product } = await tune(compile, { goal: 'occupancy', signal, onProgress });
+  expect(product.get('f').cycles).toBe(900);
+  // The search fell short of its prediction, so more would have followed.
+  expect(calls.filter(({ plan, isFinal }) => !isFinal && plan.get('f')?.steps)).toHaveLength(1);
+});
+
+test('a winner that came with its product is not built again', async () => {
+  const { compile, calls } = mock(({ llvm }) => ({ cycles: llvm ? 1000 : 900 }));
+  const { product } = await tune((plan) => compile(plan, true), { goal: 'latency' });
+  expect(product.get('f').cycles).toBe(900);
+  expect(calls.filter(({ plan }) => plan.get('f')?.steps)).toHaveLength(1);
+});
+
+test('a plain compile that fails is an error', async () => {
+  await expect(tune(() => Promise.reject(new Error('no such file')), { goal: 'latency' })).rejects.toThrow(
+    'no such file',
+  );
+});
