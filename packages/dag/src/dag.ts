@@ -18,14 +18,15 @@ export class Dag<Item> {
   readonly size: number;
   private fields: Int32Array;
   private nextEdge = 0;
-  private readonly predLists: Edge[][] = [];
+  /** Absent until asked for: a builder adds millions of edges without looking, and then each list is made at its size. */
+  private predLists: Edge[][] | undefined = undefined;
   private readonly succLists: Edge[][] = [];
   /** Absent until a search needs it, or an edge goes against index order. */
   private order: TopologicalOrder | undefined = undefined;
   private depths: Int32Array | undefined = undefined;
   private heights: Int32Array | undefined = undefined;
   /** `linkMarks[to] === linkMark` says that an edge joins `linkSource` to `to`, so most edges need no search for a twin. */
-  private readonly linkMarks: number[] = [];
+  private readonly linkMarks: Int32Array;
   private linkMark = 0;
   private linkSource: SUnit = -1;
   private readonly weak: Edge[] = [];
@@ -34,11 +35,8 @@ export class Dag<Item> {
   constructor(readonly items: readonly Item[]) {
     this.size = items.length;
     this.fields = new Int32Array(Math.max(16, this.size * 4 * FIELDS));
-    for (let node = 0; node < this.size; node++) {
-      this.predLists.push([]);
-      this.succLists.push([]);
-      this.linkMarks.push(0);
-    }
+    this.linkMarks = new Int32Array(this.size);
+    for (let node = 0; node < this.size; node++) this.succLists.push([]);
   }
 
   /** How many edges were ever added. A removed edge keeps its id and can still be read. */
@@ -53,7 +51,7 @@ export class Dag<Item> {
 
   /** The edges into a node: a live list, so copy it before adding or removing edges while iterating. */
   preds(node: SUnit): readonly Edge[] {
-    return this.predLists[node];
+    return (this.predLists ?? this.listPreds())[node];
   }
 
   /** The edges out of a node; a live list, like `preds`. */
@@ -108,7 +106,7 @@ export class Dag<Item> {
   }
 
   removeEdge(edge: Edge): void {
-    const preds = this.predLists[this.to(edge)];
+    const preds = this.preds(this.to(edge)) as Edge[];
     const succs = this.succLists[this.from(edge)];
     const index = preds.indexOf(edge);
     if (index < 0) return;
@@ -126,7 +124,7 @@ export class Dag<Item> {
 
   /** Exchanges an edge with the first of those into the same node. */
   swapToFront(edge: Edge): void {
-    const preds = this.predLists[this.to(edge)];
+    const preds = this.preds(this.to(edge)) as Edge[];
     const index = preds.indexOf(edge);
     if (index <= 0) return;
     preds[index] = preds[0];
@@ -178,6 +176,20 @@ export class Dag<Item> {
     return this.origins.find(({ first, end }) => first <= edge && edge < end)?.name;
   }
 
+  private listPreds(): Edge[][] {
+    const { fields, size, nextEdge } = this;
+    const counts = new Int32Array(size);
+    for (let edge = 0; edge < nextEdge; edge++) counts[fields[edge * FIELDS + TO]]++;
+    const lists: Edge[][] = [];
+    for (let node = 0; node < size; node++) lists.push(new Array<Edge>(counts[node]));
+    for (let edge = nextEdge - 1; edge >= 0; edge--) {
+      const to = fields[edge * FIELDS + TO];
+      lists[to][--counts[to]] = edge;
+    }
+    this.predLists = lists;
+    return lists;
+  }
+
   private topological(): TopologicalOrder {
     this.order ??= new TopologicalOrder(this, this.size);
     return this.order;
@@ -192,10 +204,10 @@ export class Dag<Item> {
 
   private insert(from: SUnit, to: SUnit, kind: EdgeKind, latency: number, label: number): void {
     const tag = (label << KIND_BITS) | kind;
-    const preds = this.predLists[to];
+    const preds = this.predLists?.[to];
     const succs = this.succLists[from];
     if (this.hasEdge(from, to)) {
-      const edges = preds.length < succs.length ? preds : succs;
+      const edges = preds !== undefined && preds.length < succs.length ? preds : succs;
       for (let i = edges.length - 1; i >= 0; i--) {
         const twin = edges[i];
         if (this.from(twin) !== from || this.to(twin) !== to || this.fields[twin * FIELDS + TAG] !== tag) continue;
@@ -214,7 +226,7 @@ export class Dag<Item> {
     this.fields[at + TO] = to;
     this.fields[at + LATENCY] = latency;
     this.fields[at + TAG] = tag;
-    preds.push(edge);
+    preds?.push(edge);
     succs.push(edge);
     if (kind >= EdgeKind.weak) this.weak.push(edge);
     this.linkMarks[to] = this.linkMark;

@@ -5,7 +5,7 @@ export const MAX_CHANGED_SETS = 16;
  * Adds `times` the weights from `weights[at]` on to `change`, which has an entry per set. To match LLVM, a change
  * keeps only its lowest sets, and what it loses at one step stays lost.
  */
-export function addCapped(change: number[], weights: readonly number[], at: number, times: number): void {
+export function addCapped(change: Int32Array, weights: Int32Array, at: number, times: number): void {
   let held = 0;
   for (let i = 0; i < change.length; i++) if (change[i] !== 0) held++;
   for (let i = 0, below = 0; i < change.length && below < MAX_CHANGED_SETS; i++) {

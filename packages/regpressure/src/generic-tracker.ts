@@ -1,26 +1,26 @@
-import type { Lanes } from '@ms/targets';
+import type { Instr, Lanes } from '@ms/targets';
 import { addCapped, MAX_CHANGED_SETS } from './capped-change.js';
 import type { Liveness } from './liveness.js';
-import { RefFlag } from './references.js';
+import { InstrTrait, RefFlag } from './references.js';
 import { RegionRegisters, type TrackedRegion, type UnitLiveness } from './region-registers.js';
 import { Watchers } from './watchers.js';
 
 /** The pressure where a zone has got to. Both lists follow {@link GenericTracker.sets}. */
 export interface FrontierPressure {
-  readonly current: readonly number[];
+  readonly current: Readonly<Int32Array>;
   /** The most seen so far. */
-  readonly peak: readonly number[];
+  readonly peak: Readonly<Int32Array>;
 }
 
 interface Frontier {
-  readonly current: number[];
-  readonly peak: number[];
+  readonly current: Int32Array;
+  readonly peak: Int32Array;
   /** The lanes that the tracker believes to be live; it learns of a register only from a reference to it. */
-  readonly counted: Lanes[];
+  readonly counted: Int32Array;
   /** The lanes that are. */
-  readonly live: Lanes[];
+  readonly live: Int32Array;
   /** The lanes that it has found to cross its own end of the region. */
-  readonly crossing: Lanes[];
+  readonly crossing: Int32Array;
   watchers: Watchers | undefined;
 }
 
@@ -35,12 +35,13 @@ const AT_BOTTOM = 2;
 export class GenericTracker {
   readonly sets: readonly number[];
   /** The result of the last preview, by set. */
-  readonly change: number[];
+  readonly change: Int32Array;
   /** What the dead definitions of the node last previewed from the top add for a moment. */
-  readonly deadChange: number[];
+  readonly deadChange: Int32Array;
   /** The peak of the order that the region came in. */
-  readonly regionPeak: readonly number[];
+  readonly regionPeak: Readonly<Int32Array>;
   private readonly regs: RegionRegisters;
+  private readonly traits: Uint8Array;
   private readonly units: UnitLiveness;
   private readonly tracksLanes: boolean;
   private readonly upper: Frontier;
@@ -49,39 +50,27 @@ export class GenericTracker {
   /** By reference: whether the definition counted when the region was first walked. */
   private readonly countedDefs: Uint8Array;
   /** How often a register (or without lanes, a value) became live at the bottom, less how often it died there. */
-  private readonly revivals: number[];
+  private readonly revivals: Int32Array;
   private readonly hasUntiedDef: Uint8Array;
-  private readonly leaving: readonly Lanes[];
+  private readonly leaving: Int32Array;
   private readonly isCapped: boolean[] = [];
 
   constructor(liveness: Liveness, region: TrackedRegion) {
     const regs = new RegionRegisters(liveness, region);
-    regs.numberValues();
     this.regs = regs;
     this.sets = regs.sets;
+    this.traits = liveness.references.traits;
     this.units = region.units;
     this.tracksLanes = liveness.code.target.tracksLanes;
-    this.change = this.sets.map(() => 0);
+    this.change = new Int32Array(this.sets.length);
     this.deadChange = this.change.slice();
     this.placed = new Uint8Array(regs.nodeCount + 1);
     this.countedDefs = new Uint8Array(regs.reg.length);
     this.hasUntiedDef = new Uint8Array(regs.keys.length);
-    this.revivals = (this.tracksLanes ? regs.keys : regs.readersLeft).map(() => 0);
+    this.revivals = new Int32Array((this.tracksLanes ? regs.keys : regs.readersLeft).length);
 
     const size = region.instrs.length;
-    const survey = this.frontier(
-      regs.keys.map(() => 0),
-      regs.liveOut,
-    );
-    for (let node = regs.nodeCount - 1; node >= 0; node--) {
-      const isExact = this.tracksLanes || node === size;
-      this.recede(survey, node, isExact, false);
-      for (let ref = regs.start[node]; ref < regs.start[node + 1]; ref++) {
-        const lanes = this.definedLanes(ref, isExact);
-        this.countedDefs[ref] = Number(lanes !== 0);
-        if (lanes !== 0 && (survey.counted[regs.reg[ref]] & lanes) === 0) this.hasUntiedDef[regs.reg[ref]] = 1;
-      }
-    }
+    const survey = this.survey(size);
     this.regionPeak = survey.peak;
     this.leaving = survey.crossing;
     this.upper = this.frontier(survey.counted, regs.liveIn);
@@ -97,8 +86,8 @@ export class GenericTracker {
   }
 
   /** By set: the weight of the virtual registers that leave the region without having been given a fresh value in it. */
-  liveThrough(): number[] {
-    const weights = this.sets.map(() => 0);
+  liveThrough(): Int32Array {
+    const weights = new Int32Array(this.sets.length);
     this.leaving.forEach((lanes, r) => {
       if (lanes !== 0 && this.regs.keys[r] >= 0 && !this.hasUntiedDef[r]) this.add(weights, r, 1);
     });
@@ -106,17 +95,22 @@ export class GenericTracker {
   }
 
   /** By set: a bound on what placing one node can add. */
-  largestStep(): number[] {
+  largestStep(): Int32Array {
     const { start, reg, weights, nodeCount } = this.regs;
-    return this.sets.map((_, set) => {
-      let largest = 0;
+    const largest = new Int32Array(this.sets.length);
+    for (let set = 0; set < largest.length; set++) {
       for (let node = 0; node < nodeCount; node++) {
         let step = 0;
-        for (let ref = start[node]; ref < start[node + 1]; ref++) step += weights[reg[ref] * this.sets.length + set];
-        if (step > largest) largest = step;
+        for (let ref = start[node]; ref < start[node + 1]; ref++) step += weights[reg[ref] * largest.length + set];
+        if (step > largest[set]) largest[set] = step;
       }
-      return largest;
-    });
+    }
+    return largest;
+  }
+
+  /** Whether `estimateBottom` can be trusted: the instruction names no physical register and defines no subregister. */
+  suitsEstimate({ id }: Instr): boolean {
+    return (this.traits[id] & InstrTrait.irregular) === 0;
   }
 
   previewTop(node: number): void {
@@ -225,8 +219,25 @@ export class GenericTracker {
     else this.recede(this.lower, node, true, true);
   }
 
-  private frontier(counted: readonly Lanes[], live: readonly Lanes[]): Frontier {
-    const current = this.sets.map(() => 0);
+  /** Walks up the incoming order, which shows the tracker what crosses the two ends of the region. */
+  private survey(size: number): Frontier {
+    const { start, reg, keys, liveOut, nodeCount } = this.regs;
+    const frontier = this.frontier(new Int32Array(keys.length), liveOut);
+    for (let node = nodeCount - 1; node >= 0; node--) {
+      const isExact = this.tracksLanes || node === size;
+      this.recede(frontier, node, isExact, false);
+      for (let ref = start[node]; ref < start[node + 1]; ref++) {
+        const lanes = this.definedLanes(ref, isExact);
+        if (lanes === 0) continue;
+        this.countedDefs[ref] = 1;
+        if ((frontier.counted[reg[ref]] & lanes) === 0) this.hasUntiedDef[reg[ref]] = 1;
+      }
+    }
+    return frontier;
+  }
+
+  private frontier(counted: Int32Array, live: Int32Array): Frontier {
+    const current = new Int32Array(this.sets.length);
     for (let r = 0; r < counted.length; r++) if (counted[r] !== 0) this.add(current, r, 1);
     return {
       current,
@@ -347,12 +358,12 @@ export class GenericTracker {
     }
   }
 
-  private add(pressure: number[], r: number, times: number): void {
+  private add(pressure: Int32Array, r: number, times: number): void {
     const { weights } = this.regs;
     for (let i = 0, at = r * pressure.length; i < pressure.length; i++, at++) pressure[i] += times * weights[at];
   }
 
-  private clear(pressure: number[]): void {
+  private clear(pressure: Int32Array): void {
     for (let i = 0; i < pressure.length; i++) pressure[i] = 0;
   }
 }

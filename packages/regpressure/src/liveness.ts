@@ -3,7 +3,7 @@ import type { Block, Code, Instr, Lanes } from '@ms/targets';
 import { solveBlocks } from './block-liveness.js';
 import { LiveLanes, type LiveSet } from './live-set.js';
 import { operandsOf } from './operands.js';
-import { collectReferences, type References, RefFlag } from './references.js';
+import { collectReferences, InstrTrait, type References, RefFlag } from './references.js';
 
 /**
  * Which lanes of which virtual registers are live where. It stays true under any legal reordering within blocks, but
@@ -56,7 +56,7 @@ export class Liveness {
 
   /** Marks the definitions that nothing reads as dead, and takes the kill flags off virtual registers. */
   normalizeFlags(): void {
-    const { reg, flags } = this.references;
+    const { reg, flags, traits } = this.references;
     // A subregister definition without `undef` keeps the register alive above it, even when no lane is.
     const extendedIn = new Int32Array(this.code.virtualRegs.length).fill(-1);
     for (const block of this.code.blocks) {
@@ -71,13 +71,14 @@ export class Liveness {
         else if (flags[ref] & RefFlag.subRegDef) extendedIn[reg[ref]] = block.index;
       });
     }
-    for (const instr of this.code.instrs) clearVirtualKills(instr);
+    for (let id = 0; id < traits.length; id++)
+      if (traits[id] & InstrTrait.mayKill) clearVirtualKills(this.code.instrs[id]);
   }
 
   /** Sets `undef` on exactly those subregister definitions of a stretch through which no other lane stays live. */
   repairUndefFlags(instrs: readonly Instr[], liveAfter: LiveSet): void {
     const { reg, read, written, flags } = this.references;
-    if (!this.code.target.tracksLanes) return;
+    if (!this.code.target.tracksLanes || !instrs.some((instr) => this.definesSubReg(instr))) return;
     this.walkUp(instrs, liveAfter, (instr, ref, live) => {
       if ((flags[ref] & RefFlag.subRegDef) === 0) return;
       for (const operand of operandsOf(this.code, instr)) {
@@ -98,6 +99,12 @@ export class Liveness {
   borrowNumbers(): Int32Array {
     this.numbers ??= new Int32Array(this.code.virtualRegs.length + this.code.target.registers.unitCount);
     return this.numbers;
+  }
+
+  private definesSubReg({ id }: Instr): boolean {
+    const { start, flags } = this.references;
+    for (let ref = start[id]; ref < start[id + 1]; ref++) if (flags[ref] & RefFlag.subRegDef) return true;
+    return false;
   }
 
   private stepUp(instr: Instr): void {

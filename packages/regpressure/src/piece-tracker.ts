@@ -9,13 +9,13 @@ import { RegionRegisters, type TrackedRegion } from './region-registers.js';
  */
 export class PieceTracker {
   /** The result of the last preview. */
-  readonly change: number[] = [0, 0];
+  readonly change = new Int32Array(2);
   private readonly regs: RegionRegisters;
   private readonly virtualRegs: readonly VirtualReg[];
-  private readonly topCounts: number[];
-  private readonly bottomCounts: number[];
-  private readonly topLanes: Lanes[];
-  private readonly bottomLanes: Lanes[];
+  private readonly topCounts: Int32Array;
+  private readonly bottomCounts: Int32Array;
+  private readonly topLanes: Int32Array;
+  private readonly bottomLanes: Int32Array;
   /** By register: the lanes that the block reads above the top. */
   private readonly readAbove: Lanes[];
 
@@ -25,10 +25,9 @@ export class PieceTracker {
     this.virtualRegs = liveness.code.virtualRegs;
     const above = GcnPressure.of(liveness.liveBefore(instrs, liveOut), this.virtualRegs);
     const below = GcnPressure.of(liveOut, this.virtualRegs);
-    this.topCounts = [above.sgprs, above.vgprs];
-    this.bottomCounts = [below.sgprs, below.vgprs];
+    this.topCounts = Int32Array.of(above.sgprs, above.vgprs);
+    this.bottomCounts = Int32Array.of(below.sgprs, below.vgprs);
     this.regs = new RegionRegisters(liveness, { ...region, boundary: undefined, liveAfter: liveOut, sets: [] });
-    this.regs.numberValues();
     this.topLanes = this.regs.liveIn.slice();
     this.bottomLanes = this.regs.liveOut.slice();
     const { start, reg, read } = liveness.references;
@@ -40,7 +39,7 @@ export class PieceTracker {
     this.readAbove = this.regs.keys.map((key) => earlier.get(key) ?? 0);
   }
 
-  current(isTop: boolean): readonly number[] {
+  current(isTop: boolean): ArrayLike<number> {
     return isTop ? this.topCounts : this.bottomCounts;
   }
 
@@ -75,7 +74,7 @@ export class PieceTracker {
     return false;
   }
 
-  private count(counts: number[], r: number, before: Lanes, after: Lanes): void {
+  private count(counts: Int32Array, r: number, before: Lanes, after: Lanes): void {
     const key = this.regs.keys[r];
     if (key < 0 || this.virtualRegs[key].file === 'agpr') return;
     const reg = this.virtualRegs[key];

@@ -1,3 +1,4 @@
+import type { PhysReg } from '@ms/machine-model';
 import { RegFlag } from '@ms/mir';
 import type { Code, Instr, Lanes } from '@ms/targets';
 import { operandsOf } from './operands.js';
@@ -17,6 +18,20 @@ export const RefFlag = {
   subRegDef: 32,
 } as const;
 
+/** Bits of {@link References.traits}. They spare later passes a walk over the operands. */
+export const InstrTrait = {
+  /** It names a physical register that counts toward pressure. */
+  trackedUnits: 1,
+  /** An explicit operand is a physical register or defines a subregister. */
+  irregular: 2,
+  /** Some operand has a kill flag, or it is a bundle. */
+  mayKill: 4,
+} as const;
+
+export function isTracked(code: Code, reg: PhysReg): boolean {
+  return reg !== 0 && !code.isReserved(reg) && code.target.registers.inAllocatableClass(reg);
+}
+
 /**
  * What each instruction does to each virtual register, with its operands merged. The references of instruction `id` are
  * those from `start[id]` up to `start[id + 1]`. They hold for every legal order.
@@ -28,6 +43,8 @@ export interface References {
   readonly read: Lanes[];
   readonly written: Lanes[];
   readonly flags: number[];
+  /** @internal By instruction. */
+  readonly traits: Uint8Array;
   /** By register: how many operands define it. */
   readonly defCounts: Int32Array;
 }
@@ -39,6 +56,7 @@ export function collectReferences(code: Code): References {
     read: [],
     written: [],
     flags: [],
+    traits: new Uint8Array(code.instrs.length),
     defCounts: new Int32Array(code.virtualRegs.length),
   };
   for (let id = 0; id < code.instrs.length; id++) {
@@ -51,10 +69,14 @@ export function collectReferences(code: Code): References {
 function addReferences(code: Code, instr: Instr, refs: References): void {
   const first = refs.reg.length;
   const operands = operandsOf(code, instr);
+  let traits: number = instr.bundled.length > 0 ? InstrTrait.mayKill : 0;
   for (let i = 0; i < operands.length; i++) {
-    const { virtualReg, flags, lanes, hasSubReg, isHalfLane } = operands[i];
-    if (virtualReg < 0) continue;
+    const { virtualReg, physReg, flags, lanes, hasSubReg, isHalfLane } = operands[i];
     const isDef = (flags & RegFlag.def) !== 0;
+    if (flags & RegFlag.kill) traits |= InstrTrait.mayKill;
+    if ((physReg !== 0 || (isDef && hasSubReg)) && (flags & RegFlag.implicit) === 0) traits |= InstrTrait.irregular;
+    if (isTracked(code, physReg)) traits |= InstrTrait.trackedUnits;
+    if (virtualReg < 0) continue;
     const isUndef = (flags & RegFlag.undef) !== 0;
     if (!isDef && (isUndef || flags & RegFlag.internal)) continue;
     let ref = first;
@@ -83,4 +105,5 @@ function addReferences(code: Code, instr: Instr, refs: References): void {
       if (!isHalfLane) refs.flags[ref] |= RefFlag.use;
     }
   }
+  refs.traits[instr.id] = traits;
 }

@@ -87,7 +87,7 @@ bb.0:
       const expected = tracker.frontierAt(true).current.map((count, set) => count + tracker.change[set]);
       tracker.place(node, true);
       expect(tracker.frontierAt(true).current).toEqual(expected);
-      return expected;
+      return [...expected];
     });
     expect(seen).toEqual([
       [0, 4],

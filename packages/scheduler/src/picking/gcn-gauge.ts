@@ -1,5 +1,4 @@
 import type { SUnit } from '@ms/dag';
-import { RegFlag } from '@ms/mir';
 import type { GenericTracker } from '@ms/regpressure';
 import type { Code, Instr } from '@ms/targets';
 import type { GcnLimits } from '../strategy.js';
@@ -15,28 +14,20 @@ export function gcnPressureSets({ target }: Code): number[] {
 
 /** Counts SGPRs and VGPRs, in that order, at the two ends of a schedule. */
 export interface RegisterCounter {
-  readonly change: readonly number[];
+  readonly change: ArrayLike<number>;
   /** A bound on what placing one node can add, if one is known. */
-  readonly largestStep?: readonly number[];
-  current(isTop: boolean): readonly number[];
+  readonly largestStep?: ArrayLike<number>;
+  current(isTop: boolean): ArrayLike<number>;
   /** Fills in `change`. */
   preview(node: SUnit, isTop: boolean): void;
   /** Returns whether this may have altered previews at the other end. */
   place(node: SUnit, isTop: boolean): boolean;
 }
 
-function suitsEstimate({ operands }: Instr): boolean {
-  for (let i = 0; i < operands.length; i++) {
-    const { flags, physReg, hasSubReg } = operands[i];
-    if ((flags & RegFlag.implicit) === 0 && (physReg !== 0 || (hasSubReg && flags & RegFlag.def))) return false;
-  }
-  return true;
-}
-
 /** Counts whole tuples with the generic tracker, as LLVM does by default. */
 export class TupleCounter implements RegisterCounter {
-  readonly change: number[] = [0, 0];
-  readonly largestStep: readonly number[];
+  readonly change = new Int32Array(2);
+  readonly largestStep: ArrayLike<number>;
   /** By node: its latest change at the top, then at the bottom. */
   private readonly previews: Int32Array;
 
@@ -48,7 +39,7 @@ export class TupleCounter implements RegisterCounter {
     this.previews = new Int32Array(4 * instrs.length);
   }
 
-  current(isTop: boolean): readonly number[] {
+  current(isTop: boolean): ArrayLike<number> {
     return this.tracker.frontierAt(isTop).current;
   }
 
@@ -67,7 +58,7 @@ export class TupleCounter implements RegisterCounter {
   private previewAgain(node: SUnit, isTop: boolean, at: number): void {
     const { tracker } = this;
     if (isTop) tracker.previewTop(node);
-    else if (suitsEstimate(this.instrs[node])) tracker.estimateBottom(node);
+    else if (tracker.suitsEstimate(this.instrs[node])) tracker.estimateBottom(node);
     else tracker.previewBottom(node);
     tracker.watch(node, isTop);
     this.previews[at] = tracker.change[0];

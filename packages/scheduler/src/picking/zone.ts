@@ -32,7 +32,7 @@ export class ZoneState implements Zone {
   readonly available: ReadyQueue;
   readonly pending: ReadyQueue;
   /** By resource: the ticks placed in this zone. */
-  readonly executed: number[];
+  readonly executed: Float64Array;
   /** The resource with the most of them. */
   busiest = 0;
   isResourceLimited = false;
@@ -67,7 +67,7 @@ export class ZoneState implements Zone {
     this.weakLeft = table.subarray(3 * size);
     this.available = new ReadyQueue(slots);
     this.pending = new ReadyQueue(slots);
-    this.executed = workload.remaining.map(() => 0);
+    this.executed = new Float64Array(workload.remaining.length);
     this.reservations = workload.hasReservations ? new Reservations(workload.model.resources, isTop) : undefined;
     for (let node = 0; node < size; node++) this.left[node] = (isTop ? dag.preds(node) : dag.succs(node)).length;
     for (const edge of dag.weakEdges) {

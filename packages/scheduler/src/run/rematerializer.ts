@@ -49,7 +49,9 @@ export class Rematerializer {
     const home = layout.regionAt(from);
     if (home === undefined || from.index === home.end) return undefined;
     if (layout.regionAt(to) === home && (to.index < home.end || to.index < from.index)) return undefined;
-    if (to.block.instrs.slice(0, to.index).findLast((other) => !other.isDebug)?.desc.isTerminator) return undefined;
+    let above = to.index - 1;
+    while (above >= 0 && to.block.instrs[above].isDebug) above--;
+    if (above >= 0 && to.block.instrs[above].isTerminator) return undefined;
     return this.hasInputsAt(instr, to) ? user : undefined;
   }
 
