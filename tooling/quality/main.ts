@@ -24,7 +24,7 @@ const options = new Command('quality')
   .opts();
 
 const llvm = await findLlvm();
-const program = new Program(options.program);
+const program = new Program(options.program, Math.max(1, Math.floor(availableParallelism() / options.jobs)));
 const limit = pLimit(options.jobs);
 const files = readdirSync(options.corpus).filter((name) => name.endsWith('.ll') && name.match(options.kernels));
 const results: Record<string, KernelResult[]> = {};
@@ -39,7 +39,7 @@ for (const cpu of [...options.spillCpus, ...options.cpus]) {
   if (kernels.length === 0) continue;
   results[cpu] = kernels;
   rows.push(...spillRow(cpu, kernels), ...(onlySpilling ? [] : waveAndCycleRows(cpu, kernels)));
-  if (!onlySpilling) notes.push(costLine(cpu, kernels));
+  if (!onlySpilling) notes.push(costLine(cpu, program.threads, kernels));
   const worse = regressions(kernels, onlySpilling ? ['occupancy'] : ['occupancy', 'latency']);
   notes.push(`${cpu}: worse than a plain compile after ms tune: ${worse.join(', ') || 'none'}.`);
   if (worse.length > 0) process.exitCode = 1;

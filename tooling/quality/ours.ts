@@ -14,7 +14,7 @@ export interface Tuning extends Figures {
   readonly scheduler: string;
   readonly candidates: number;
   readonly failures: readonly string[];
-  /** Its time on one thread, over that of a plain compile just before. */
+  /** Its time, over that of a plain compile just before. */
   readonly timeRatio: number;
 }
 
@@ -27,8 +27,11 @@ async function timed<T>(action: () => Promise<T>): Promise<[T, number]> {
 export class Program {
   private readonly digest: string;
 
-  /** `folder` is that of `@ms/cli`. */
-  constructor(private readonly folder: string) {
+  /** `folder` is that of `@ms/cli`, and `threads` what each `ms tune` may use. */
+  constructor(
+    private readonly folder: string,
+    readonly threads: number,
+  ) {
     const dist = join(folder, 'dist/lib');
     const hash = createHash('sha256');
     for (const name of readdirSync(dist).sort()) if (name.endsWith('.js')) hash.update(readFileSync(join(dist, name)));
@@ -36,10 +39,12 @@ export class Program {
   }
 
   tune(subject: Subject, goal: string): Promise<Tuning> {
-    return cached(subject, `${this.digest} tune ${goal}`, async () => {
+    return cached(subject, `${this.digest} tune ${goal} ${this.threads}`, async () => {
       const { llvm, cpu, file } = subject;
       const [, plainTime] = await timed(() => runTool(llvm, 'llc', [`-mcpu=${cpu}`, '-o', '-', file]));
-      const [{ json }, time] = await timed(() => this.run(subject, ['tune', '--goal', goal, '--jobs', '1']));
+      const [{ json }, time] = await timed(() =>
+        this.run(subject, ['tune', '--goal', goal, '--jobs', String(this.threads)]),
+      );
       const [{ ms, scheduler }] = json.functions;
       return { ...ms, scheduler, candidates: json.candidates, failures: json.failures, timeRatio: time / plainTime };
     });

@@ -55,13 +55,13 @@ export function regressions(kernels: readonly KernelResult[], goals: readonly Go
   );
 }
 
-export function costLine(cpu: string, kernels: readonly KernelResult[]): string {
+export function costLine(cpu: string, threads: number, kernels: readonly KernelResult[]): string {
   const runs = kernels.flatMap(({ tune }) => [tune.occupancy, tune.latency]);
   const ratios = runs.map(({ timeRatio }) => timeRatio).sort((a, b) => a - b);
   const failures = runs.flatMap((run) => run.failures);
   const illegal = failures.filter((failure) => failure.includes('is not a legal schedule')).length;
   return (
-    `${cpu}: on one thread, ms tune takes ${ratios[ratios.length >> 1].toFixed(0)} times a plain compile at the median ` +
+    `${cpu}: with --jobs ${threads}, ms tune takes ${ratios[ratios.length >> 1].toFixed(0)} times a plain compile at the median ` +
     `and ${ratios.at(-1)?.toFixed(0)} at most. It dropped ${failures.length} of ` +
     `${sum(runs.map(({ candidates }) => candidates))} candidates, ${illegal} of them for failing ms check.`
   );

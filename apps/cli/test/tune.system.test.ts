@@ -67,18 +67,11 @@ test('tunes each function, saves the result, and repeats it only while the funct
 
 test('--measure ranks by what the command prints', () => {
   const { tune, read } = setUp();
-  const { stdout } = tune(
-    '-o',
-    'k.s',
-    '--json',
-    '--effort',
-    '0.1',
-    '--measure',
-    'echo "took -$(grep -c s_waitcnt {}) ms"',
-  );
-  const [{ llc, ms: ours }] = JSON.parse(stdout).functions;
-  expect(ours.measured).toBe(-read('k.s').match(/s_waitcnt/g).length);
-  expect(ours.measured).toBeLessThan(llc.measured);
+  const measure = 'echo "took $(wc -c < {} | tee -a sizes) ms"';
+  const { stdout } = tune('-o', 'k.s', '--json', '--effort', '0.1', '--measure', measure);
+  const sizes = read('sizes').trim().split('\n').map(Number);
+  expect(new Set(sizes).size).toBeGreaterThan(1);
+  expect([JSON.parse(stdout).functions[0].ms.measured, read('k.s').length]).toEqual(Array(2).fill(Math.min(...sizes)));
   expect(tune('--measure', 'echo oops >&2; exit 3 # {}').stderr).toBe(
     'ms: error: the --measure command failed: oops\n',
   );

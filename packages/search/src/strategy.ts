@@ -5,7 +5,7 @@ import { Judge } from './function/judge.js';
 import { LengthSearch } from './function/length-search.js';
 import { OccupancySearch } from './function/occupancy-search.js';
 import type { RegionSearch } from './function/region-search.js';
-import { collectSeeds } from './function/seeds.js';
+import { BUILTIN_COUNT, collectSeeds } from './function/seeds.js';
 import { Workspace } from './function/workspace.js';
 import { Random } from './random.js';
 
@@ -50,6 +50,7 @@ const OPTIONS: Record<string, OptionSpec> = {
   waves: { description: 'the waves to settle for; 0 is as many as can be had', default: 0, min: 0 },
   margin: { description: "vector registers to keep in hand for the allocator's whims", default: 0, min: -64, max: 128 },
   'scalar-margin': { description: 'the same for scalar registers', default: 0, min: -64, max: 64 },
+  builtins: { description: 'how many built-ins to start from', default: BUILTIN_COUNT, min: 1, max: BUILTIN_COUNT },
   'joined-waits': { description: 'time waits as llvm-mca does, not as the hardware does', default: false },
 };
 
@@ -57,7 +58,7 @@ function searchFunction(run: Run): SearchReport {
   const { code, phase, settings } = run;
   const { gcn } = code;
   if (gcn === undefined) throw new Error(`it models only AMD GPUs, and this function is for ${code.target.arch}`);
-  const { rankings, rematerialized } = collectSeeds(run, code.usesAliasAnalysis);
+  const { rankings, rematerialized } = collectSeeds(run);
   const moves = rematerialized.map((id) => code.instrs[id]);
   const workspace = new Workspace(run, rankings, new Random(run.seed), moves);
   const [margin, scalarMargin] = [settings.margin, settings['scalar-margin']].map((count) => Math.round(Number(count)));

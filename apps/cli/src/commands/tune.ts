@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Goal, lineCount, type TuneProgress, tune } from '@ms/search';
 import { type Command, Option } from 'commander';
 import { checkCompileFiles } from '../compile/files.js';
@@ -35,6 +36,8 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
   const output = checkCompileFiles(file, flags);
   const goal = goalOf(flags);
   const { jobs, measure, effort = 1, seed, save } = flags;
+  // A few loops are hot and the rest runs a few times. By default V8 optimizes that too, for a quarter of the run's work.
+  setFlagsFromString('--interrupt-budget=1000000');
   const subject = await readSubject(file, flags, llcFlags);
 
   const interruption = new AbortController();

@@ -1,4 +1,3 @@
-import { pressureAtEnds } from '../region/bounds.js';
 import { fitsWithin, largerOf, type Registers, scalarsOf, vectorsOf } from '../region/problem.js';
 import type { Judge } from './judge.js';
 import type { RegionSearch } from './region-search.js';
@@ -52,7 +51,7 @@ export class OccupancySearch {
     let cap = goal;
     let patience = PATIENCE;
     for (let round = 0; round < MAX_ROUNDS && patience > 0; round++) {
-      if (!this.clearEnds(cap) && !isSpilling && cap === goal) break;
+      if (!this.clearEntries(cap) && !isSpilling && cap === goal) break;
       const hasProgressed = this.lowerPeaks(cap, isSpilling);
       const peak = workspace.current.reduce((most, solution) => largerOf(most, solution.peak), 0);
       if ((isSpilling || fitsWithin(peak, goal)) && judge.reassess()) restore = workspace.checkpoint();
@@ -64,13 +63,13 @@ export class OccupancySearch {
     return false;
   }
 
-  /** No order changes what is live at a region's ends. Returns false if sinking can't bring that within `cap`. */
-  private clearEnds(cap: Registers): boolean {
+  /** No order changes what enters a region. Returns false if sinking can't bring that within `cap`. */
+  private clearEntries(cap: Registers): boolean {
     for (;;) {
-      const [region] = this.worstFirst(({ problem }) => pressureAtEnds(problem), cap);
+      const [region] = this.worstFirst(({ problem }) => problem.entry, cap);
       if (region === undefined) return true;
-      const needed = this.judge.estimate?.excess ? ([0, 0] as const) : shortfallOf(region.problem.entry, cap);
-      if (!this.sink(region, shortfallOf(pressureAtEnds(region.problem), cap), needed)) return false;
+      const shortfall = shortfallOf(region.problem.entry, cap);
+      if (!this.sink(region, shortfall, this.judge.estimate?.excess ? [0, 0] : shortfall)) return false;
     }
   }
 

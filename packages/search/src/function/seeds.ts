@@ -2,10 +2,17 @@ import { type Run, schedule } from '@ms/scheduler';
 import { builtinStrategy } from '@ms/strategies';
 import type { Ranking } from './region-search.js';
 
-const BUILTINS = {
-  'pre-ra': ['default', 'gcn-max-ilp', 'gcn-max-memory-clause', 'gcn-iterative-minreg', 'gcn-iterative-ilp'],
-  'post-ra': ['default'],
-};
+/** Those that differ most come first. */
+const PRE_RA_BUILTINS = [
+  'default',
+  'gcn-iterative-minreg',
+  'gcn-max-ilp',
+  'gcn-max-memory-clause',
+  'gcn-iterative-ilp',
+  'gcn-iterative-max-occupancy-experimental',
+];
+
+export const BUILTIN_COUNT = PRE_RA_BUILTINS.length;
 
 /** The orders that a search starts from. */
 export interface Seeds {
@@ -23,12 +30,12 @@ function rankingOf({ code }: Run): Ranking {
 }
 
 /** Runs the built-in strategies on the function as it came in, and changes nothing. */
-export function collectSeeds(run: Run, aliasAnalysis: boolean): Seeds {
-  const { fn, target } = run.code;
+export function collectSeeds(run: Run): Seeds {
+  const { fn, target, usesAliasAnalysis: aliasAnalysis } = run.code;
   const postRa = run.phase === 'post-ra';
   const rankings: Ranking[] = [];
   const moved = new Set<number>();
-  for (const name of BUILTINS[run.phase]) {
+  for (const name of postRa ? ['default'] : PRE_RA_BUILTINS.slice(0, Number(run.settings.builtins))) {
     schedule(fn, target, builtinStrategy(name, { fn, target, postRa }), {
       postRa,
       aliasAnalysis,

@@ -1,4 +1,4 @@
-import { Counter, DELAY_FIELDS, largerOf, type Problem, type Registers } from './problem.js';
+import { Counter, DELAY_FIELDS, type Problem } from './problem.js';
 
 /** The cycles that no order can save before and after each node. */
 export interface Margins {
@@ -58,10 +58,4 @@ export function lengthBound(problem: Problem, { head, tail }: Margins): number {
   }
   const mustWait = delays.items.some((item, i) => i % DELAY_FIELDS === 2 && item !== Counter.none);
   return Math.max(bound, issued + (mustWait ? 1 : 0));
-}
-
-/** What is live at the region's ends, which no order changes. */
-export function pressureAtEnds({ entry, defined, weights }: Problem): Registers {
-  const sum = (counts: Int32Array): number => counts.reduce((total, count) => total + count, 0);
-  return largerOf(entry, entry + sum(defined) - sum(weights));
 }

@@ -4,6 +4,9 @@ import type { Figures, Outcome, Recipe } from './recipe.js';
 /** How many searches may follow the first when the final registers are not as predicted. */
 const RETRIES = 3;
 
+/** A search need not start from all of LLVM's schedulers, as each is a candidate of its own. */
+const BUILTINS = 3;
+
 /** The most that one surprise moves a margin, in registers: the allocator's waste is erratic. */
 const MAX_STEP = 6;
 
@@ -42,7 +45,7 @@ export class Proposer {
     const { effort, waves, margin, scalarMargin } = this;
     // The search aims at what will judge it.
     const timing = { 'joined-waits': this.goal !== 'measured' };
-    const settings = { ...timing, effort, waves, margin, 'scalar-margin': scalarMargin };
+    const settings = { ...timing, builtins: BUILTINS, effort, waves, margin, 'scalar-margin': scalarMargin };
     const seed = this.seed + this.line * (RETRIES + 1) + this.attempts++;
     return {
       steps: { 'pre-ra': { settings, seed }, 'post-ra': { settings: { ...timing, effort: effort / 4 }, seed } },
