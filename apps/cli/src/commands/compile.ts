@@ -32,6 +32,7 @@ async function compileFile(file: string, llcFlags: string[], flags: CompileFlags
     compile(llvm, file, { ...llc, ...bridge, verify: flags.verify, object: output?.endsWith('.o') }),
     flags.compare ? compile(llvm, file, llc) : undefined,
   ]);
+  if (flags.verify && flags.schedule !== undefined) await (await import('../tune/build.js')).checkApplied(ours, flags);
   process.stderr.write(ours.warnings);
   await writeOutput(output, ours.object ?? ours.assembly);
 

@@ -1,5 +1,13 @@
 // One candidate of `ms tune`: compiles a plan, verifies it and reads the final code. It can run on any thread.
-import { type CompileOptions, compile, estimateCycles, type LlcOptions, type Llvm, type Phase } from '@ms/llvm';
+import {
+  type Compiled,
+  type CompileOptions,
+  compile,
+  estimateCycles,
+  type LlcOptions,
+  type Llvm,
+  type Phase,
+} from '@ms/llvm';
 import { printMir } from '@ms/mir';
 import { schedule } from '@ms/scheduler';
 import {
@@ -86,6 +94,14 @@ export function optionsFor(subject: Subject, plan: Plan, listener?: Listener): C
   };
 }
 
+/** Runs `ms check` on the MIR that LLVM printed before and after each schedule. */
+export async function checkApplied(compiled: Compiled, flags: TargetFlags): Promise<void> {
+  for (const { name, phase, before, after } of compiled.applied) {
+    const parse = (text: string, when: string) => parseSource({ file: `the ${phase} MIR of ${name} ${when}`, text });
+    await assertLegal(parse(before, 'before'), parse(after, 'as applied'), flags);
+  }
+}
+
 export async function buildPlan({
   subject,
   plan,
@@ -107,10 +123,7 @@ export async function buildPlan({
     verify: verifiesFully && !isPlain,
     object: wantsObject,
   });
-  for (const { name, phase, before, after } of compiled.applied) {
-    const parse = (text: string, when: string) => parseSource({ file: `the ${phase} MIR of ${name} ${when}`, text });
-    await assertLegal(parse(before, 'before'), parse(after, 'as applied'), subject.flags);
-  }
+  await checkApplied(compiled, subject.flags);
 
   const functions = new Map<string, Outcome>();
   for (const code of compiled.functions) {

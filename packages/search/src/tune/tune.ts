@@ -147,7 +147,7 @@ class Tuner<Product> {
 
   private progress(): TuneProgress {
     const functions = this.names().map((name) => ({ name, plain: this.plainOf(name), best: this.ranked(name)[0] }));
-    return { functions, candidates: this.candidates, failures: [...this.failures] };
+    return { functions, candidates: this.candidates, failures: this.failures.toSorted() };
   }
 
   private planFor(recipeOf: (name: string) => Recipe | undefined): Plan {
