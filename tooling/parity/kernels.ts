@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { cacheDirectory } from '@ms/llvm';
+import { cacheDirectory } from '@ms/llvm/internal';
 
 /** One program for one processor. */
 export interface Kernel {

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { cacheDirectory, compile, estimateCycles, type Llvm, LlvmError, lowerToMir } from '@ms/llvm';
+import { compile, estimateCycles, type Llvm, LlvmError, lowerToMir } from '@ms/llvm';
+import { cacheDirectory } from '@ms/llvm/internal';
 
 /** What the final code of one kernel comes to. */
 export interface Figures {

@@ -5,7 +5,8 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { estimateCycles, runTool } from '@ms/llvm';
+import { estimateCycles } from '@ms/llvm';
+import { runTool } from '@ms/llvm/internal';
 import { cached, type Figures, type Subject, TRIPLE } from './measure.js';
 
 /** One run of `ms tune`. */

@@ -1,7 +1,8 @@
 // What --strategy and --mutation know by name.
 import * as mutations from '@ms/mutations';
 import type { Mutation, Strategy } from '@ms/scheduler';
-import { builtinStrategy, type StrategyContext, strategyNames, strategySummary } from '@ms/strategies';
+import { builtinStrategy, type StrategyContext, strategyNames } from '@ms/strategies';
+import { strategySummary } from '@ms/strategies/internal';
 
 export type StrategyFactory = (context: StrategyContext) => Strategy;
 

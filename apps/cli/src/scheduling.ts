@@ -1,14 +1,6 @@
 import type { MachineFunction } from '@ms/mir';
-import {
-  checkMutation,
-  checkStrategy,
-  type Mutation,
-  resolveSettings,
-  type ScheduleOptions,
-  type ScheduleResult,
-  type Strategy,
-  schedule,
-} from '@ms/scheduler';
+import { type Mutation, type ScheduleOptions, type ScheduleResult, type Strategy, schedule } from '@ms/scheduler';
+import { checkMutation, checkStrategy, resolveSettings } from '@ms/scheduler/internal';
 import type { Target } from '@ms/targets';
 import { MUTATIONS, STRATEGIES, type StrategyFactory } from './catalog.js';
 import { InputError, UsageError, warnOnce } from './errors.js';

@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { compile, findLlvm, runTool } from '../src/index.js';
+import { compile, findLlvm } from '../src/index.js';
+import { runTool } from '../src/internal.js';
 
 /** A folder of shell scripts that stand in for LLVM's programs. */
 function folderWith(scripts) {

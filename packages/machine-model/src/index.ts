@@ -14,7 +14,7 @@ export {
   type WriteRes,
 } from './custom/definition.js';
 export { ModelError } from './errors.js';
-export { processorNames, unknownFeatures } from './features.js';
+export { processorNames } from './features.js';
 export { type GcnSubtarget, gcnSubtarget } from './gcn-subtarget.js';
 export type { InstrDesc, InstructionTable, OperandDesc } from './instructions.js';
 export { loadProcessor, type Processor, type ProcessorOptions } from './processor.js';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { gcnSubtarget, loadProcessor, processorNames, unknownFeatures } from '../src/index.js';
+import { gcnSubtarget, loadProcessor, processorNames } from '../src/index.js';
+import { unknownFeatures } from '../src/internal.js';
 
 const latencies = (processor, opcode, truths = []) =>
   processor

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { aliasAnalysis, identifiedObjects, underlyingObject } from '../src/index.js';
+import { aliasAnalysis } from '../src/index.js';
+import { identifiedObjects, underlyingObject } from '../src/internal.js';
 import { parseFunction } from './support.js';
 
 const PREAMBLE = `@g = global [8 x i32] zeroinitializer

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { aliasAnalysis, identifiedObjects, MAX_MIR_LENGTH, parseMir, printMir, sourceLocation } from '../src/index.js';
+import { aliasAnalysis, parseMir, printMir, sourceLocation } from '../src/index.js';
+import { identifiedObjects, MAX_MIR_LENGTH } from '../src/internal.js';
 import { generatedPointers } from './generated-ir.js';
 import { examples, mirOf, parseFunction } from './support.js';
 

@@ -1,11 +1,7 @@
 export { GcnPressure, registersCovered } from './gcn-pressure.js';
-export { comparePressure } from './gcn-ranking.js';
 export { type GcnTracker, type InstrPressure, peakPressure, pressureProfile } from './gcn-trackers.js';
-export { type FrontierPressure, GenericTracker } from './generic-tracker.js';
 export type { LiveSet } from './live-set.js';
 export { Liveness } from './liveness.js';
 export { type Limiter, type Occupancy, type OccupancyQuery, occupancy } from './occupancy.js';
 export { operandsOf } from './operands.js';
-export { PieceTracker } from './piece-tracker.js';
 export { type References, RefFlag } from './references.js';
-export type { TrackedRegion, UnitLiveness } from './region-registers.js';

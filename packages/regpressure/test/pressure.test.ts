@@ -2,7 +2,8 @@ import { gcnSubtarget } from '@ms/machine-model';
 import { parseMir, printMir } from '@ms/mir';
 import { bindFunction, loadTarget } from '@ms/targets';
 import { describe, expect, test } from 'vitest';
-import { comparePressure, GenericTracker, Liveness, occupancy, peakPressure, pressureProfile } from '../src/index.js';
+import { Liveness, occupancy, peakPressure, pressureProfile } from '../src/index.js';
+import { comparePressure, GenericTracker } from '../src/internal.js';
 
 const target = await loadTarget({ triple: 'amdgcn-amd-amdhsa', cpu: 'gfx90a' });
 

@@ -1,7 +1,5 @@
 export { checkSchedule } from './check/check-schedule.js';
 export type { ScheduleProblem } from './check/problem.js';
-export { describeEdge } from './graph/graph.js';
-export { scheduleMetrics } from './graph/schedule-metrics.js';
 export {
   type Candidate,
   type Comparison,
@@ -11,14 +9,13 @@ export {
   type Score,
   type Zone,
 } from './heuristic.js';
-export { StdHeap, stdSort } from './libstdcxx.js';
 export type { LoadMetrics } from './metrics/loads.js';
 export { loopDepths } from './metrics/loops.js';
 export { type FunctionMetrics, measure, type RegionMetrics } from './metrics/measure.js';
 export type { RegisterCounts } from './metrics/registers.js';
 export { type Stall, type Timeline, timeline } from './metrics/timeline.js';
 export type { Duel, Observer, Placement } from './observer.js';
-export { checkMutation, checkStrategy, resolveSettings, StrategyError } from './plugin-check.js';
+export { StrategyError } from './plugin-check.js';
 export type { Mutation, Phase, Region, RegionGraph, Setting } from './region.js';
 export type { StageOutcome } from './run/function-run.js';
 export { type ScheduleOptions, type ScheduleResult, schedule } from './schedule.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeEdge } from '../src/index.js';
+import { describeEdge } from '../src/internal.js';
 import { scheduled, strategyOf } from './support.js';
 
 /** The edges of each region, from the bottom region up. */

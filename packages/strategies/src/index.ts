@@ -1,4 +1,4 @@
-export { builtinStrategy, type StrategyContext, strategyNames, strategySummary } from './builtins.js';
+export { builtinStrategy, type StrategyContext, strategyNames } from './builtins.js';
 export { type GcnStageRules, gcnStageHooks, type PressureCheck } from './gcn/checked-stage.js';
 export { gcnMaxIlp, gcnMaxMemoryClause, gcnMaxOccupancy, gcnPostRa, gcnStages } from './gcn/strategies.js';
 export { converge, postRaGeneric } from './generic.js';

@@ -1,21 +1,9 @@
-export {
-  isDs,
-  isExport,
-  isFlat,
-  isLdsDma,
-  isMfma,
-  isSalu,
-  isSmem,
-  isTrans,
-  isValu,
-  isVmem,
-  isWmma,
-} from './amdgpu/kinds.js';
+export { isDs, isExport, isFlat, isMfma, isSalu, isSmem, isTrans, isValu, isVmem, isWmma } from './amdgpu/kinds.js';
 export { type BindOptions, bindFunction } from './bind/bind-function.js';
 export type { Block, Code, GcnFunction, Instr, InstrOperand, Lanes, VirtualReg } from './code.js';
 export { createTarget, type TargetRules } from './create-target.js';
 export { loadTarget, TargetError, type TargetOptions } from './load-target.js';
-export { explainAlias, type MemoryObject, mayAlias, memoryObjects } from './memory/index.js';
+export { explainAlias, mayAlias } from './memory/index.js';
 export { namedOperand } from './operands.js';
 export type { Address, Direction, FunctionLimits, HazardRecognizer, RegionPolicy, Target } from './target.js';
 export { targetOptionsOf } from './target-options.js';

@@ -1,5 +1,5 @@
 import { RegFlag } from '@ms/mir';
-import { GenericTracker } from '@ms/regpressure';
+import { GenericTracker } from '@ms/regpressure/internal';
 import { gcnMaxOccupancy, random } from '@ms/strategies';
 import { assertLaws } from '@ms/testing';
 import { expect, test } from 'vitest';

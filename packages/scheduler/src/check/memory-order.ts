@@ -1,4 +1,5 @@
-import { type Code, type Instr, isExport, mayAlias, memoryObjects, namedOperand } from '@ms/targets';
+import { type Code, type Instr, isExport, mayAlias, namedOperand } from '@ms/targets';
+import { memoryObjects } from '@ms/targets/internal';
 import type { OutOfOrder } from './register-order.js';
 import { positionOf, type Step } from './step.js';
 

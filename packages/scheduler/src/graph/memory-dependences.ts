@@ -1,5 +1,6 @@
 import { type Dag, EdgeKind, type SUnit } from '@ms/dag';
-import { type Code, type Instr, mayAlias, memoryObjects } from '@ms/targets';
+import { type Code, type Instr, mayAlias } from '@ms/targets';
+import { memoryObjects } from '@ms/targets/internal';
 
 /** When this many accesses wait for a partner, the lower half go behind a barrier. That bounds the edges per node. */
 const TRACKED_LIMIT = 1000;

@@ -1,5 +1,5 @@
 import type { SUnit } from '@ms/dag';
-import type { GenericTracker } from '@ms/regpressure';
+import type { GenericTracker } from '@ms/regpressure/internal';
 import type { Code, Instr } from '@ms/targets';
 import type { GcnLimits } from '../strategy.js';
 import { type Changes, CRITICAL, EXCESS, type Gauge } from './gauge.js';

@@ -1,5 +1,5 @@
 import type { SUnit } from '@ms/dag';
-import type { GenericTracker } from '@ms/regpressure';
+import type { GenericTracker } from '@ms/regpressure/internal';
 import type { Code } from '@ms/targets';
 import { type Changes, CRITICAL, EXCESS, type Gauge, PEAK } from './gauge.js';
 

@@ -1,5 +1,5 @@
 import type { SUnit } from '@ms/dag';
-import { GenericTracker, PieceTracker, type TrackedRegion } from '@ms/regpressure';
+import { GenericTracker, PieceTracker, type TrackedRegion } from '@ms/regpressure/internal';
 import type { Direction, Instr } from '@ms/targets';
 import type { Observer } from '../observer.js';
 import type { Gauge } from '../picking/gauge.js';

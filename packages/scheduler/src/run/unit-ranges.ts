@@ -1,5 +1,6 @@
 import { RegFlag } from '@ms/mir';
-import { operandsOf, type UnitLiveness } from '@ms/regpressure';
+import { operandsOf } from '@ms/regpressure';
+import type { UnitLiveness } from '@ms/regpressure/internal';
 import type { Code, Instr } from '@ms/targets';
 import type { RegionState } from './regions.js';
 

@@ -1,13 +1,5 @@
-import {
-  barrierLatency,
-  exportCluster,
-  hasPipelineHint,
-  iglp,
-  iglpOptions,
-  loadCluster,
-  macroFusion,
-  vopdPairing,
-} from '@ms/mutations';
+import { barrierLatency, exportCluster, iglp, iglpOptions, loadCluster, macroFusion, vopdPairing } from '@ms/mutations';
+import { hasPipelineHint } from '@ms/mutations/internal';
 import type { OptionSpec, Stage, Strategy } from '@ms/scheduler';
 import { GENERIC_HEURISTICS, postRaGeneric } from '../generic.js';
 import { heuristics } from '../heuristics/index.js';

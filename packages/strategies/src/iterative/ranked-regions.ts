@@ -1,6 +1,8 @@
-import { hasPipelineHint } from '@ms/mutations';
-import { comparePressure, type GcnPressure, type LiveSet, peakPressure } from '@ms/regpressure';
-import { type Mutation, type Region, type Run, stdSort } from '@ms/scheduler';
+import { hasPipelineHint } from '@ms/mutations/internal';
+import { type GcnPressure, type LiveSet, peakPressure } from '@ms/regpressure';
+import { comparePressure } from '@ms/regpressure/internal';
+import type { Mutation, Region, Run } from '@ms/scheduler';
+import { stdSort } from '@ms/scheduler/internal';
 import type { GcnFunction, Instr } from '@ms/targets';
 import { hintsOnly } from '../gcn/mutations.js';
 

@@ -1,5 +1,6 @@
 import type { SUnit } from '@ms/dag';
-import { type RegionGraph, StdHeap, type Strategy } from '@ms/scheduler';
+import type { RegionGraph, Strategy } from '@ms/scheduler';
+import { StdHeap } from '@ms/scheduler/internal';
 import { Frontier } from './edges.js';
 import { findSubtrees } from './subtrees.js';
 

@@ -1,4 +1,5 @@
-import { type IrValue, isIdentifiedObject, underlyingObject } from '@ms/mir';
+import type { IrValue } from '@ms/mir';
+import { isIdentifiedObject, underlyingObject } from '@ms/mir/internal';
 import { BUFFER, Encoding, hasEncoding, hasTrait, isLdsDma, Trait } from '../amdgpu/kinds.js';
 import type { Code, Instr } from '../code.js';
 import { isSameOperand } from '../operands.js';

@@ -1,4 +1,5 @@
-import { type AliasResult, aliasAnalysis, type MemOperand, underlyingObject } from '@ms/mir';
+import { type AliasResult, aliasAnalysis, type MemOperand } from '@ms/mir';
+import { underlyingObject } from '@ms/mir/internal';
 import { areDisjoint } from '../aarch64/address.js';
 import type { Code, Instr } from '../code.js';
 import { amdgpuMemoryRules } from './amdgpu.js';

@@ -1,4 +1,4 @@
-import { identifiedObjects, underlyingObject } from '@ms/mir';
+import { identifiedObjects, underlyingObject } from '@ms/mir/internal';
 import type { Code, Instr } from '../code.js';
 
 /** A piece of memory that overlaps no other. Within one {@link Code}, one object stands for one piece. */

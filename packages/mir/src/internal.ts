@@ -1,0 +1,3 @@
+// For the other @ms packages. Unlike index.ts, this may change in any release.
+export { identifiedObjects, isIdentifiedObject, underlyingObject } from './alias/objects.js';
+export { MAX_MIR_LENGTH } from './parse.js';
