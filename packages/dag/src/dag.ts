@@ -1,11 +1,14 @@
 import { type Edge, EdgeKind, type SUnit } from './edge.js';
 import { TopologicalOrder } from './topological-order.js';
 
-// An edge is four consecutive integers; the last holds its label above its kind.
-const FIELDS = 4;
+// An edge is five consecutive integers. The tag holds its label above its kind.
+const FIELDS = 5;
+const FROM = 0;
 const TO = 1;
 const LATENCY = 2;
 const TAG = 3;
+/** The edge added before this one out of the same node, or -1. */
+const SIBLING = 4;
 const KIND_BITS = 3;
 const KIND_MASK = 7;
 
@@ -19,8 +22,9 @@ export class Dag<Item> {
   private fields: Int32Array;
   private nextEdge = 0;
   /** Absent until asked for: a builder adds millions of edges without looking, and then each list is made at its size. */
-  private predLists: Edge[][] | undefined = undefined;
-  private readonly succLists: Edge[][] = [];
+  private lists: { readonly preds: Edge[][]; readonly succs: Edge[][] } | undefined = undefined;
+  /** By node: the latest edge out of it, or -1. With the siblings, it stands in for the lists until they exist. */
+  private readonly latestOut: Int32Array;
   /** Absent until a search needs it, or an edge goes against index order. */
   private order: TopologicalOrder | undefined = undefined;
   private depths: Int32Array | undefined = undefined;
@@ -34,9 +38,9 @@ export class Dag<Item> {
 
   constructor(readonly items: readonly Item[]) {
     this.size = items.length;
-    this.fields = new Int32Array(Math.max(16, this.size * 4 * FIELDS));
+    this.fields = new Int32Array((this.size * 4 + 1) * FIELDS);
     this.linkMarks = new Int32Array(this.size);
-    for (let node = 0; node < this.size; node++) this.succLists.push([]);
+    this.latestOut = new Int32Array(this.size).fill(-1);
   }
 
   /** How many edges were ever added. A removed edge keeps its id and can still be read. */
@@ -51,16 +55,16 @@ export class Dag<Item> {
 
   /** The edges into a node: a live list, so copy it before adding or removing edges while iterating. */
   preds(node: SUnit): readonly Edge[] {
-    return (this.predLists ?? this.listPreds())[node];
+    return (this.lists ?? this.makeLists()).preds[node];
   }
 
   /** The edges out of a node; a live list, like `preds`. */
   succs(node: SUnit): readonly Edge[] {
-    return this.succLists[node];
+    return (this.lists ?? this.makeLists()).succs[node];
   }
 
   from(edge: Edge): SUnit {
-    return this.fields[edge * FIELDS];
+    return this.fields[edge * FIELDS + FROM];
   }
 
   to(edge: Edge): SUnit {
@@ -107,7 +111,7 @@ export class Dag<Item> {
 
   removeEdge(edge: Edge): void {
     const preds = this.preds(this.to(edge)) as Edge[];
-    const succs = this.succLists[this.from(edge)];
+    const succs = this.succs(this.from(edge)) as Edge[];
     const index = preds.indexOf(edge);
     if (index < 0) return;
     preds.splice(index, 1);
@@ -136,8 +140,13 @@ export class Dag<Item> {
     if (this.linkSource !== from) {
       this.linkSource = from;
       const mark = ++this.linkMark;
-      const succs = this.succLists[from];
-      for (let i = 0; i < succs.length; i++) this.linkMarks[this.to(succs[i])] = mark;
+      if (this.lists === undefined) {
+        for (let edge = this.latestOut[from]; edge >= 0; edge = this.sibling(edge))
+          this.linkMarks[this.to(edge)] = mark;
+      } else {
+        const succs = this.lists.succs[from];
+        for (let i = 0; i < succs.length; i++) this.linkMarks[this.to(succs[i])] = mark;
+      }
     }
     return this.linkMarks[to] === this.linkMark;
   }
@@ -176,17 +185,25 @@ export class Dag<Item> {
     return this.origins.find(({ first, end }) => first <= edge && edge < end)?.name;
   }
 
-  private listPreds(): Edge[][] {
+  private sibling(edge: Edge): Edge {
+    return this.fields[edge * FIELDS + SIBLING];
+  }
+
+  private makeLists(): { preds: Edge[][]; succs: Edge[][] } {
+    this.lists = { preds: this.listsBy(TO), succs: this.listsBy(FROM) };
+    return this.lists;
+  }
+
+  private listsBy(end: typeof FROM | typeof TO): Edge[][] {
     const { fields, size, nextEdge } = this;
     const counts = new Int32Array(size);
-    for (let edge = 0; edge < nextEdge; edge++) counts[fields[edge * FIELDS + TO]]++;
+    for (let edge = 0; edge < nextEdge; edge++) counts[fields[edge * FIELDS + end]]++;
     const lists: Edge[][] = [];
     for (let node = 0; node < size; node++) lists.push(new Array<Edge>(counts[node]));
     for (let edge = nextEdge - 1; edge >= 0; edge--) {
-      const to = fields[edge * FIELDS + TO];
-      lists[to][--counts[to]] = edge;
+      const node = fields[edge * FIELDS + end];
+      lists[node][--counts[node]] = edge;
     }
-    this.predLists = lists;
     return lists;
   }
 
@@ -202,32 +219,44 @@ export class Dag<Item> {
     return (this.order === undefined && from < to) || this.topological().admit(from, to);
   }
 
+  /** The edge with these ends and this tag, or -1. */
+  private find(from: SUnit, to: SUnit, tag: number): Edge {
+    const isSame = (edge: Edge): boolean =>
+      this.to(edge) === to && this.from(edge) === from && this.fields[edge * FIELDS + TAG] === tag;
+    if (this.lists !== undefined) {
+      const preds = this.lists.preds[to];
+      const succs = this.lists.succs[from];
+      return (preds.length < succs.length ? preds : succs).findLast(isSame) ?? -1;
+    }
+    let edge = this.latestOut[from];
+    while (edge >= 0 && !isSame(edge)) edge = this.sibling(edge);
+    return edge;
+  }
+
   private insert(from: SUnit, to: SUnit, kind: EdgeKind, latency: number, label: number): void {
     const tag = (label << KIND_BITS) | kind;
-    const preds = this.predLists?.[to];
-    const succs = this.succLists[from];
-    if (this.hasEdge(from, to)) {
-      const edges = preds !== undefined && preds.length < succs.length ? preds : succs;
-      for (let i = edges.length - 1; i >= 0; i--) {
-        const twin = edges[i];
-        if (this.from(twin) !== from || this.to(twin) !== to || this.fields[twin * FIELDS + TAG] !== tag) continue;
-        if (latency > this.latency(twin)) this.setLatency(twin, latency);
-        return;
-      }
+    const twin = this.hasEdge(from, to) ? this.find(from, to, tag) : -1;
+    if (twin >= 0) {
+      if (latency > this.latency(twin)) this.setLatency(twin, latency);
+      return;
     }
     const edge = this.nextEdge++;
     const at = edge * FIELDS;
     if (at === this.fields.length) {
-      const grown = new Int32Array(at * 2);
+      // Pages that are never written cost nothing, so growing fast saves copying for free.
+      const grown = new Int32Array(at * 4);
       grown.set(this.fields);
       this.fields = grown;
     }
-    this.fields[at] = from;
-    this.fields[at + TO] = to;
-    this.fields[at + LATENCY] = latency;
-    this.fields[at + TAG] = tag;
-    preds?.push(edge);
-    succs.push(edge);
+    const { fields, lists } = this;
+    fields[at + FROM] = from;
+    fields[at + TO] = to;
+    fields[at + LATENCY] = latency;
+    fields[at + TAG] = tag;
+    fields[at + SIBLING] = this.latestOut[from];
+    this.latestOut[from] = edge;
+    lists?.preds[to].push(edge);
+    lists?.succs[from].push(edge);
     if (kind >= EdgeKind.weak) this.weak.push(edge);
     this.linkMarks[to] = this.linkMark;
     this.depths = this.heights = undefined;
@@ -241,7 +270,7 @@ export class Dag<Item> {
     for (let step = 0; step < size; step++) {
       const rank = inward ? step : size - 1 - step;
       const node = nodes === undefined ? rank : nodes[rank];
-      const edges = this.succLists[node];
+      const edges = this.succs(node);
       for (let i = 0; i < edges.length; i++) {
         const at = edges[i] * FIELDS;
         const next = fields[at + TO];

@@ -22,7 +22,12 @@ export function functionRegisters(
   const reservedUnits = unitFlags(registers, limits.reserved);
   const definedUnits = unitFlags(registers, definedRegs);
   const pressureLimits: (number | undefined)[] = [];
-  const isReserved = (reg: PhysReg) => hasFlaggedUnit(registers, reservedUnits, reg);
+  // By register: 0 until asked, then 1 if it is free and 2 if it is reserved. Nearly every instruction asks.
+  const reservations = new Uint8Array(registers.count);
+  const isReserved = (reg: PhysReg): boolean => {
+    reservations[reg] ||= hasFlaggedUnit(registers, reservedUnits, reg) ? 2 : 1;
+    return reservations[reg] === 2;
+  };
   const isAllocatable = (reg: PhysReg) => registers.inAllocatableClass(reg) && !isReserved(reg);
 
   function isConstant(reg: PhysReg): boolean {
