@@ -239,6 +239,9 @@ importers:
       '@ms/regpressure':
         specifier: workspace:*
         version: link:../../packages/regpressure
+      '@ms/report':
+        specifier: workspace:*
+        version: link:../../packages/report
       '@ms/scheduler':
         specifier: workspace:*
         version: link:../../packages/scheduler
@@ -258,6 +261,9 @@ importers:
         specifier: 2.2.0
         version: 2.2.0
     devDependencies:
+      '@hpcc-js/wasm-graphviz':
+        specifier: ^1
+        version: 1.30.0
       '@types/cli-progress':
         specifier: ^3
         version: 3.11.6
@@ -339,6 +345,28 @@ importers:
       '@ms/targets':
         specifier: workspace:^
         version: link:../targets
+
+  packages/report:
+    dependencies:
+      '@ms/dag':
+        specifier: workspace:^
+        version: link:../dag
+      '@ms/mir':
+        specifier: workspace:^
+        version: link:../mir
+      '@ms/regpressure':
+        specifier: workspace:^
+        version: link:../regpressure
+      '@ms/scheduler':
+        specifier: workspace:^
+        version: link:../scheduler
+      '@ms/targets':
+        specifier: workspace:^
+        version: link:../targets
+    devDependencies:
+      esbuild:
+        specifier: 0.28.2
+        version: 0.28.2
 
   packages/scheduler:
     dependencies:
@@ -801,6 +829,9 @@ packages:
     engines: {node: '>=18'}
     cpu: [x64]
     os: [win32]
+
+  '@hpcc-js/wasm-graphviz@1.30.0':
+    resolution: {integrity: sha512-T20IKosOZuex2qV049fQokVJy2MWv8w9Md5V/4mRKCXDf49fBCR50VD1yBlPYHaQlHPsFGRdqXN//r59vZliWQ==}
 
   '@inquirer/external-editor@1.0.3':
     resolution: {integrity: sha512-RWbSrDiYmO4LbejWY7ttpxczuwQyZLBUyygsA9Nsv95hpzUWwnNTVQmAq3xuh7vNwCp07UTmE5i11XAEExx4RA==}
@@ -2255,6 +2286,8 @@ snapshots:
 
   '@esbuild/win32-x64@0.28.2':
     optional: true
+
+  '@hpcc-js/wasm-graphviz@1.30.0': {}
 
   '@inquirer/external-editor@1.0.3(@types/node@20.19.43)':
     dependencies:

@@ -1,0 +1,184 @@
+import type { MachineFunction } from '@ms/mir';
+import {
+  explainInstructions,
+  formatInstruction,
+  formatOrder,
+  formatPicks,
+  formatSummary,
+  type InstructionQuery,
+  listPicks,
+  regionDot,
+  type Summary,
+  summarize,
+  type Topic,
+  type Trace,
+} from '@ms/report';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError, UsageError } from '../errors.js';
+import { finalFigures } from '../explain/final-figures.js';
+import { traceOf } from '../explain/traces.js';
+import { readModule, selectFunctions } from '../input.js';
+import { addSchedulingOptions, integerFrom, type SchedulingFlags } from '../options.js';
+import { formatJson, writeOutput } from '../output.js';
+import { loadScheduler } from '../scheduling.js';
+
+interface ExplainFlags extends SchedulingFlags, Partial<Record<Topic, boolean>> {
+  readonly function?: string;
+  readonly region?: number;
+  readonly line?: number;
+  readonly register?: string;
+  readonly order?: boolean;
+  readonly trace?: boolean;
+  readonly graph?: 'dot' | 'svg';
+  readonly final: boolean;
+  readonly json?: boolean;
+  readonly output?: string;
+}
+
+/** One function's answer, in both forms. */
+interface Answer {
+  readonly data: object;
+  text(): string;
+}
+
+const TOPICS: Readonly<Record<Topic, string>> = {
+  occupancy: 'the limits, and every value that is live at the peak',
+  stages: 'what each stage did to each region',
+  cycles: 'stalls, resources and the critical path of each region',
+  moves: 'the interleave and the longest moves of each region',
+  hints: 'what each sched_group_barrier asked for, and what it got',
+};
+
+const MORE = 'For more: --line N, --occupancy, --stages, --cycles, --moves, --hints, --order, --trace, or ms report.\n';
+
+/** Beyond this, Graphviz takes minutes and the picture can't be read. */
+const MAX_SVG_EDGES = 1500;
+
+function registerName(text: string): string {
+  if (/^[%$][\w.]+$/.test(text)) return text;
+  if (/^\w+$/.test(text)) return /^\d/.test(text) ? `%${text}` : `$${text}`;
+  throw new InvalidArgumentError('Expected a register, such as %5 or vgpr0.');
+}
+
+function summaryOf(trace: Trace, region: number | undefined): Summary {
+  const summary = summarize(trace);
+  if (region === undefined) return summary;
+  const regions = summary.regions.filter(({ index }) => index === region);
+  if (regions.length > 0) return { ...summary, regions };
+  const known = summary.regions.length > 0 ? `0 to ${summary.regions.length - 1}` : 'none';
+  throw new InputError(`'${summary.name}' has no region ${region}; it has ${known}`);
+}
+
+async function drawGraph(trace: Trace, { region, graph }: ExplainFlags): Promise<string> {
+  const { name, regions } = summaryOf(trace, region);
+  if (regions.length === 0) throw new InputError(`'${name}' has no region to draw`);
+  const dot = regionDot(trace, regions[0].index);
+  if (graph === 'dot') return dot;
+  const edges = dot.match(/^ {2}n\d+ -> /gm)?.length ?? 0;
+  if (edges > MAX_SVG_EDGES) {
+    throw new InputError(
+      `region ${regions[0].index} has ${edges} edges, too many to draw; use --graph dot or ms report`,
+    );
+  }
+  const { Graphviz } = await import('@hpcc-js/wasm-graphviz');
+  return (await Graphviz.load()).dot(dot);
+}
+
+function instructionAnswers(traces: readonly Trace[], query: InstructionQuery, file: string): Answer[] {
+  const answers = traces.flatMap((trace) => {
+    const { name } = trace.code.fn;
+    const instructions = explainInstructions(trace, query);
+    const heading = traces.length > 1 ? `In ${JSON.stringify(name)}:\n` : '';
+    const text = (): string => heading + instructions.map(formatInstruction).join('\n');
+    return instructions.length > 0 ? { data: { name, instructions }, text } : [];
+  });
+  if (answers.length > 0) return answers;
+  const problem =
+    'line' in query
+      ? `:${query.line}: no instruction to explain is on this line`
+      : `: nothing writes ${query.register}`;
+  throw new InputError(`${file}${problem}; --order lists the instructions with their lines`);
+}
+
+async function summaryAnswers(traces: readonly Trace[], path: string, flags: ExplainFlags): Promise<Answer[]> {
+  const topics = (Object.keys(TOPICS) as Topic[]).filter((topic) => flags[topic]);
+  const isShort = topics.length === 0 && !flags.order && !flags.trace;
+  const finals =
+    flags.final && (isShort || flags.occupancy || flags.json) ? await finalFigures(path, flags) : undefined;
+  return traces.map((trace) => {
+    const summary = summaryOf(trace, flags.region);
+    const final = finals?.get(summary.name);
+    const regions = summary.regions.toSorted((a, b) => a.line - b.line).map(({ index }) => index);
+    const picks = flags.trace ? regions.flatMap((region) => listPicks(trace, region)) : undefined;
+    const text = (): string =>
+      [
+        formatSummary(summary, { topics: isShort ? undefined : topics, final }),
+        ...(flags.order ? regions.map((region) => formatOrder(trace, region)) : []),
+        ...(picks?.map(formatPicks) ?? []),
+        ...(isShort && trace === traces.at(-1) ? [MORE] : []),
+      ].join('\n');
+    return { data: { ...summary, final, trace: picks }, text };
+  });
+}
+
+/** A line is in the last function that starts before it. */
+function functionsFor(functions: readonly MachineFunction[], flags: ExplainFlags): readonly MachineFunction[] {
+  const { line, graph, region } = flags;
+  if (line !== undefined) return functions.filter((fn) => fn.line <= line).slice(-1);
+  if (functions.length === 1 || (graph === undefined && region === undefined)) return functions;
+  throw new UsageError(`choose a --function: ${functions.map(({ name }) => name).join(', ')}`);
+}
+
+async function explain(path: string, flags: ExplainFlags): Promise<void> {
+  const run = await loadScheduler(flags);
+  const functions = selectFunctions(await readModule(path, flags), flags.function);
+  const traces: Trace[] = [];
+  for (const fn of functionsFor(functions, flags)) {
+    const trace = await traceOf(fn, run, flags, { allPicks: flags.trace });
+    if (trace) traces.push(trace);
+  }
+  const { line, register, output } = flags;
+  const query = line !== undefined ? { line } : register !== undefined ? { register } : undefined;
+  if (traces.length === 0 && query === undefined) throw new InputError(`${functions[0].file}: nothing is scheduled`);
+  if (flags.graph) return writeOutput(output, await drawGraph(traces[0], flags));
+  const answers = query
+    ? instructionAnswers(traces, query, functions[0].file)
+    : await summaryAnswers(traces, path, flags);
+  await writeOutput(
+    output,
+    flags.json
+      ? formatJson({ version: 1, functions: answers.map(({ data }) => data) })
+      : answers.map((answer) => answer.text()).join('\n'),
+  );
+}
+
+export function define(command: Command): void {
+  const details = [...Object.keys(TOPICS), 'order', 'trace'];
+  command
+    .argument('<file>', 'MIR, or .ll or .bc if llc is installed; - for standard input')
+    .option('--function <name>', 'only this function')
+    .option('--region <n>', 'only this region', integerFrom(0))
+    .addOption(
+      new Option('--line <n>', 'why the instruction on this line of the input is where it is')
+        .argParser(integerFrom(1))
+        .conflicts([...details, 'region', 'register', 'graph']),
+    )
+    .addOption(
+      new Option('--register <name>', 'the same for each instruction that writes a register, such as %5 or vgpr0')
+        .argParser(registerName)
+        .conflicts([...details, 'region', 'graph']),
+    );
+  for (const [topic, description] of Object.entries(TOPICS)) command.option(`--${topic}`, description);
+  command
+    .addOption(new Option('--order', 'the new order, with lines and cycles').conflicts('json'))
+    .option('--trace', 'every pick of every stage')
+    .addOption(
+      new Option('--graph <format>', 'draw the graph of --region, or of the costliest')
+        .choices(['dot', 'svg'])
+        .conflicts([...details, 'json']),
+    )
+    .option('--no-final', 'do not compile IR to the end for its final figures')
+    .option('--json', 'write JSON')
+    .option('-o, --output <file>', 'write here (default: standard output)');
+  addSchedulingOptions(command).action(explain);
+}

@@ -1,0 +1,164 @@
+import {
+  type GcnPressure,
+  type Limiter,
+  type Occupancy,
+  occupancy,
+  pressureProfile,
+  registersCovered,
+} from '@ms/regpressure';
+import { measure } from '@ms/scheduler';
+import type { Code, GcnFunction, Instr } from '@ms/targets';
+import { type InstrRef, refOf, sourceOf } from '../instructions.js';
+import type { Trace } from '../trace/record.js';
+import type { Snapshot } from '../trace/snapshot.js';
+
+/** A virtual register that is live at the peak. */
+export interface LiveValue {
+  readonly name: string;
+  /** How many 32-bit registers its live lanes take. */
+  readonly registers: number;
+  /** Lines of the input. */
+  readonly definitions: readonly number[];
+  readonly uses: readonly number[];
+  /** Of its definition, as `file:line`. */
+  readonly source?: string;
+}
+
+/** The live values that one opcode defined. */
+export interface ValueGroup {
+  readonly opcode: string;
+  readonly registers: number;
+  readonly values: readonly LiveValue[];
+}
+
+/** The first instruction at which the most registers are live. */
+export interface Peak extends InstrRef {
+  /** Scalar registers if they limit occupancy, and otherwise vector registers. */
+  readonly file: 'vgprs' | 'sgprs';
+  readonly registers: number;
+  readonly block: number;
+  readonly source?: string;
+  /** The largest first. */
+  readonly groups: readonly ValueGroup[];
+}
+
+/** Why a GCN function gets its waves. */
+export interface OccupancyFacts extends Occupancy {
+  readonly inputWaves: number;
+  /** Before allocation, the most that are live at once. After it, those in use. */
+  readonly vgprs: number;
+  readonly agprs: number;
+  readonly sgprs: number;
+  readonly ldsBytes: number;
+  readonly workgroupSize: number;
+  /** Absent after allocation. */
+  readonly peak?: Peak;
+}
+
+interface Point {
+  readonly block: number;
+  readonly index: number;
+  readonly pressure: GcnPressure;
+}
+
+function pointsOf(code: Code, { blocks, liveness }: Snapshot): Point[] {
+  return blocks.flatMap((instrs, block) =>
+    pressureProfile(liveness, instrs, liveness.liveOut(code.blocks[block])).map(({ at }, index) => ({
+      block,
+      index,
+      pressure: at,
+    })),
+  );
+}
+
+function countsOf(points: readonly Point[]): { vgprs: number; agprs: number; sgprs: number } {
+  const most = (file: 'vgprs' | 'agprs' | 'sgprs'): number =>
+    points.reduce((count, { pressure }) => Math.max(count, pressure[file]), 0);
+  return { vgprs: most('vgprs'), agprs: most('agprs'), sgprs: most('sgprs') };
+}
+
+/** What is live before an instruction, and what it writes: the registers that occupancy counts there. */
+function lanesAt({ code, result: { liveness, blocks } }: Trace, { block, index }: Point): Map<number, number> {
+  const live = liveness.liveBefore(blocks[block].slice(index), liveness.liveOut(code.blocks[block]));
+  const lanes = new Map(live.regs.map((reg, i) => [reg, live.lanes[i]]));
+  const { start, reg, written } = liveness.references;
+  const { id } = blocks[block][index];
+  for (let ref = start[id]; ref < start[id + 1]; ref++) {
+    if (written[ref] !== 0) lanes.set(reg[ref], (lanes.get(reg[ref]) ?? 0) | written[ref]);
+  }
+  return lanes;
+}
+
+function groupsAt(trace: Trace, point: Point, file: Peak['file']): ValueGroup[] {
+  const { code, result } = trace;
+  const { start, reg, read, written } = result.liveness.references;
+  const values = new Map(
+    [...lanesAt(trace, point)]
+      .filter(([each]) => (code.virtualRegs[each].file === 'sgpr') === (file === 'sgprs'))
+      .map(([each, lanes]) => [each, { lanes, definitions: [] as Instr[], uses: [] as number[] }]),
+  );
+  const instrs = result.blocks.flat();
+  for (const instr of instrs) {
+    for (let ref = start[instr.id]; ref < start[instr.id + 1]; ref++) {
+      if (written[ref] !== 0) values.get(reg[ref])?.definitions.push(instr);
+      if (read[ref] !== 0) values.get(reg[ref])?.uses.push(instr.mir.line);
+    }
+  }
+  const groups = new Map<string, LiveValue[]>();
+  for (const [each, { lanes, definitions, uses }] of values) {
+    // A value that a loop carries starts as a copy or a constant, which says little about it.
+    const telling =
+      definitions.findLast((instr) => !instr.isTransient && !instr.desc.isMoveImmediate) ?? definitions[0];
+    const opcode = telling?.opcode ?? 'no instruction';
+    const group = groups.get(opcode) ?? [];
+    groups.set(opcode, group);
+    group.push({
+      name: `%${code.fn.virtualRegisters[each].name}`,
+      registers: registersCovered(code.virtualRegs[each], lanes),
+      definitions: definitions.map(({ mir }) => mir.line),
+      uses,
+      source: telling && sourceOf(code.fn, telling),
+    });
+  }
+  return [...groups]
+    .map(([opcode, members]) => ({
+      opcode,
+      registers: members.reduce((sum, { registers }) => sum + registers, 0),
+      values: members.sort((a, b) => b.registers - a.registers || a.definitions[0] - b.definitions[0]),
+    }))
+    .sort((a, b) => b.registers - a.registers);
+}
+
+function peakOf(trace: Trace, gcn: GcnFunction, points: readonly Point[], limiter: Limiter): Peak | undefined {
+  if (points.length === 0) return undefined;
+  const file = limiter === 'sgprs' ? 'sgprs' : 'vgprs';
+  const count = ({ pressure }: Point): number =>
+    file === 'sgprs' ? pressure.sgprs : pressure.vectorRegisters(gcn.subtarget);
+  const point = points.reduce((highest, next) => (count(next) > count(highest) ? next : highest));
+  const instr = trace.result.blocks[point.block][point.index];
+  return {
+    ...refOf(instr),
+    file,
+    registers: count(point),
+    block: trace.code.blocks[point.block].mir.number,
+    source: sourceOf(trace.code.fn, instr),
+    groups: groupsAt(trace, point, file),
+  };
+}
+
+export function occupancyFacts(trace: Trace): OccupancyFacts | undefined {
+  const { code } = trace;
+  const { gcn } = code;
+  if (gcn === undefined) return undefined;
+  const fixed = { ldsBytes: gcn.ldsBytes, workgroupSize: gcn.workgroupSizes[1] };
+  if (trace.phase === 'post-ra') {
+    const { vgprs, agprs, sgprs } = measure(code.fn, code.target, { postRa: true, aliasAnalysis: false }).pressure;
+    const found = occupancy({ ...gcn, vgprs, agprs, sgprs });
+    return { ...found, inputWaves: found.waves, vgprs, agprs, sgprs, ...fixed };
+  }
+  const points = pointsOf(code, trace.result);
+  const counts = countsOf(points);
+  const found = occupancy({ ...gcn, ...counts });
+  const inputWaves = occupancy({ ...gcn, ...countsOf(pointsOf(code, trace.input)) }).waves;
+  return { ...found, inputWaves, ...counts, ...fixed, peak: peakOf(trace, gcn, points, found.limiter) };
+}

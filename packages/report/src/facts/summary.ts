@@ -1,0 +1,79 @@
+import { loopDepths, type Phase } from '@ms/scheduler';
+import type { Rematerialization, StageAttempt, Trace } from '../trace/record.js';
+import { type CycleFacts, cycleFacts } from './cycles.js';
+import { type HintFacts, hintFacts, interleaveOf } from './hints.js';
+import { type Move, notableMoves } from './moves.js';
+import { type OccupancyFacts, occupancyFacts } from './occupancy.js';
+
+/** How many times a loop is taken to run, as in `measure`. */
+const ASSUMED_TRIP_COUNT = 10;
+
+/** What scheduling made of one region. */
+export interface RegionSummary extends CycleFacts {
+  readonly index: number;
+  /** The `N` of `bb.N`. */
+  readonly block: number;
+  /** The first of its lines in the input. */
+  readonly line: number;
+  readonly instructions: number;
+  readonly loopDepth: number;
+  readonly inputCycles: number;
+  /** Its cycles, counted ten times for each loop around it. */
+  readonly weightedCycles: number;
+  readonly attempts: readonly StageAttempt[];
+  /** One letter for each memory access and matrix operation. */
+  readonly interleave: string;
+  readonly inputInterleave: string;
+  readonly moves: readonly Move[];
+  readonly hints?: HintFacts;
+}
+
+/** What scheduling made of one function, as plain data. */
+export interface Summary {
+  readonly name: string;
+  readonly cpu: string;
+  readonly strategy: string;
+  readonly phase: Phase;
+  /** Absent on a CPU. */
+  readonly occupancy?: OccupancyFacts;
+  readonly stages: readonly string[];
+  readonly rematerialized: readonly Rematerialization[];
+  /** The costliest first. */
+  readonly regions: readonly RegionSummary[];
+}
+
+/** Answers the questions that concern a whole function or region. */
+export function summarize(trace: Trace): Summary {
+  const { code, strategy, phase, stages } = trace;
+  const depths = loopDepths(code);
+  const regions = trace.result.regions.map((result, index): RegionSummary => {
+    const input = trace.input.regions[index];
+    const { block } = result.graph.region;
+    const hints = hintFacts(trace.histories[index]);
+    return {
+      index,
+      block: block.mir.number,
+      line: input.graph.instrs[0].mir.line,
+      instructions: result.graph.instrs.length,
+      loopDepth: depths[block.index],
+      inputCycles: input.timeline.cycles,
+      weightedCycles: result.timeline.cycles * ASSUMED_TRIP_COUNT ** depths[block.index],
+      ...cycleFacts(result),
+      attempts: trace.histories[index].attempts,
+      interleave: interleaveOf(code, result.graph.instrs, hints),
+      inputInterleave: interleaveOf(code, input.graph.instrs, hints),
+      moves: notableMoves(trace, index),
+      hints,
+    };
+  });
+  return {
+    name: code.fn.name,
+    cpu: code.target.cpu,
+    strategy,
+    phase,
+    occupancy: occupancyFacts(trace),
+    stages,
+    rematerialized: [...trace.rematerialized.values()],
+    regions: regions.sort((a, b) => b.weightedCycles - a.weightedCycles),
+  };
+}

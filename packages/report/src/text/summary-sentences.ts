@@ -1,0 +1,65 @@
+import type { CycleFacts, StallCause } from '../facts/cycles.js';
+import type { OccupancyFacts, Peak } from '../facts/occupancy.js';
+import type { StageAttempt } from '../trace/record.js';
+import { count, named, someOf } from './words.js';
+
+function limiterSentence(facts: OccupancyFacts): string {
+  const { limiter, limits, waves, ldsBytes, workgroupSize } = facts;
+  const byRegisters = Math.min(limits.vgprs, limits.sgprs);
+  const blame = (what: string, detail: string): string =>
+    byRegisters > waves
+      ? `${what}, not registers, limits occupancy: ${detail}. Registers would allow ${byRegisters}.`
+      : `${what} limits occupancy: ${detail}. Fewer registers alone would not help, though they allow no more either.`;
+  if (limiter === 'hardware') return 'That is the most that the processor holds.';
+  if (limiter === 'lds') return blame('LDS', `${ldsBytes} bytes for each workgroup of ${workgroupSize}`);
+  if (limiter === 'workgroup-size') return blame('The workgroup size', `${workgroupSize} work-items`);
+  if (limiter === 'waves-per-eu') return blame('An attribute', `amdgpu-waves-per-eu allows ${waves}`);
+  const others = Object.entries(limits).flatMap(([name, allowed]) => (name === limiter ? [] : allowed));
+  return `${limiter === 'vgprs' ? 'VGPRs' : 'SGPRs'} limit occupancy. All else would allow ${Math.min(...others)}.`;
+}
+
+/** The limiter, the registers, and the price of the next wave. */
+export function occupancySentences(facts: OccupancyFacts): string[] {
+  const { vgprs, agprs, sgprs, nextWave, peak } = facts;
+  const used = [count(vgprs, 'VGPR'), ...(agprs > 0 ? [count(agprs, 'AGPR')] : []), count(sgprs, 'SGPR')].join(', ');
+  const toShed = [
+    nextWave?.ldsBytes ? `${count(nextWave.ldsBytes, 'byte')} of LDS` : '',
+    nextWave?.vgprs ? count(nextWave.vgprs, agprs > 0 ? 'vector register' : 'VGPR') : '',
+    nextWave?.sgprs ? count(nextWave.sgprs, 'SGPR') : '',
+  ].filter(Boolean);
+  return [
+    limiterSentence(facts),
+    ...(toShed.length > 0 ? [`For another wave, shed ${toShed.join(' and ')}.`] : []),
+    peak ? `Live at most: ${used}.` : `In use: ${used}.`,
+  ];
+}
+
+export function peakSentence(peak: Peak): string {
+  const { registers, file, block, source } = peak;
+  const what = count(registers, file === 'sgprs' ? 'SGPR' : 'vector register');
+  return `The peak of ${what} is at ${named(peak)} in bb.${block}${source ? `, from ${source}` : ''}.`;
+}
+
+export const stallText = ({ cause, on }: Pick<StallCause, 'cause' | 'on'>): string =>
+  cause === 'resource' ? `${on} busy` : `latency of ${on}`;
+
+const BOUNDS = { 'critical-path': 'the critical path', resource: 'a resource', 'issue-width': 'the issue width' };
+
+export function cycleSentences({ cycles, lowerBound, boundBy, criticalPath, resources, stalls }: CycleFacts): string[] {
+  const gap = cycles === lowerBound ? 'That is' : `That is ${cycles - lowerBound} above`;
+  const busiest = resources[0]
+    ? ` The busiest resource is ${resources[0].name}, for ${count(resources[0].cycles, 'cycle')}.`
+    : '';
+  const idle = stalls.reduce((sum, stall) => sum + stall.cycles, 0);
+  const causes = stalls.map((stall) => `${stallText(stall)} (${stall.cycles})`);
+  return [
+    `${gap} the lower bound of ${lowerBound}, which ${BOUNDS[boundBy]} sets.`,
+    `The critical path takes ${count(criticalPath.cycles, 'cycle')}.${busiest}`,
+    idle > 0 ? `Stalls take ${idle}: ${someOf(causes, 3)}.` : 'Nothing stalls.',
+  ];
+}
+
+export const change = (before: number | undefined, after: number | undefined): string =>
+  before === undefined ? '' : `${before} -> ${after}`;
+
+export const outcomeOf = ({ reverted }: StageAttempt): string => (reverted ? `reverted: ${reverted}` : 'kept');

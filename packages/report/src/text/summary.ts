@@ -1,0 +1,201 @@
+import type { HintFacts } from '../facts/hints.js';
+import type { OccupancyFacts, Peak } from '../facts/occupancy.js';
+import type { RegionSummary, Summary } from '../facts/summary.js';
+import { KIND_NAMES } from '../kinds.js';
+import { moveSentences } from './pick-sentences.js';
+import { change, cycleSentences, occupancySentences, outcomeOf, peakSentence, stallText } from './summary-sentences.js';
+import { count, indent, joinLines, someOf, table } from './words.js';
+
+/** A question that can be answered in detail. */
+export type Topic = 'occupancy' | 'stages' | 'cycles' | 'moves' | 'hints';
+
+/** A function after register allocation, as some compile left it. */
+export interface FinalFigures {
+  /** Whose schedule was compiled. */
+  readonly scheduler: string;
+  readonly waves?: number;
+  readonly vgprs?: number;
+  readonly sgprs?: number;
+  readonly spills: number;
+}
+
+/** Options of {@link formatSummary}. */
+export interface SummaryOptions {
+  /** Answer only these, in full. By default every question gets a short answer. */
+  readonly topics?: readonly Topic[];
+  /** Shown beside the scheduler's own figures. */
+  readonly final?: readonly FinalFigures[];
+}
+
+/** How many items of a list a short answer shows. */
+const FEW = 3;
+const SHORT_INTERLEAVE = 100;
+
+const titleOf = ({ index, block, line, instructions, loopDepth }: RegionSummary): string =>
+  `region ${index} (bb.${block}, line ${line}, ${count(instructions, 'instruction')}${loopDepth ? `, loop depth ${loopDepth}` : ''})`;
+
+function liveValues({ groups }: Peak, isFull: boolean): string[] {
+  if (!isFull) {
+    const rows = groups.slice(0, FEW).map(({ registers, opcode, values }) => {
+      const sources = [...new Set(values.flatMap(({ source }) => source ?? []))];
+      return [
+        registers,
+        `from ${opcode}`,
+        someOf(
+          values.map(({ name }) => name),
+          4,
+        ),
+        someOf(sources, 2),
+      ];
+    });
+    const rest = groups.slice(FEW).reduce((sum, { registers }) => sum + registers, 0);
+    return table([...rows, ...(rest > 0 ? [[rest, 'from other opcodes']] : [])], [1, 2, 3]);
+  }
+  return groups.flatMap(({ registers, opcode, values }) => {
+    const rows = values.map((value) => [
+      ...[value.name, value.registers, `defined on ${someOf(value.definitions, FEW)}`],
+      ...[value.uses.length > 0 ? `used on ${someOf(value.uses, FEW)}` : 'never used', value.source ?? ''],
+    ]);
+    return [`${registers} from ${opcode}`, ...indent(table(rows, [0, 2, 3, 4]))];
+  });
+}
+
+function finalLine({ scheduler, waves, vgprs, sgprs, spills }: FinalFigures): string {
+  const figures = Object.entries({ wave: waves, VGPR: vgprs, SGPR: sgprs, spill: spills });
+  const known = figures.flatMap(([noun, n]) => (n === undefined ? [] : count(n, noun)));
+  return `Final code from ${scheduler}: ${known.join(', ')}.`;
+}
+
+function occupancySection(
+  facts: OccupancyFacts | undefined,
+  final: readonly FinalFigures[],
+  isFull: boolean,
+): string[] {
+  if (facts === undefined) return [...(isFull ? ['Occupancy: only a GPU has one'] : []), ...final.map(finalLine)];
+  const { waves, inputWaves, peak, limits } = facts;
+  const allowed = Object.entries(limits).map(([name, limit]) => `${name} ${limit}`);
+  return [
+    `Occupancy: ${count(waves, 'wave')}${inputWaves === waves ? '' : `, from ${inputWaves} in the input`}`,
+    ...indent([
+      ...occupancySentences(facts),
+      ...final.map(finalLine),
+      ...(isFull ? [`Waves that each limit allows: ${allowed.join(', ')}.`] : []),
+      ...(peak ? [peakSentence(peak), ...indent(liveValues(peak, isFull))] : []),
+    ]),
+  ];
+}
+
+function stagesSection({ stages, regions, rematerialized }: Summary, isFull: boolean): string[] {
+  const attempts = regions.flatMap((region) => region.attempts.map((attempt) => ({ region, attempt })));
+  const lines = [...new Set(stages)].flatMap((stage) => {
+    const own = attempts.filter(({ attempt }) => attempt.stage === stage);
+    const reverted = own.filter(({ attempt }) => attempt.reverted);
+    const moved = rematerialized.filter((move) => move.stage === stage);
+    const deeds = [
+      own.length > 0 ? `${count(own.length, 'order')} tried, ${reverted.length} reverted` : '',
+      moved.length > 0 ? `${count(moved.length, 'instruction')} moved to another region` : '',
+    ].filter(Boolean);
+    const reverts = reverted.slice(0, FEW).map(({ region, attempt }) => `region ${region.index} ${outcomeOf(attempt)}`);
+    const rows = own.map(({ region, attempt, attempt: { before, after } }) => [
+      ...[region.index, `bb.${region.block}`, change(before.cycles, after.cycles)],
+      ...(before.vgprs === undefined ? [] : [change(before.vgprs, after.vgprs), change(before.sgprs, after.sgprs)]),
+      outcomeOf(attempt),
+    ]);
+    const headings = ['region', 'block', 'cycles', ...(rows[0]?.length > 4 ? ['VGPRs', 'SGPRs'] : []), 'outcome'];
+    const details = [
+      ...(rows.length > 0 ? table([headings, ...rows], [1, headings.length - 1]) : []),
+      ...moved.map((m) => `line ${m.line} (${m.opcode}) left region ${m.fromRegion} for ${m.toRegion ?? 'a boundary'}`),
+    ];
+    return [`${stage}: ${deeds.join('; ') || 'changed nothing'}`, ...indent(isFull ? details : reverts)];
+  });
+  return ['Stages', ...indent(lines)];
+}
+
+function cyclesSection(region: RegionSummary, isFull: boolean): string[] {
+  const { cycles, inputCycles, stalls, resources, criticalPath } = region;
+  const lines = [
+    `An estimated ${count(cycles, 'cycle')}, from ${inputCycles} in the input.`,
+    ...cycleSentences(region),
+  ];
+  const list = (heading: string, rows: (string | number)[][]): string[] =>
+    isFull && rows.length > 0 ? [heading, ...indent(table(rows, [1, 2]))] : [];
+  const worst = (line: number | undefined): string => `longest at ${line ? `line ${line}` : "the region's end"}`;
+  return [
+    `Cycles of ${titleOf(region)}`,
+    ...indent([
+      ...lines,
+      ...list(
+        'Stalls:',
+        stalls.map((stall) => [stall.cycles, stallText(stall), worst(stall.worstLine)]),
+      ),
+      ...list(
+        'Cycles on each resource:',
+        resources.map((resource) => [resource.cycles, resource.name]),
+      ),
+      ...list(
+        'The critical path, by earliest cycle:',
+        criticalPath.steps.map((s) => [s.cycle, `line ${s.line}`, s.opcode]),
+      ),
+    ]),
+  ];
+}
+
+function interleaveLines({ interleave, inputInterleave }: RegionSummary, isFull: boolean): string[] {
+  if (interleave === '') return [];
+  const clip = (text: string): string =>
+    isFull || text.length <= SHORT_INTERLEAVE ? text : `${text.slice(0, SHORT_INTERLEAVE)}...`;
+  const legend = Object.entries(KIND_NAMES).filter(([letter]) => interleave.includes(letter));
+  return [
+    `input      ${clip(inputInterleave)}`,
+    `scheduled  ${clip(interleave)}`,
+    `           (${legend.map((entry) => entry.join(' ')).join(', ')})`,
+  ];
+}
+
+function movesSection(region: RegionSummary, isFull: boolean): string[] {
+  if (region.interleave === '') return [];
+  const moves = region.moves.slice(0, isFull ? undefined : FEW + 1).flatMap((move) => {
+    const [what, ...why] = moveSentences(move);
+    return [what, ...indent(why)];
+  });
+  return [`Moves in region ${region.index}`, ...indent([...interleaveLines(region, isFull), ...moves])];
+}
+
+function hintsSection(region: RegionSummary, { groups, iglpOpts, warnings }: HintFacts, isFull: boolean): string[] {
+  const filled = groups.filter(({ asked, members }) => members.length >= asked).length;
+  const rows = groups.map(({ line, syncId, kinds, asked, members }) => [
+    ...[line, syncId, kinds.join('|'), asked, members.length, someOf(members, 8)],
+  ]);
+  const headings = ['line', 'sync', 'kind', 'asked', 'filled', 'by lines'];
+  return [
+    `Hints in ${titleOf(region)}`,
+    ...indent([
+      ...interleaveLines(region, isFull).slice(1),
+      ...iglpOpts.map(({ line, strategy }) => `iglp_opt(${strategy}) on line ${line} was applied.`),
+      ...(groups.length > 0 ? [`${filled} of ${count(groups.length, 'group')} filled.`] : []),
+      ...(isFull && groups.length > 0 ? table([headings, ...rows], [2, 5]) : []),
+      ...warnings.map(({ line, message }) => `warning: line ${line}: ${message}`),
+    ]),
+  ];
+}
+
+/** A summary as text for a terminal. A short answer describes the costliest region alone. */
+export function formatSummary(summary: Summary, { topics, final = [] }: SummaryOptions = {}): string {
+  const { name, cpu, strategy, phase, regions } = summary;
+  const isFull = topics !== undefined;
+  const shown = isFull ? regions : regions.slice(0, 1);
+  const hints = regions.flatMap((region) => (region.hints ? [hintsSection(region, region.hints, isFull)] : []));
+  const sections: Record<Topic, string[][]> = {
+    occupancy: [occupancySection(summary.occupancy, final, isFull)],
+    stages: [stagesSection(summary, isFull)],
+    cycles: shown.map((region) => cyclesSection(region, isFull)),
+    moves: shown.map((region) => movesSection(region, isFull)),
+    hints: hints.length === 0 && isFull ? [['Hints: no sched_group_barrier or iglp_opt was applied']] : hints,
+  };
+  const when = phase === 'pre-ra' ? 'before' : 'after';
+  const chosen = (topics ?? (Object.keys(sections) as Topic[])).flatMap((topic) => sections[topic]);
+  return [[`${name} on ${cpu}, scheduled by ${strategy} ${when} register allocation`], ...chosen]
+    .filter((lines) => lines.length > 0)
+    .map(joinLines)
+    .join('\n');
+}

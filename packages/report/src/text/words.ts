@@ -1,0 +1,28 @@
+import type { InstrRef } from '../instructions.js';
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+export const named = ({ line, opcode }: InstrRef): string => `line ${line} (${opcode})`;
+
+/** The first few items, and how many are left. */
+export function someOf(items: readonly (string | number)[], shown: number, total = items.length): string {
+  const first = items.slice(0, shown);
+  return first.join(', ') + (total > first.length ? ` and ${total - first.length} more` : '');
+}
+
+export const indent = (lines: readonly string[]): string[] => lines.map((line) => (line ? `  ${line}` : ''));
+
+/** Lines up columns. Those in `leftColumns` go to the left. */
+export function table(rows: readonly (readonly (string | number)[])[], leftColumns: readonly number[]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, String(cell).length);
+  }
+  const pad = (cell: string | number, column: number): string =>
+    leftColumns.includes(column) ? String(cell).padEnd(widths[column]) : String(cell).padStart(widths[column]);
+  return rows.map((row) => row.map(pad).join('  ').trimEnd());
+}
+
+/** Joins lines. Names from the input can hold control characters, which a terminal would obey. */
+export const joinLines = (lines: readonly string[]): string =>
+  lines.map((line) => `${line.replace(/\p{Cc}/gu, '\ufffd')}\n`).join('');

@@ -1,0 +1,181 @@
+import type { GcnPressure } from '@ms/regpressure';
+import {
+  type Attempt,
+  type Observer,
+  type Phase,
+  type Placement,
+  type Region,
+  type RegionGraph,
+  type Run,
+  type ScheduleOptions,
+  timeline,
+} from '@ms/scheduler';
+import type { Code, Instr } from '@ms/targets';
+import { type InstrRef, refOf } from '../instructions.js';
+import { type Pick, PickLog } from './picks.js';
+import { type Snapshot, takeSnapshot } from './snapshot.js';
+
+/** What one order of a region costs. The register counts are known on GCN before allocation. */
+export interface OrderCost {
+  readonly cycles: number;
+  /** VGPRs and AGPRs, as they count towards occupancy. */
+  readonly vgprs?: number;
+  readonly sgprs?: number;
+}
+
+/** One order that a stage tried for a region. */
+export interface StageAttempt {
+  readonly stage: string;
+  readonly before: OrderCost;
+  readonly after: OrderCost;
+  /** The rule by which it was reverted; absent if it was kept. */
+  reverted?: string;
+}
+
+/** An instruction that a stage moved to another region. */
+export interface Rematerialization extends InstrRef {
+  readonly stage: string;
+  readonly fromRegion?: number;
+  readonly toRegion?: number;
+}
+
+/** An attempt, with all that is needed to explain its order. */
+export interface Decision {
+  readonly attempt: StageAttempt;
+  readonly graph: RegionGraph;
+  /** Empty where the order did not come from the picking loop. */
+  readonly picks: readonly Pick[];
+  /** The copies of physical registers that were moved, once placed, and the partner of each. */
+  readonly gathered: ReadonlyMap<Instr, InstrRef>;
+}
+
+export interface RegionHistory {
+  readonly attempts: StageAttempt[];
+  /** The attempt whose order stands, if any was kept. */
+  kept?: Decision;
+  latest?: Decision;
+  /** By attempt, if all were asked for. */
+  readonly picks: (readonly Pick[])[];
+}
+
+/** The record of scheduling one function. Hand it to this package's functions; its fields may change. */
+export interface Trace {
+  readonly code: Code;
+  readonly strategy: string;
+  readonly phase: Phase;
+  readonly stages: readonly string[];
+  readonly input: Snapshot;
+  readonly result: Snapshot;
+  /** By region. */
+  readonly histories: readonly RegionHistory[];
+  readonly rematerialized: ReadonlyMap<Instr, Rematerialization>;
+}
+
+/** Options of {@link recordSchedule}. */
+export interface RecordOptions {
+  /** Also keep the picks of orders that were reverted or replaced. */
+  readonly allPicks?: boolean;
+}
+
+class Recorder implements Observer {
+  trace: Trace | undefined;
+  private run: Run | undefined;
+  private input: Snapshot | undefined;
+  private heuristics: readonly string[] = [];
+  private histories: RegionHistory[] = [];
+  private log: PickLog | undefined;
+  private gathered = new Map<Instr, InstrRef>();
+  private readonly stages: string[] = [];
+  private readonly rematerialized = new Map<Instr, Rematerialization>();
+  /** By region: what stands again if its latest attempt is reverted. */
+  private readonly fallbacks: (Decision | undefined)[] = [];
+
+  constructor(private readonly options: RecordOptions) {}
+
+  stage(name: string, run: Run): void {
+    this.start(run);
+    this.stages.push(name);
+  }
+
+  graph(graph: RegionGraph): void {
+    this.log = new PickLog(graph, this.heuristics);
+    this.gathered = new Map();
+  }
+
+  pick(placement: Placement): void {
+    this.log?.add(placement);
+  }
+
+  copyMoved(copy: number, partner: number, { instrs }: RegionGraph): void {
+    this.gathered.set(instrs[copy], refOf(instrs[partner]));
+  }
+
+  attempt({ region, graph, pressureBefore, pressureAfter }: Attempt): void {
+    const gcn = graph.phase === 'pre-ra' ? graph.code.gcn : undefined;
+    const cost = (cycles: number, pressure: GcnPressure): OrderCost =>
+      gcn ? { cycles, vgprs: pressure.vectorRegisters(gcn.subtarget), sgprs: pressure.sgprs } : { cycles };
+    // Stages differ in their mutations, whose edges would make one order seem to have two lengths.
+    const plain = this.run?.graph(region, { mutations: [] }) ?? graph;
+    const attempt: StageAttempt = {
+      stage: this.stages[this.stages.length - 1],
+      before: cost(
+        timeline(
+          plain,
+          graph.instrs.map((instr) => plain.nodeOf(instr)),
+        ).cycles,
+        pressureBefore,
+      ),
+      after: cost(timeline(plain).cycles, pressureAfter),
+    };
+    const picks = this.log?.graph === graph ? this.log.picks : [];
+    const history = this.histories[region.index];
+    this.fallbacks[region.index] = history.kept;
+    history.latest = { attempt, graph, picks, gathered: this.gathered };
+    history.kept = history.latest;
+    history.attempts.push(attempt);
+    if (this.options.allPicks) history.picks.push(picks);
+  }
+
+  revert({ region }: Attempt, rule: string): void {
+    const history = this.histories[region.index];
+    if (history.latest) history.latest.attempt.reverted = rule;
+    history.kept = this.fallbacks[region.index];
+  }
+
+  move(instr: Instr, from: Region | undefined, to: Region | undefined): void {
+    // An instruction moves away once, so a second move takes it back.
+    if (this.rematerialized.delete(instr)) return;
+    const stage = this.stages[this.stages.length - 1];
+    this.rematerialized.set(instr, { ...refOf(instr), stage, fromRegion: from?.index, toRegion: to?.index });
+  }
+
+  finish(run: Run): void {
+    const input = this.start(run);
+    const { code, phase, strategy } = run;
+    const { stages, histories, rematerialized } = this;
+    const result = takeSnapshot(run);
+    this.trace = { code, phase, strategy: strategy.name, stages, input, result, histories, rematerialized };
+  }
+
+  private start(run: Run): Snapshot {
+    if (this.input !== undefined) return this.input;
+    this.run = run;
+    this.heuristics = run.strategy.heuristics?.map(({ name }) => name) ?? [];
+    this.histories = run.regions.map(() => ({ attempts: [], picks: [] }));
+    this.input = takeSnapshot(run);
+    return this.input;
+  }
+}
+
+/**
+ * Records a dry run, which leaves the function as it is. `schedule` must hand the options that it gets to the function
+ * of that name in `@ms/scheduler`. Returns undefined for a function that is never scheduled, being `optnone`.
+ */
+export function recordSchedule(
+  schedule: (options: ScheduleOptions) => unknown,
+  options: RecordOptions = {},
+): Trace | undefined {
+  const observer = new Recorder(options);
+  schedule({ observer, dryRun: true });
+  return observer.trace;
+}
