@@ -25,12 +25,11 @@ export async function scheduleOurs(
   observer?: Observer,
 ): Promise<string> {
   const module = parseMir(mir);
-  const postRa = setting.phase === 'post-ra';
   for (const fn of module.functions) {
     const target = await targetOf(fn, processor);
-    const { direction, settings, seed } = setting;
-    const strategy = builtinStrategy(setting.strategy, { fn, target, postRa });
-    schedule(fn, target, strategy, { postRa, direction, settings, seed, observer });
+    const { phase, direction, settings, seed } = setting;
+    const strategy = builtinStrategy(setting.strategy, { fn, target, phase });
+    schedule(fn, target, strategy, { phase, direction, settings, seed, observer });
   }
   return printMir(module);
 }

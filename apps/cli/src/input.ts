@@ -3,13 +3,13 @@ import { readFileSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { Llvm, Phase } from '@ms/llvm';
 import { processorNames } from '@ms/machine-model';
-import { unknownFeatures } from '@ms/machine-model/internal';
+import { architectures, unknownFeatures } from '@ms/machine-model/internal';
 import { type MachineFunction, type MirModule, parseMir } from '@ms/mir';
 import { MAX_MIR_LENGTH } from '@ms/mir/internal';
 import { loadTarget, type Target, type TargetOptions, targetOptionsOf } from '@ms/targets';
 import { causeOf, InputError, UsageError, warnOnce } from './errors.js';
 import { readModel } from './model-file.js';
-import { ARCHITECTURES, type InputFlags, type TargetFlags } from './options.js';
+import type { InputFlags, TargetFlags } from './options.js';
 
 /** MIR text, and its name in messages. */
 export interface Source {
@@ -89,6 +89,10 @@ export async function readModule(path: string, flags: InputFlags): Promise<MirMo
 /** Whether the file says that the function is past register allocation. */
 export const isAllocated = (fn: MachineFunction): boolean => fn.properties.noVRegs === true;
 
+/** The phase to measure a function in: the flag's, unless the file says that it is past allocation. */
+export const measuredPhase = (fn: MachineFunction, flags: InputFlags): Phase =>
+  isAllocated(fn) ? 'post-ra' : phaseOf(flags);
+
 export function selectFunctions(module: MirModule, name?: string): readonly MachineFunction[] {
   const selected = module.functions.filter((fn) => name === undefined || fn.name === name);
   if (selected.length > 0) return selected;
@@ -98,7 +102,7 @@ export function selectFunctions(module: MirModule, name?: string): readonly Mach
 
 /** llc ignores a misspelt processor or feature, and then the results mislead. */
 export function checkTargetFlags({ mcpu, mattr }: TargetFlags): void {
-  const candidates = ARCHITECTURES.filter((arch) => mcpu === undefined || processorNames(arch).includes(mcpu));
+  const candidates = architectures.filter((arch) => mcpu === undefined || processorNames(arch).includes(mcpu));
   if (candidates.length === 0) {
     throw new UsageError(`unknown processor '${mcpu}' in --mcpu; 'ms list processors' shows the known ones`);
   }

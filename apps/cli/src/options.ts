@@ -1,5 +1,4 @@
 import { availableParallelism } from 'node:os';
-import type { Arch } from '@ms/machine-model';
 import type { Direction } from '@ms/targets';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
@@ -33,8 +32,6 @@ export interface StrategyFlags {
 
 /** What {@link addSchedulingOptions} gives. Plain data, so it can go to a worker. */
 export interface SchedulingFlags extends InputFlags, StrategyFlags {}
-
-export const ARCHITECTURES: readonly Arch[] = ['amdgcn', 'aarch64', 'x86_64'];
 
 const DIRECTIONS = ['topdown', 'bottomup', 'bidirectional'] as const;
 

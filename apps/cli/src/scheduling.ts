@@ -75,14 +75,16 @@ function parseSettings(assignments: readonly string[]): Record<string, string> {
 
 /** Loads the strategy and the mutations that the flags name. */
 export async function loadScheduler(flags: SchedulingFlags): Promise<Scheduler> {
-  const { direction, seed, aliasAnalysis, postRa } = flags;
+  const { direction, seed, aliasAnalysis } = flags;
+  // Without the flag, the strategy's own phase decides.
+  const phase = flags.postRa ? 'post-ra' : undefined;
   const create = await loadStrategy(flags.strategy ?? 'default');
   const edits: (Mutation | string)[] = [];
   for (const name of flags.mutation ?? []) edits.push(name.startsWith('-') ? name.slice(1) : await loadMutation(name));
   const settings = parseSettings([...(flags.effort ? [`effort=${flags.effort}`] : []), ...(flags.set ?? [])]);
 
   function strategyFor(fn: MachineFunction | undefined, target: Target): Strategy {
-    const strategy = withMutations(create({ fn, target, postRa }), edits);
+    const strategy = withMutations(create({ fn, target, phase }), edits);
     try {
       resolveSettings(strategy, settings);
     } catch (error) {
@@ -93,11 +95,11 @@ export async function loadScheduler(flags: SchedulingFlags): Promise<Scheduler> 
 
   function run(fn: MachineFunction, target: Target, options?: ScheduleOptions): ScheduleResult {
     const strategy = strategyFor(fn, target);
-    if (isAllocated(fn) && !postRa && !options?.postRa && strategy.phase !== 'post-ra') {
+    if (isAllocated(fn) && (options?.phase ?? phase ?? strategy.phase) !== 'post-ra') {
       warnOnce(`${fn.file}: this code is past register allocation; add --post-ra to schedule it as a compile would`);
     }
     try {
-      return schedule(fn, target, strategy, { direction, seed, aliasAnalysis, postRa, settings, ...options });
+      return schedule(fn, target, strategy, { direction, seed, aliasAnalysis, phase, settings, ...options });
     } catch (error) {
       if (error instanceof Error) error.message += placeOf(error.cause);
       throw error;

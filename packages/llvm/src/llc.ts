@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
+import type { Phase } from '@ms/mir';
 import { LlvmError } from './error.js';
 import { type Llvm, runTool } from './install.js';
 import type { RunLimits } from './process.js';
 
-/** Where in a compile a schedule is made: before or after register allocation. */
-export type Phase = 'pre-ra' | 'post-ra';
+export type { Phase };
 
 /** What to tell llc. Whatever is left out comes from the input. */
 export interface LlcOptions extends RunLimits {

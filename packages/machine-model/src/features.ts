@@ -8,6 +8,13 @@ export function processorNames(arch: Arch): readonly string[] {
   return Object.keys(catalogs[arch].processors);
 }
 
+export const architectures = Object.keys(catalogs) as readonly Arch[];
+
+/** Undefined for a processor without built-in tables. */
+export function architectureOf(cpu: string): Arch | undefined {
+  return architectures.find((arch) => Object.hasOwn(catalogs[arch].processors, cpu));
+}
+
 function parseMattr(mattr: string): { name: string; isEnabled: boolean }[] {
   return mattr
     .toLowerCase()

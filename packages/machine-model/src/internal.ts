@@ -1,2 +1,2 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
-export { unknownFeatures } from './features.js';
+export { architectureOf, architectures, unknownFeatures } from './features.js';

@@ -1,6 +1,6 @@
 import type { MachineModel } from './custom/definition.js';
 import { ModelError } from './errors.js';
-import { processorNames, resolveFeatures } from './features.js';
+import { architectureOf, architectures, processorNames, resolveFeatures } from './features.js';
 import { type GcnSubtarget, gcnSubtarget } from './gcn-subtarget.js';
 import type { InstrDesc, InstructionTable } from './instructions.js';
 import type { RegisterTable } from './registers.js';
@@ -48,8 +48,6 @@ const TABLES: Record<Arch, () => Promise<{ data: TargetData }>> = {
   x86_64: () => import('./data/x86_64.js'),
 };
 
-const ARCHES = Object.keys(TABLES) as Arch[];
-
 type Tables = Omit<Processor, keyof Timing | 'schedClassOf'>;
 
 function assemble(tables: Tables, timing: Timing): Processor {
@@ -72,9 +70,11 @@ function assemble(tables: Tables, timing: Timing): Processor {
 }
 
 function archOf(cpu: string): Arch {
-  const arch = ARCHES.find((candidate) => processorNames(candidate).includes(cpu));
+  const arch = architectureOf(cpu);
   if (arch) return arch;
-  throw new ModelError(`unsupported processor '${cpu}'; choose one of ${ARCHES.flatMap(processorNames).join(', ')}`);
+  throw new ModelError(
+    `unsupported processor '${cpu}'; choose one of ${architectures.flatMap(processorNames).join(', ')}`,
+  );
 }
 
 async function loadBuiltIn(cpu: string, options: ProcessorOptions): Promise<Processor> {
@@ -103,7 +103,7 @@ async function loadWithModel(model: MachineModel, options: ProcessorOptions): Pr
   const cpu = options.cpu ?? base;
   if (cpu === undefined) throw custom.mistake(model, 'base', 'needed, since no processor is given');
   const allowed =
-    options.cpu === undefined ? ARCHES.flatMap(processorNames) : processorNames(options.arch ?? archOf(cpu));
+    options.cpu === undefined ? architectures.flatMap(processorNames) : processorNames(options.arch ?? archOf(cpu));
   if (base !== undefined && !allowed.includes(base)) {
     const subject = options.cpu === undefined ? 'a built-in processor' : `a processor with the opcodes of ${cpu}`;
     throw custom.mistake(model, 'base', `'${base}' is not ${subject}; choose one of ${allowed.join(', ')}`);

@@ -1,5 +1,8 @@
 import type { AliasMetadata, IrValue } from './ir/values.js';
 
+/** Where in a compile code is scheduled: before or after register allocation. */
+export type Phase = 'pre-ra' | 'post-ra';
+
 /** Bits of {@link Operand.flags}. */
 export const RegFlag = {
   def: 1,

@@ -7,7 +7,7 @@ const load = (to, offset, base = '$vgpr0') =>
   `$vgpr${to} = DS_READ_B32_gfx9 ${base}, ${offset}, 0 :: (load (s32), addrspace 3)`;
 const store = (from, offset) => `DS_WRITE_B32_gfx9 $vgpr0, $vgpr${from}, ${offset}, 0 :: (store (s32), addrspace 3)`;
 const exp = (target, from = 9) => `EXP ${target}, $vgpr${from}, $vgpr${from}, $vgpr${from}, $vgpr${from}, 0, 0, 15`;
-const postRa = { postRa: true };
+const postRa = { phase: 'post-ra' };
 const clusterEdges = ({ added }) => added.filter((edge) => edge.includes('cluster'));
 
 test("the first load's users wait for the second load", async () => {

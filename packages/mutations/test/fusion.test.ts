@@ -9,8 +9,8 @@ const SELECT = [
   '$vgpr2 = V_CNDMASK_B32_e64 0, 0, 0, $vgpr1, $sgpr0_sgpr1',
 ];
 const BRANCH = ['$x0 = SUBSXri $x0, 1, 0', '$x2 = ADDXri $x2, 1, 0', 'Bcc 1, %bb.0, implicit $nzcv'];
-const postRa = { postRa: true };
-const cyclone = { triple: 'arm64-apple-ios', cpu: 'cyclone', postRa: true };
+const postRa = { phase: 'post-ra' };
+const cyclone = { triple: 'arm64-apple-ios', cpu: 'cyclone', phase: 'post-ra' };
 
 test('a fused pair has no latency and nothing between', async () => {
   const { added, edges } = await mutate(macroFusion(), SELECT, postRa);
@@ -37,9 +37,9 @@ test('all else precedes the partner of the closing branch', async () => {
 
 test('each VALU instruction pairs with the first later one in other banks', async () => {
   const moves = [0, 2, 1, 3].map((to) => `$vgpr${to} = V_MOV_B32_e32 0`);
-  expect((await mutate(vopdPairing(), moves, { cpu: 'gfx1100', postRa: true })).added).toEqual([
+  expect((await mutate(vopdPairing(), moves, { cpu: 'gfx1100', phase: 'post-ra' })).added).toEqual([
     '0 cluster 2',
     '1 cluster 3',
   ]);
-  expect((await mutate(vopdPairing(), moves, { cpu: 'gfx1030', postRa: true })).added).toEqual([]);
+  expect((await mutate(vopdPairing(), moves, { cpu: 'gfx1030', phase: 'post-ra' })).added).toEqual([]);
 });

@@ -10,13 +10,13 @@ import { loadTarget } from '@ms/targets';
 export async function mutate(
   mutation,
   instrs,
-  { triple = 'amdgcn-amd-amdhsa', cpu = 'gfx900', postRa = false, ir = '' } = {},
+  { triple = 'amdgcn-amd-amdhsa', cpu = 'gfx900', phase = 'pre-ra', ir = '' } = {},
 ) {
   const text = `${ir}---\nname: f\nbody: |\n  bb.0:\n${instrs.map((instr) => `    ${instr}\n`).join('')}...\n`;
   const graphs = [];
   const inspect = { name: 'inspect', start: (run) => void graphs.push(run.graph(run.regions[0])) };
   const strategy = { apiVersion: 1, name: 'inspect', mutations: [mutation], order: () => [], stages: [inspect] };
-  schedule(parseMir(text).functions[0], await loadTarget({ triple, cpu }), strategy, { postRa });
+  schedule(parseMir(text).functions[0], await loadTarget({ triple, cpu }), strategy, { phase });
   const [graph] = graphs;
   const { dag, exit } = graph;
   const all = dag.items.flatMap((_, node) => dag.succs(node));

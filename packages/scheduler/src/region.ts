@@ -1,13 +1,13 @@
 import type { Dag, Edge, Mutation as GraphMutation, SUnit } from '@ms/dag';
 import type { PhysReg } from '@ms/machine-model';
+import type { Phase } from '@ms/mir';
 import type { Liveness } from '@ms/regpressure';
 import type { Block, Code, Instr } from '@ms/targets';
 
 /** The value of one of a strategy's options. */
 export type Setting = boolean | number | string;
 
-/** Before or after register allocation. */
-export type Phase = 'pre-ra' | 'post-ra';
+export type { Phase };
 
 /** A stretch of a block between boundaries, within which instructions may be reordered. */
 export interface Region {

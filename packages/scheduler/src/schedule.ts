@@ -8,8 +8,8 @@ import type { Stage, Strategy } from './strategy.js';
 
 /** Options of {@link schedule}. */
 export interface ScheduleOptions {
-  /** The function is past register allocation. By default, whatever the strategy's `phase` says, or false. */
-  readonly postRa?: boolean;
+  /** By default the strategy's own, or else `pre-ra`. */
+  readonly phase?: Phase;
   /** Overrides the direction of the strategy and of the target. */
   readonly direction?: Direction;
   /** For strategies that draw random numbers; 0 by default. */
@@ -43,7 +43,7 @@ export function schedule(
   options: ScheduleOptions = {},
 ): ScheduleResult {
   checkStrategy(strategy);
-  const phase: Phase = (options.postRa ?? strategy.phase === 'post-ra') ? 'post-ra' : 'pre-ra';
+  const phase = options.phase ?? strategy.phase ?? 'pre-ra';
   if (strategy.phase !== undefined && strategy.phase !== phase) {
     const when = strategy.phase === 'pre-ra' ? 'before' : 'after';
     throw new StrategyError(`strategy '${strategy.name}' works only ${when} register allocation`);
@@ -62,6 +62,9 @@ export function schedule(
 
 /** Refuses MIR from a point in the pipeline at which this phase would schedule it wrongly. */
 export function checkPhase({ fn, instrs, virtualRegs }: Code, phase: Phase): void {
+  if (phase !== 'pre-ra' && phase !== 'post-ra') {
+    throw new RangeError(`unknown phase '${phase}'; use 'pre-ra' or 'post-ra'`);
+  }
   const fail = (cause: string, line: number): never => {
     throw new MirError(cause, { file: fn.file, line });
   };

@@ -42,7 +42,7 @@ bb.0:
   $sgpr1 = S_NOT_B32 0, implicit-def dead $scc
   $sgpr2 = S_NOT_B32 0, implicit-def dead $scc
   S_ENDPGM 0`;
-  expect(edgesOf(body, { postRa: true })).toEqual([
+  expect(edgesOf(body, { phase: 'post-ra' })).toEqual([
     [
       '0>1 data edge on $scc: 1',
       '0>2 output edge on $scc: 1',
@@ -61,7 +61,7 @@ bb.0:
   $vgpr3 = DS_READ_B32_gfx9 undef $vgpr0, 0, 0, implicit $exec :: (load (s32), addrspace 3)
   S_BARRIER
   S_ENDPGM 0`;
-  expect(edgesOf(body, { postRa: true })[0].filter((edge) => !edge.includes('exit'))).toEqual([
+  expect(edgesOf(body, { phase: 'post-ra' })[0].filter((edge) => !edge.includes('exit'))).toEqual([
     '0>2 memory edge: 1',
     '0>3 barrier edge: 0',
     '1>3 barrier edge: 0',
@@ -78,7 +78,7 @@ bb.0:
   }
   $vgpr2 = V_MOV_B32_e32 $vgpr1, implicit $exec
   S_ENDPGM 0`;
-  expect(edgesOf(body, { postRa: true })).toEqual([['0>1 data edge on $vgpr0: 1', '1>2 data edge on $vgpr1: 1']]);
+  expect(edgesOf(body, { phase: 'post-ra' })).toEqual([['0>1 data edge on $vgpr0: 1', '1>2 data edge on $vgpr1: 1']]);
 });
 
 test('a write of exec splits a block, and the lower region comes first', () => {

@@ -37,6 +37,8 @@ bb.4:
 });
 
 test('after allocation, the highest register decides occupancy', () => {
-  const { pressure, occupancy } = measured('\nbb.0:\n  $vgpr63_vgpr64 = IMPLICIT_DEF\n  S_ENDPGM 0', { postRa: true });
+  const { pressure, occupancy } = measured('\nbb.0:\n  $vgpr63_vgpr64 = IMPLICIT_DEF\n  S_ENDPGM 0', {
+    phase: 'post-ra',
+  });
   expect([pressure.vgprs, occupancy.waves, occupancy.limiter]).toEqual([65, 3, 'vgprs']);
 });

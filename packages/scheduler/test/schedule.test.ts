@@ -52,7 +52,7 @@ bb.0:
   S_ENDPGM 0`;
 
   test('after allocation, the kill goes to the read that is now last', () => {
-    expect(scheduled(twoReads, reversing, { postRa: true }).slice(0, 2)).toEqual([
+    expect(scheduled(twoReads, reversing, { phase: 'post-ra' }).slice(0, 2)).toEqual([
       '$sgpr2 = S_MOV_B32 $sgpr0',
       '$sgpr1 = S_MOV_B32 killed $sgpr0',
     ]);
@@ -173,8 +173,8 @@ describe('refusals', () => {
       {},
       'mutations[0] must be an object with a name and the method apply; call the function',
     ],
-    [{ phase: 'pre-ra' }, { postRa: true }, 'works only before register allocation'],
-    [{}, { postRa: true }, 'f.mir:6: post-RA scheduling met a virtual register'],
+    [{ phase: 'pre-ra' }, { phase: 'post-ra' }, 'works only before register allocation'],
+    [{}, { phase: 'post-ra' }, 'f.mir:6: post-RA scheduling met a virtual register'],
     [{ options }, { settings: { depth: 1 } }, "has no option 'depth'; it has width, eager"],
     [{ options }, { settings: { width: '0' } }, "must be a number from 1, not '0'"],
     [{ options }, { settings: { eager: 'yes' } }, "must be true or false, not 'yes'"],

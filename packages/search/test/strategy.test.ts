@@ -51,7 +51,7 @@ test('keeps the laws of a strategy', { timeout: 120_000 }, async () => {
 });
 
 test('keeps them under register pressure', { timeout: 120_000 }, async () => {
-  await assertLaws(search(), { runs: 40, postRa: false, cpus: ['gfx900'], settings: { effort: 0.1, margin: 20 } });
+  await assertLaws(search(), { runs: 40, phase: 'pre-ra', cpus: ['gfx900'], settings: { effort: 0.1, margin: 20 } });
 });
 
 test('a region of two loads and their sum is proved optimal', () => {

@@ -1,4 +1,4 @@
-import type { MachineFunction } from '@ms/mir';
+import type { MachineFunction, Phase } from '@ms/mir';
 import { type Strategy, StrategyError } from '@ms/scheduler';
 import type { Target } from '@ms/targets';
 import { cpuDefault } from './cpu.js';
@@ -14,7 +14,8 @@ export interface StrategyContext {
   readonly target: Target;
   /** Its `amdgpu-sched-strategy` attribute chooses the default. */
   readonly fn?: MachineFunction;
-  readonly postRa?: boolean;
+  /** `pre-ra` by default. */
+  readonly phase?: Phase;
 }
 
 interface Builtin {
@@ -78,9 +79,9 @@ export function builtinStrategy(name: string, context: StrategyContext): Strateg
 }
 
 function targetDefault(context: StrategyContext): Strategy {
-  const { target, fn, postRa = false } = context;
-  if (target.gcn === undefined) return cpuDefault(target, postRa);
-  if (postRa) return gcnPostRa();
+  const { target, fn, phase = 'pre-ra' } = context;
+  if (target.gcn === undefined) return cpuDefault(target, phase);
+  if (phase === 'post-ra') return gcnPostRa();
   // As in LLVM, a value that names no strategy gives the default.
   const requested = fn?.attributes.get('amdgpu-sched-strategy');
   const chosen = Object.values(BUILTINS).find(({ attribute }) => attribute !== undefined && attribute === requested);

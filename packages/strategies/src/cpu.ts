@@ -1,5 +1,5 @@
 import { copyConstraint, loadCluster, macroFusion, storeCluster } from '@ms/mutations';
-import type { Heuristic, Strategy } from '@ms/scheduler';
+import type { Heuristic, Phase, Strategy } from '@ms/scheduler';
 import type { Target } from '@ms/targets';
 import { converge, postRaGeneric } from './generic.js';
 
@@ -11,9 +11,9 @@ const storeOrder: Heuristic = {
 };
 
 /** The generic scheduler with the mutations of a CPU target. */
-export function cpuDefault(target: Target, postRa: boolean): Strategy {
+export function cpuDefault(target: Target, phase: Phase): Strategy {
   const isAarch64 = target.arch === 'aarch64';
-  if (postRa) {
+  if (phase === 'post-ra') {
     const generic = postRaGeneric();
     const heuristics = [...(isAarch64 ? [storeOrder] : []), ...(generic.heuristics ?? [])];
     return { ...generic, name: 'default', heuristics, mutations: [macroFusion()] };

@@ -65,7 +65,7 @@ export const CPU_CASES = [
   {
     name: 'pairs of Q registers are stored in ascending order',
     cpu: 'cortex-a55',
-    postRa: true,
+    phase: 'post-ra',
     instrs: [4, 0, 2].map((offset) => `STPQi $q0, $q1, $x0, ${offset} :: (store (s256))`),
     order: [1, 2, 0],
   },

@@ -10,8 +10,8 @@ import { builtinStrategy } from '../src/index.js';
 async function opcodes(text, options, edit = (mutations) => mutations) {
   const [fn] = parseMir(text).functions;
   const target = await loadTarget(options);
-  const strategy = builtinStrategy('default', { fn, target, postRa: true });
-  schedule(fn, target, { ...strategy, mutations: edit(strategy.mutations) }, { postRa: true });
+  const strategy = builtinStrategy('default', { fn, target, phase: 'post-ra' });
+  schedule(fn, target, { ...strategy, mutations: edit(strategy.mutations) }, { phase: 'post-ra' });
   return fn.blocks[0].instructions.map(({ opcode }) => opcode);
 }
 

@@ -25,7 +25,7 @@ interface Architecture {
   loadRules(): Promise<(processor: Processor, options: TargetOptions) => TargetRules>;
 }
 
-export const ARCHITECTURES: readonly Architecture[] = [
+const ARCHITECTURES: readonly Architecture[] = [
   { arch: 'amdgcn', spellings: ['amdgcn'], loadRules: async () => (await import('./amdgpu/rules.js')).amdgpuRules },
   {
     arch: 'aarch64',

@@ -1,6 +1,7 @@
 import { processorNames } from '@ms/machine-model';
+import { architectureOf, architectures } from '@ms/machine-model/internal';
 import { type MachineFunction, MirError } from '@ms/mir';
-import { ARCHITECTURES, type TargetOptions } from './load-target.js';
+import type { TargetOptions } from './load-target.js';
 
 /** The target named by the first `RUN:` line that calls llc, with its continuation lines. */
 function runLineOptions(text: string): Partial<TargetOptions> {
@@ -30,13 +31,9 @@ export function targetOptionsOf(fn: MachineFunction, overrides: Partial<TargetOp
   const run = runLineOptions(text);
   const cpu = fn.attributes.get('target-cpu') || overrides.cpu || run.cpu || model?.base;
   if (!cpu) throw new MirError(`function '${fn.name}' names no processor; give one, such as --mcpu gfx90a`, fn);
-  const triple =
-    overrides.triple ||
-    run.triple ||
-    fn.triple ||
-    ARCHITECTURES.find(({ arch }) => processorNames(arch).includes(cpu))?.arch;
+  const triple = overrides.triple || run.triple || fn.triple || architectureOf(cpu);
   if (!triple) {
-    const known = ARCHITECTURES.flatMap(({ arch }) => processorNames(arch)).join(', ');
+    const known = architectures.flatMap(processorNames).join(', ');
     throw new MirError(`unknown processor '${cpu}'; use one of ${known}`, fn);
   }
   const features = [fn.attributes.get('target-features'), overrides.features ?? run.features].filter(Boolean).join(',');

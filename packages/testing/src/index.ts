@@ -1,3 +1,3 @@
 export { type GeneratorOptions, mirFunctions } from './generate/mir-functions.js';
-export { interpret, type Outcome } from './interpret.js';
+export { type Execution, interpret } from './interpret.js';
 export { assertLaws, type LawOptions, type LawSubject } from './laws.js';

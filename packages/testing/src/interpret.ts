@@ -2,7 +2,7 @@ import { type MachineFunction, type MemOperand, RegFlag } from '@ms/mir';
 import { type Block, bindFunction, type Code, type Instr, type InstrOperand, isExport, type Target } from '@ms/targets';
 
 /** All that the outside can see of one run. Values are 32-bit hashes of how they were computed. */
-export interface Outcome {
+export interface Execution {
   /** By location, every word that was stored since the last barrier. */
   readonly memory: Readonly<Record<string, number>>;
   /** Each barrier with the memory that it saw, and each branch and return with its operands. */
@@ -47,7 +47,7 @@ class Machine {
     private readonly seed: number,
   ) {}
 
-  run(): Outcome {
+  run(): Execution {
     const { blocks } = this.code;
     const rounds = blocks.map(() => 0);
     for (let block: Block | undefined = blocks[0]; block; ) {
@@ -141,6 +141,6 @@ class Machine {
  * opcode's meaning: each result is a hash of the opcode and the inputs, so two orders give the same outcome only if
  * they would whatever the opcodes computed.
  */
-export function interpret(fn: MachineFunction, target: Target, seed = 0): Outcome {
+export function interpret(fn: MachineFunction, target: Target, seed = 0): Execution {
   return new Machine(bindFunction(fn, target), seed).run();
 }

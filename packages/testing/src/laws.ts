@@ -1,5 +1,5 @@
-import { processorNames } from '@ms/machine-model';
-import { type MachineFunction, parseMir, printMir } from '@ms/mir';
+import { architectureOf } from '@ms/machine-model/internal';
+import { type MachineFunction, type Phase, parseMir, printMir } from '@ms/mir';
 import {
   checkSchedule,
   type Mutation,
@@ -16,14 +16,14 @@ import { interpret } from './interpret.js';
 
 /** What is put to the test. A function makes the strategy for each generated case. */
 export type LawSubject =
-  Strategy | Mutation | ((context: { fn: MachineFunction; target: Target; postRa: boolean }) => Strategy);
+  Strategy | Mutation | ((context: { fn: MachineFunction; target: Target; phase: Phase }) => Strategy);
 
 /** Options of {@link assertLaws}. */
 export interface LawOptions {
   /** Processors to generate code for: gfx900 and later, AArch64 or X86-64. By default gfx900, gfx90a and gfx1100. */
   readonly cpus?: readonly string[];
-  /** Test only after, or only before, register allocation. By default the strategy's `phase` decides, or both. */
-  readonly postRa?: boolean;
+  /** The only phase to test. By default the strategy's own, or else both. */
+  readonly phase?: Phase;
   /** How many functions to try; 200 by default. */
   readonly runs?: number;
   /** The same seed gives the same functions; 0 by default. */
@@ -39,7 +39,7 @@ export interface LawOptions {
 
 interface Case {
   readonly target: Target;
-  readonly postRa: boolean;
+  readonly phase: Phase;
   readonly text: string;
   readonly direction: Direction | undefined;
   readonly seed: number;
@@ -56,12 +56,11 @@ const CONTRARY: Pick<Strategy, 'heuristics'> = {
 };
 
 function load(cpu: string): Promise<Target> {
-  const arch = (['amdgcn', 'aarch64', 'x86_64'] as const).find((name) => processorNames(name).includes(cpu));
-  return loadTarget({ triple: TRIPLES[arch ?? 'amdgcn'], cpu });
+  return loadTarget({ triple: TRIPLES[architectureOf(cpu) ?? 'amdgcn'], cpu });
 }
 
-function strategyOf(subject: LawSubject, fn: MachineFunction, { target, postRa, mutations }: Case): Strategy {
-  const given = typeof subject === 'function' ? subject({ fn, target, postRa }) : subject;
+function strategyOf(subject: LawSubject, fn: MachineFunction, { target, phase, mutations }: Case): Strategy {
+  const given = typeof subject === 'function' ? subject({ fn, target, phase }) : subject;
   const strategy: Strategy =
     'apply' in given ? { apiVersion: 1, name: 'contrary', ...CONTRARY, mutations: [given] } : given;
   return { ...strategy, mutations: [...(strategy.mutations ?? []), ...mutations] };
@@ -77,11 +76,11 @@ function assertAcyclic({ dag }: RegionGraph): void {
 }
 
 function checkCase(subject: LawSubject, testCase: Case, { settings, observer }: LawOptions): void {
-  const { target, postRa, text, direction, seed } = testCase;
+  const { target, phase, text, direction, seed } = testCase;
   const run = (input: string, watcher?: Observer): string => {
     const module = parseMir(input, { file: FILE });
     const [fn] = module.functions;
-    schedule(fn, target, strategyOf(subject, fn, testCase), { postRa, direction, seed, settings, observer: watcher });
+    schedule(fn, target, strategyOf(subject, fn, testCase), { phase, direction, seed, settings, observer: watcher });
     return printMir(module);
   };
   const scheduled = run(text, {
@@ -115,10 +114,10 @@ function bodyOf(mir: string): string {
   return mir.slice(mir.indexOf('  bb.0'), mir.lastIndexOf('\n...'));
 }
 
-function describeFailure({ target, postRa, text, direction, seed, mutations }: Case, error: unknown): string {
+function describeFailure({ target, phase, text, direction, seed, mutations }: Case, error: unknown): string {
   const flags = [
     `--mcpu ${target.cpu} --seed ${seed}`,
-    ...(postRa ? ['--post-ra'] : []),
+    ...(phase === 'post-ra' ? ['--post-ra'] : []),
     ...(direction ? [`--direction ${direction}`] : []),
     ...mutations.map(({ name }) => `--mutation ${name}`),
   ];
@@ -133,20 +132,19 @@ function describeFailure({ target, postRa, text, direction, seed, mutations }: C
  */
 export async function assertLaws(subject: LawSubject, options: LawOptions = {}): Promise<void> {
   const { cpus = ['gfx900', 'gfx90a', 'gfx1100'], runs = 200, seed = 0, size, mutations = [] } = options;
-  const phase = typeof subject === 'object' && 'phase' in subject ? subject.phase : undefined;
-  const onlyPostRa = options.postRa ?? (phase === undefined ? undefined : phase === 'post-ra');
-  const phases = onlyPostRa === undefined ? [false, true] : [onlyPostRa];
+  const only = options.phase ?? (typeof subject === 'object' && 'phase' in subject ? subject.phase : undefined);
+  const phases: Phase[] = only ? [only] : ['pre-ra', 'post-ra'];
   const targets = await Promise.all(cpus.map(load));
-  const casesOn = (target: Target, postRa: boolean): fc.Arbitrary<Case> =>
+  const casesOn = (target: Target, phase: Phase): fc.Arbitrary<Case> =>
     fc.record({
       target: fc.constant(target),
-      postRa: fc.constant(postRa),
-      text: mirFunctions(target, { postRa, size }),
+      phase: fc.constant(phase),
+      text: mirFunctions(target, { phase, size }),
       direction: fc.constantFrom(undefined, 'topdown', 'bottomup', 'bidirectional'),
       seed: fc.nat(1000),
       mutations: fc.shuffledSubarray([...mutations]),
     });
-  const cases = fc.oneof(...targets.flatMap((target) => phases.map((postRa) => casesOn(target, postRa))));
+  const cases = fc.oneof(...targets.flatMap((target) => phases.map((phase) => casesOn(target, phase))));
   const law = fc.property(cases, (testCase) => checkCase(subject, testCase, options));
   const { counterexample, errorInstance } = fc.check(law, { numRuns: runs, seed });
   if (counterexample) throw new Error(describeFailure(counterexample[0], errorInstance), { cause: errorInstance });

@@ -58,13 +58,13 @@ describe('assertLaws', () => {
 
 test.each([
   [
-    false,
+    'pre-ra',
     [/undef %\d+\.sub/, /\$vgpr25 = COPY/, /unknown-address/, /volatile/, /S_BARRIER/, /DBG_VALUE %/, /IGLP_OPT/],
   ],
-  [false, [/bb\.(\d+):\n(?: {4}.*\n)* {4}S_CBRANCH_SCC1 %bb\.\1,/, /SCHED_GROUP_BARRIER/, /dead \$scc/, /EXP 12/]],
-  [true, [/BUNDLE/, /\$vgpr4_vgpr5_vgpr6_vgpr7/, /DBG_VALUE \$/, /bb\.2/]],
-])('generated code has each of its features (post-RA: %s)', (postRa, features) => {
-  const all = fc.sample(mirFunctions(target, { postRa }), { numRuns: 200, seed: 1 }).join('');
+  ['pre-ra', [/bb\.(\d+):\n(?: {4}.*\n)* {4}S_CBRANCH_SCC1 %bb\.\1,/, /SCHED_GROUP_BARRIER/, /dead \$scc/, /EXP 12/]],
+  ['post-ra', [/BUNDLE/, /\$vgpr4_vgpr5_vgpr6_vgpr7/, /DBG_VALUE \$/, /bb\.2/]],
+])('generated code has each of its features (%s)', (phase, features) => {
+  const all = fc.sample(mirFunctions(target, { phase }), { numRuns: 200, seed: 1 }).join('');
   expect(features.filter((feature) => !feature.test(all))).toEqual([]);
 });
 
@@ -93,9 +93,9 @@ describe('the interpreter', () => {
   });
 
   // The checker and the interpreter share no reasoning, so each tests the other.
-  test.each([false, true])('sees no change in any swap that the checker allows (post-RA: %s)', (postRa) => {
+  test.each(['pre-ra', 'post-ra'])('sees no change in any swap that the checker allows (%s)', (phase) => {
     const counts = { allowed: 0, noticed: 0 };
-    for (const text of fc.sample(mirFunctions(target, { postRa, size: 20 }), { numRuns: 30, seed: 2 })) {
+    for (const text of fc.sample(mirFunctions(target, { phase, size: 20 }), { numRuns: 30, seed: 2 })) {
       const [before, after] = [parse(text), parse(text)];
       const expected = JSON.stringify(interpret(before, target));
       for (const block of after.blocks) {

@@ -42,24 +42,25 @@ describe.each([
   const target = await loadTarget({ triple, cpu });
   const llc = async (text, ...flags) => (await runLlcOnMir(llvm, text, { triple, cpu, flags })).stdout;
 
-  describe.each([false, true])('post-RA: %s', async (postRa) => {
+  describe.each(['pre-ra', 'post-ra'])('%s', async (phase) => {
     const generated = moduleOf(
-      fc.sample(mirFunctions(target, { postRa }), { numRuns: 40 * scale, seed }).map(relateValues),
+      fc.sample(mirFunctions(target, { phase }), { numRuns: 40 * scale, seed }).map(relateValues),
     );
     // As before LLVM's own scheduler, unrelated parts of a register get registers of their own.
-    const input = postRa ? generated : await llc(generated, '-run-pass=liveintervals,rename-independent-subregs');
+    const input =
+      phase === 'post-ra' ? generated : await llc(generated, '-run-pass=liveintervals,rename-independent-subregs');
     const verify = (text) =>
-      llc(text, `-run-pass=${postRa ? 'machineverifier' : 'liveintervals'}`, '-verify-machineinstrs');
+      llc(text, `-run-pass=${phase === 'post-ra' ? 'machineverifier' : 'liveintervals'}`, '-verify-machineinstrs');
 
     test.each(['default', 'random'])("LLVM's verifier accepts generated code under %s", async (name) => {
       const module = parseMir(input);
-      for (const fn of module.functions)
-        schedule(fn, target, builtinStrategy(name, { fn, target, postRa }), { postRa });
+      for (const fn of module.functions) schedule(fn, target, builtinStrategy(name, { fn, target, phase }), { phase });
       expect(await verify(printMir(module))).toContain('name:');
     });
 
     test("the checker accepts the order of llc's schedule", async () => {
-      const pass = postRa ? ['-passes=postmisched', '-enable-post-misched'] : ['-passes=machine-scheduler'];
+      const pass =
+        phase === 'post-ra' ? ['-passes=postmisched', '-enable-post-misched'] : ['-passes=machine-scheduler'];
       const { functions } = parseMir(await llc(input, ...pass, '-disable-verify'));
       const problems = parseMir(input).functions.flatMap((fn, index) => checkSchedule(fn, functions[index], target));
       // llc 22 sometimes leaves `undef` on the wrong definition.

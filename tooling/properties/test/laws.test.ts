@@ -25,7 +25,7 @@ test('the built-in mutations are found', () => {
 
 describe.each(strategyNames.map((name, index) => ({ name, seed: seed * 100 + index })))('$name', ({ name, seed }) => {
   const phase = name === 'default' ? undefined : builtinStrategy(name, { target }).phase;
-  const options = { seed, mutations: [...mutations, ...variants], postRa: phase && phase === 'post-ra' };
+  const options = { seed, mutations: [...mutations, ...variants], phase };
 
   test('obeys the laws on GPUs, with any mutations', () => assertLaws(builtin(name), { ...options, runs: 40 * scale }));
 
@@ -38,7 +38,7 @@ test.each([...mutations, ...variants])('the mutation $name obeys the laws on its
 );
 
 test.each([{ 'gcn-trackers': true }, { 'relaxed-occupancy': true }])('so does max-occupancy with %o', (settings) =>
-  assertLaws(builtin('gcn-max-occupancy'), { seed, settings, postRa: false, runs: 20 * scale }),
+  assertLaws(builtin('gcn-max-occupancy'), { seed, settings, phase: 'pre-ra', runs: 20 * scale }),
 );
 
 test('the laws hold through reverts and rematerialization, also in regions that start with a debug value', async () => {
@@ -60,7 +60,7 @@ test('the laws hold through reverts and rematerialization, also in regions that 
       moved.add(instr);
     },
   };
-  const options = { seed, observer, cpus: ['gfx900'], postRa: false, runs: 300 * scale };
+  const options = { seed, observer, cpus: ['gfx900'], phase: 'pre-ra', runs: 300 * scale };
   await assertLaws(builtin('gcn-max-occupancy'), options);
   expect(seen.stages.size).toBe(4);
   for (const count of ['reverts', 'revertsUnderDebug', 'moves', 'movesBack'])

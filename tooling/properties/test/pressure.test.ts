@@ -129,6 +129,6 @@ test('so does the pressure at each step of picking, from either end', async () =
       }
     },
   };
-  await assertLaws(random(), { seed, observer, cpus: ['gfx900'], postRa: false, runs: 100 * scale });
+  await assertLaws(random(), { seed, observer, cpus: ['gfx900'], phase: 'pre-ra', runs: 100 * scale });
   expect(steps).toBeGreaterThan(100);
 });

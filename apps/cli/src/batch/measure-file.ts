@@ -1,6 +1,6 @@
 import type { MachineFunction } from '@ms/mir';
 import { measure } from '@ms/scheduler';
-import { isAllocated, parseSource, type Source, targetOf } from '../input.js';
+import { measuredPhase, parseSource, type Source, targetOf } from '../input.js';
 import { loadScheduler } from '../scheduling.js';
 import { codeMetrics, effortMetrics, type Metrics } from './metrics.js';
 import { llcSchedulerOf, type Variant } from './variants.js';
@@ -30,7 +30,7 @@ export async function measureFile(request: MeasureRequest, started: () => void):
     const target = await targetOf(fn, flags);
     const start = performance.now();
     const effort = run && effortMetrics(run(fn, target), performance.now() - start);
-    const metrics = codeMetrics(measure(scheduled, target, { ...flags, postRa: flags.postRa || isAllocated(fn) }));
+    const metrics = codeMetrics(measure(scheduled, target, { ...flags, phase: measuredPhase(fn, flags) }));
     return { function: fn.name, cpu: target.cpu, metrics: { ...metrics, ...effort } };
   };
   try {

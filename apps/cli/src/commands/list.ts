@@ -1,9 +1,9 @@
 import { processorNames } from '@ms/machine-model';
+import { architectureOf, architectures } from '@ms/machine-model/internal';
 import { loadTarget } from '@ms/targets';
 import { Argument, type Command } from 'commander';
 import { MUTATIONS, STRATEGIES } from '../catalog.js';
 import { checkTargetFlags } from '../input.js';
-import { ARCHITECTURES } from '../options.js';
 import { formatJson, formatTable, writeOutput } from '../output.js';
 import { loadScheduler } from '../scheduling.js';
 
@@ -25,12 +25,12 @@ const summaries = (entries: ReadonlyMap<string, { summary: string }>): { name: s
 
 function entriesOf(kind: Kind): object[] {
   if (kind !== 'processors') return summaries(kind === 'strategies' ? STRATEGIES : MUTATIONS);
-  return ARCHITECTURES.flatMap((arch) => processorNames(arch).map((name) => ({ name, arch })));
+  return architectures.flatMap((arch) => processorNames(arch).map((name) => ({ name, arch })));
 }
 
 function rowsOf(kind: Kind): string[][] {
   if (kind !== 'processors') return entriesOf(kind).map(Object.values);
-  return ARCHITECTURES.flatMap((arch) => {
+  return architectures.flatMap((arch) => {
     const lines =
       processorNames(arch)
         .join(' ')
@@ -42,14 +42,14 @@ function rowsOf(kind: Kind): string[][] {
 /** What `--no-mutation` and `--set` can change in a strategy, and the rest of what it is made of. */
 async function showStrategy({ strategy: specifier, mcpu, postRa, json }: ListFlags): Promise<void> {
   checkTargetFlags({ mcpu });
-  const triple = ARCHITECTURES.find((arch) => processorNames(arch).includes(mcpu)) ?? '';
+  const triple = architectureOf(mcpu) ?? '';
   const { strategyFor } = await loadScheduler({ strategy: specifier, postRa });
   const strategy = strategyFor(undefined, await loadTarget({ triple, cpu: mcpu }));
   const { name, options = {} } = strategy;
   const parts = (['heuristics', 'mutations', 'stages'] as const).map(
     (key) => [key, (strategy[key] ?? []).map((part) => part.name)] as const,
   );
-  if (json) return writeOutput('-', formatJson({ name, ...Object.fromEntries(parts), options }));
+  if (json) return writeOutput('-', formatJson({ version: 1, name, ...Object.fromEntries(parts), options }));
   const settings = Object.entries(options).map(([key, spec]) => [`--set ${key}=${spec.default}`, spec.description]);
   const lists = parts.map(([key, names]) => [key, names.join(', ') || 'none']);
   const sections = [`${name} on ${mcpu}\n`, formatTable(lists, 2), formatTable(settings, 2)];
@@ -60,7 +60,11 @@ function list(only: Kind | undefined, flags: ListFlags): Promise<void> {
   if (flags.strategy !== undefined) return showStrategy(flags);
   const { json } = flags;
   const kinds = only ? [only] : KINDS;
-  if (json) return writeOutput('-', formatJson(Object.fromEntries(kinds.map((kind) => [kind, entriesOf(kind)]))));
+  if (json)
+    return writeOutput(
+      '-',
+      formatJson({ version: 1, ...Object.fromEntries(kinds.map((kind) => [kind, entriesOf(kind)])) }),
+    );
   const section = (kind: Kind): string => `${kind}:\n${formatTable(rowsOf(kind), 2).replace(/^(?=.)/gm, '  ')}`;
   return writeOutput('-', only ? formatTable(rowsOf(only), 2) : kinds.map(section).join('\n'));
 }

@@ -134,7 +134,7 @@ async function show(names: string[], flags: ModelFlags): Promise<void> {
   });
   const pipeline = pipelineOf(processor);
   const opcodes = names.map((name) => opcodeOf(processor, findOpcode(processor, name)));
-  if (flags.json) return writeOutput('-', formatJson({ ...pipeline, opcodes }));
+  if (flags.json) return writeOutput('-', formatJson({ version: 1, ...pipeline, opcodes }));
   return writeOutput('-', opcodes.length > 0 ? opcodes.map(describeOpcode).join('\n') : describePipeline(pipeline));
 }
 

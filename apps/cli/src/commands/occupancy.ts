@@ -62,7 +62,7 @@ async function calculate(flags: OccupancyFlags): Promise<void> {
   }
   const workgroupSizes = flags.workgroupSize;
   const result = occupancy({ subtarget, vgprs, agprs, sgprs, ldsBytes: lds, workgroupSizes, wavesPerEu });
-  await writeOutput('-', flags.json ? formatJson({ cpu: mcpu, ...result }) : describe(mcpu, result));
+  await writeOutput('-', flags.json ? formatJson({ version: 1, cpu: mcpu, ...result }) : describe(mcpu, result));
 }
 
 export function define(command: Command): void {

@@ -1,7 +1,7 @@
 import { type FunctionMetrics, measure } from '@ms/scheduler';
 import type { Command } from 'commander';
 import { InputError, reportError, UsageError } from '../errors.js';
-import { isAllocated, readModule, selectFunctions, targetOf } from '../input.js';
+import { measuredPhase, readModule, selectFunctions, targetOf } from '../input.js';
 import { addSchedulingOptions, type SchedulingFlags } from '../options.js';
 import { formatJson, formatTable, writeOutput } from '../output.js';
 
@@ -45,7 +45,7 @@ function describe(stats: FunctionStats): string {
 }
 
 async function stats(paths: readonly string[], flags: StatsFlags): Promise<void> {
-  const { strategy, mutation, set, direction, postRa, aliasAnalysis } = flags;
+  const { strategy, mutation, set, direction, aliasAnalysis } = flags;
   const schedules = [strategy, mutation, set, direction].some((flag) => flag !== undefined);
   const run = schedules ? await (await import('../scheduling.js')).loadScheduler(flags) : undefined;
   const functions: FunctionStats[] = [];
@@ -57,7 +57,7 @@ async function stats(paths: readonly string[], flags: StatsFlags): Promise<void>
       for (const fn of selectFunctions(module, flags.function)) {
         const target = await targetOf(fn, flags);
         run?.(fn, target);
-        const metrics = measure(fn, target, { postRa: postRa || isAllocated(fn), aliasAnalysis });
+        const metrics = measure(fn, target, { phase: measuredPhase(fn, flags), aliasAnalysis });
         functions.push({ file, cpu: target.cpu, strategy: run ? (strategy ?? 'default') : null, ...metrics });
       }
     } catch (error) {

@@ -77,17 +77,16 @@ export function optionsFor(subject: Subject, plan: Plan, listener?: Listener): C
       const module = parseSource({ file: `${subject.file} (as ${phase} MIR)`, text });
       const [fn] = module.functions;
       const target = await targetOf(fn, subject.flags);
-      const postRa = phase === 'post-ra';
       const step = stepsOf(plan.get(name))[phase];
       let predicted: RegisterEstimate | undefined;
       const observer = listener && recorder((recorded) => listener(name, phase, { recorded }, predicted));
       if (step === undefined) {
-        schedule(fn, target, builtinStrategy('default', { fn, target, postRa }), { postRa, observer });
+        schedule(fn, target, builtinStrategy('default', { fn, target, phase }), { phase, observer });
       } else if ('recorded' in step) {
-        schedule(fn, target, replay(step.recorded), { postRa, observer });
+        schedule(fn, target, replay(step.recorded), { phase, observer });
       } else {
         const strategy = search({ onReport: ({ result }) => (predicted = result.registers) });
-        schedule(fn, target, strategy, { ...step, postRa, observer });
+        schedule(fn, target, strategy, { ...step, phase, observer });
       }
       return printMir(module);
     },

@@ -152,7 +152,7 @@ export function occupancyFacts(trace: Trace): OccupancyFacts | undefined {
   if (gcn === undefined) return undefined;
   const fixed = { ldsBytes: gcn.ldsBytes, workgroupSize: gcn.workgroupSizes[1] };
   if (trace.phase === 'post-ra') {
-    const { vgprs, agprs, sgprs } = measure(code.fn, code.target, { postRa: true, aliasAnalysis: false }).pressure;
+    const { vgprs, agprs, sgprs } = measure(code.fn, code.target, { phase: 'post-ra', aliasAnalysis: false }).pressure;
     const found = occupancy({ ...gcn, vgprs, agprs, sgprs });
     return { ...found, inputWaves: found.waves, vgprs, agprs, sgprs, ...fixed };
   }

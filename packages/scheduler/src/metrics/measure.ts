@@ -48,14 +48,14 @@ export interface FunctionMetrics {
 export function measure(
   fn: MachineFunction,
   target: Target,
-  options: Pick<ScheduleOptions, 'postRa' | 'aliasAnalysis'> = {},
+  options: Pick<ScheduleOptions, 'phase' | 'aliasAnalysis'> = {},
 ): FunctionMetrics {
   const code = bindFunction(fn, target, { aliasAnalysis: options.aliasAnalysis });
-  const phase = options.postRa ? 'post-ra' : 'pre-ra';
+  const { phase = 'pre-ra' } = options;
   checkPhase(code, phase);
   const run = new FunctionRun(code, { apiVersion: 1, name: 'measure' }, { phase, seed: 0, settings: {} });
   const count = (instrs: readonly Instr[], liveAfter: LiveSet): RegisterCounts =>
-    options.postRa ? allocatedCounts(code, instrs) : peakCounts(run.liveness, instrs, liveAfter);
+    phase === 'post-ra' ? allocatedCounts(code, instrs) : peakCounts(run.liveness, instrs, liveAfter);
   const depths = loopDepths(code);
   const loads: LoadMetrics = { loads: 0, runs: 0, longRuns: 0, usedLoads: 0, useDistance: 0 };
   const regions = run.regions.map((region): RegionMetrics => {

@@ -32,12 +32,12 @@ function rankingOf({ code }: Run): Ranking {
 /** Runs the built-in strategies on the function as it came in, and changes nothing. */
 export function collectSeeds(run: Run): Seeds {
   const { fn, target, usesAliasAnalysis: aliasAnalysis } = run.code;
-  const postRa = run.phase === 'post-ra';
+  const { phase } = run;
   const rankings: Ranking[] = [];
   const moved = new Set<number>();
-  for (const name of postRa ? ['default'] : PRE_RA_BUILTINS.slice(0, Number(run.settings.builtins))) {
-    schedule(fn, target, builtinStrategy(name, { fn, target, postRa }), {
-      postRa,
+  for (const name of phase === 'post-ra' ? ['default'] : PRE_RA_BUILTINS.slice(0, Number(run.settings.builtins))) {
+    schedule(fn, target, builtinStrategy(name, { fn, target, phase }), {
+      phase,
       aliasAnalysis,
       dryRun: true,
       observer: {

@@ -29,10 +29,13 @@ const anyHint = () => (_, draw) => {
 /** Modules of MIR with the way to schedule each. `scale` multiplies the number of random functions. */
 export function recordedCases(scale = 1) {
   const random = (name, count, length, hints, rest = {}) => {
-    const code = (seed) => mixedCode(`f${seed}`, seed, { length, hints: hints(seed), postRa: rest.postRa });
+    const code = (seed) => mixedCode(`f${seed}`, seed, { length, hints: hints(seed), phase: rest.phase });
     return { name, mir: Array.from({ length: count * scale }, (_, seed) => code(seed)).join(''), ...rest };
   };
-  const inBothPhases = (name, ...rest) => [random(name, ...rest), random(`${name}-post-ra`, ...rest, { postRa: true })];
+  const inBothPhases = (name, ...rest) => [
+    random(name, ...rest),
+    random(`${name}-post-ra`, ...rest, { phase: 'post-ra' }),
+  ];
   const exact = (name, length, count, settings) =>
     random(`exact-${name}`, 8, length, () => groups(length, count, [0, 0, 0, 1]), { settings });
   const attention = (shapes) => shapes.map((shape, i) => attentionBody(`f${i}`, shape)).join('');
@@ -90,21 +93,21 @@ export function recordedCases(scale = 1) {
 }
 
 /** Our orders for a case, in the form of `ordersIn`. */
-export async function ourOrders({ mir, strategy = 'default', postRa = false, settings }) {
+export async function ourOrders({ mir, strategy = 'default', phase = 'pre-ra', settings }) {
   const target = await loadTarget(PROCESSOR);
   const module = parseMir(mir);
   for (const fn of module.functions) {
-    schedule(fn, target, builtinStrategy(strategy, { fn, target, postRa }), { postRa, settings });
+    schedule(fn, target, builtinStrategy(strategy, { fn, target, phase }), { phase, settings });
   }
   return ordersIn(printMir(module));
 }
 
 /** The arguments that make llc schedule a case. */
-export function llcFlags({ strategy = 'default', postRa = false, settings = {} }) {
+export function llcFlags({ strategy = 'default', phase = 'pre-ra', settings = {} }) {
   return [
     `-mtriple=${PROCESSOR.triple}`,
     `-mcpu=${PROCESSOR.cpu}`,
-    ...(postRa
+    ...(phase === 'post-ra'
       ? ['-passes=postmisched', '-enable-post-misched']
       : ['-passes=machine-scheduler', `-misched=${strategy}`]),
     ...Object.entries(settings).map(([name, value]) => `-amdgpu-${name}=${value}`),

@@ -6,11 +6,11 @@ const LDS = '(s32), addrspace 3';
 export const MASK_BITS = Array.from({ length: 11 }, (_, bit) => 1 << bit);
 
 /** Random code with every kind of instruction that a mask can name. `hints(position, draw)` gives the hints to insert. */
-export function mixedCode(name, seed, { length, hints = () => [], postRa = false, rare = true }) {
+export function mixedCode(name, seed, { length, hints = () => [], phase = 'pre-ra', rare = true }) {
   const draw = dice(seed);
-  const { def, emit, reg, bundle, finish } = functionWriter({ postRa });
+  const { def, emit, reg, bundle, finish } = functionWriter({ phase });
   const fixed = (kind, physical) => {
-    if (!postRa) return def(kind, 'IMPLICIT_DEF');
+    if (phase === 'pre-ra') return def(kind, 'IMPLICIT_DEF');
     emit(`${physical} = IMPLICIT_DEF`);
     return physical;
   };

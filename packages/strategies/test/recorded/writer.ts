@@ -21,13 +21,13 @@ const CLASSES = {
 const PHYSICAL_POOL = 12;
 
 /** Writes one function of MIR. Each instruction that may have one gets a serial number, for `ordersIn`. */
-export function functionWriter({ postRa = false } = {}) {
+export function functionWriter({ phase = 'pre-ra' } = {}) {
   const lines = [];
   const classes = [];
   const used = {};
   const reg = (kind) => {
     const [regClass, file, width, base] = CLASSES[kind];
-    if (!postRa) return `%${classes.push(regClass) - 1}`;
+    if (phase === 'pre-ra') return `%${classes.push(regClass) - 1}`;
     used[kind] = (used[kind] ?? -1) + 1;
     const first = base + (used[kind] % PHYSICAL_POOL) * width;
     return `$${Array.from({ length: width }, (_, i) => file + (first + i)).join('_')}`;

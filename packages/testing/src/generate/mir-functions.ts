@@ -1,3 +1,4 @@
+import type { Phase } from '@ms/mir';
 import type { Target } from '@ms/targets';
 import fc from 'fast-check';
 import { aarch64Dialect, x86Dialect } from './cpu.js';
@@ -7,8 +8,8 @@ import { gcnDialect } from './gcn.js';
 
 /** What {@link mirFunctions} generates. */
 export interface GeneratorOptions {
-  /** Code as it is after register allocation. Off by default. */
-  readonly postRa?: boolean;
+  /** `pre-ra` by default. */
+  readonly phase?: Phase;
   /** About the most instructions in a function; 40 by default. */
   readonly size?: number;
 }
@@ -69,10 +70,8 @@ function write(target: Target, dialect: Dialect, postRa: boolean, recipe: Recipe
  * alias, barriers, debug values, branches and loops; on GCN also scheduling hints, exports, bundles, and values to
  * rematerialize under pressure. Unlike LLVM, it also reuses a virtual register for unrelated values.
  */
-export function mirFunctions(
-  target: Target,
-  { postRa = false, size = 40 }: GeneratorOptions = {},
-): fc.Arbitrary<string> {
+export function mirFunctions(target: Target, { phase, size = 40 }: GeneratorOptions = {}): fc.Arbitrary<string> {
+  const postRa = phase === 'post-ra';
   const dialect = dialectOf(target, postRa);
   const picks = fc.array(fc.nat(31), { minLength: 5, maxLength: 5 });
   const step = fc.record({ kind: fc.noBias(fc.nat(255)), picks });
