@@ -173,6 +173,21 @@ export class Dag<Item> {
     return this.heights[node];
   }
 
+  /** A graph with the same items, and the same edges under the same ids, that can change on its own. */
+  copy(): Dag<Item> {
+    const copy = new Dag(this.items);
+    copy.fields = new Int32Array(this.fields.length);
+    copy.fields.set(this.fields.subarray(0, this.nextEdge * FIELDS));
+    copy.nextEdge = this.nextEdge;
+    copy.latestOut.set(this.latestOut);
+    const copied = (lists: Edge[][]): Edge[][] => lists.map((edges) => edges.slice());
+    copy.lists = this.lists && { preds: copied(this.lists.preds), succs: copied(this.lists.succs) };
+    copy.order = this.order?.copyFor(copy);
+    for (const edge of this.weak) copy.weak.push(edge);
+    for (const origin of this.origins) copy.origins.push(origin);
+    return copy;
+  }
+
   /** Runs `change`, and records `name` as the origin of the edges that it adds. */
   attribute(name: string, change: () => void): void {
     const first = this.nextEdge;

@@ -28,6 +28,14 @@ export class TopologicalOrder {
     this.visited = new Int32Array(size);
   }
 
+  /** The same order, for a graph with the same edges. */
+  copyFor(graph: Adjacency): TopologicalOrder {
+    const copy = new TopologicalOrder(graph, this.nodes.length);
+    copy.nodes.set(this.nodes);
+    copy.ranks.set(this.ranks);
+    return copy;
+  }
+
   reaches(from: SUnit, to: SUnit): boolean {
     return this.ranks[from] < this.ranks[to] && this.descendantsBefore(from, to) === undefined;
   }

@@ -52,6 +52,17 @@ describe('edges', () => {
     expect([dag.depth(1), dag.hasEdge(0, 1), dag.addEdge(1, 0)]).toEqual([0, false, true]);
   });
 
+  test('a copy and its original change apart', () => {
+    const dag = graphOf(3);
+    dag.connect(2, 1, EdgeKind.data, 3);
+    const copy = dag.copy();
+    copy.setLatency(0, 9);
+    copy.addEdge(1, 0);
+    dag.addEdge(0, 2);
+    expect([dag.depth(1), dag.topologicalOrder()]).toEqual([3, [0, 2, 1]]);
+    expect([copy.depth(1), copy.topologicalOrder()]).toEqual([9, [2, 1, 0]]);
+  });
+
   test('an edge remembers who added it', () => {
     const dag = graphOf(3);
     dag.addEdge(0, 2);

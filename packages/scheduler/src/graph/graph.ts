@@ -1,4 +1,4 @@
-import { Dag, type Edge, EdgeKind, edgeKindName, type SUnit } from '@ms/dag';
+import { type Dag, type Edge, EdgeKind, edgeKindName, type SUnit } from '@ms/dag';
 import type { PhysReg } from '@ms/machine-model';
 import type { Liveness } from '@ms/regpressure';
 import type { Code, Instr } from '@ms/targets';
@@ -26,10 +26,9 @@ export class Graph implements RegionGraph {
   readonly settings: Readonly<Record<string, Setting>>;
   readonly instrs: readonly Instr[];
   readonly exit: SUnit;
-  readonly dag: Dag<Instr | undefined>;
   readonly notes = new Map<string, unknown>();
   /** The edges below this id are true dependences; mutations added the rest. */
-  dependenceCount = 0;
+  readonly dependenceCount: number;
   private nodes: Map<Instr, SUnit> | undefined = undefined;
   private clusters: Int32Array | undefined = undefined;
   private clusterCount = 0;
@@ -38,6 +37,7 @@ export class Graph implements RegionGraph {
     context: GraphContext,
     readonly region: Region,
     readonly isReschedule: boolean,
+    readonly dag: Dag<Instr | undefined>,
   ) {
     this.code = context.code;
     this.phase = context.phase;
@@ -46,7 +46,7 @@ export class Graph implements RegionGraph {
     this.settings = context.settings;
     this.instrs = region.instrs;
     this.exit = region.instrs.length;
-    this.dag = new Dag([...region.instrs, region.boundary]);
+    this.dependenceCount = dag.edgeCount;
   }
 
   nodeOf(instr: Instr): SUnit {

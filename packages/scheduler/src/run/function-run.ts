@@ -62,7 +62,7 @@ export class FunctionRun implements Run {
     this.occupancy = code.gcn?.occupancy ?? 0;
     this.layout = new Layout(code);
     this.regions = this.layout.regions;
-    this.builder = new GraphBuilder(code, this.liveness.references.defCounts);
+    this.builder = new GraphBuilder(code, this.liveness.references.defCounts, (strategy.stages?.length ?? 1) > 1);
     this.units = this.phase === 'pre-ra' ? new UnitRanges(code) : undefined;
     this.picker = new Picker(this.layout, this.units, options.direction, options.observer);
     if (this.phase === 'pre-ra') this.liveness.normalizeFlags();
@@ -128,9 +128,9 @@ export class FunctionRun implements Run {
   }
 
   graph(region: Region, plan: RegionPlan = {}, observer?: Observer): Graph {
-    const graph = new Graph(this, region, this.regions[region.index].wasScheduled);
     const ignoresLanes = plan.ignoresLanes ?? this.strategy.ignoresLanes ?? false;
-    this.builder.addDependences(graph, this.code.target.tracksLanes && !ignoresLanes);
+    const dag = this.builder.build(region, this.code.target.tracksLanes && !ignoresLanes);
+    const graph = new Graph(this, region, this.regions[region.index].wasScheduled, dag);
     for (const mutation of plan.mutations ?? this.strategy.mutations ?? []) {
       const culprit = `mutation '${mutation.name}'`;
       this.guard(culprit, region, () => graph.dag.attribute(mutation.name, () => mutation.apply(graph)));
