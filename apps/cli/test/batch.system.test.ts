@@ -28,7 +28,7 @@ test.each([
 ])("on %s, LLVM's %s measures as ours does", (file, name, flags) => {
   const records = batch([file, '--strategy', `llc:${name}`, '--strategy', name, ...flags]);
   const [theirs, ours] = [records.slice(0, records.length / 2), records.slice(records.length / 2)];
-  expect(theirs[0].metrics.cycles).toBeGreaterThan(0);
+  expect(theirs[0].metrics.weightedCycles).toBeGreaterThan(0);
   expect(ours).toMatchObject(theirs.map(({ function: name, metrics }) => ({ function: name, metrics })));
 });
 
@@ -37,7 +37,7 @@ test('a baseline whose output does not verify is a failure', () => {
   const args = ['examples/kernels/subreg_swap.ll', '--mtriple', 'amdgcn-amd-amdhsa', '--mcpu', 'gfx900'];
   const [theirs, ours] = batch([...args, '--strategy', 'llc:default', '--strategy', 'default']);
   expect(theirs.error).toMatch(/Bad machine code|not a legal schedule/);
-  expect(ours.metrics.occupancy).toBeGreaterThan(0);
+  expect(ours.metrics.waves).toBeGreaterThan(0);
 });
 
 test('a scheduler that llc lacks is wrong usage', () => {

@@ -15,7 +15,7 @@ function runOf(strategies) {
 }
 
 const values = (metric, ...numbers) => numbers.map((value) => ({ [metric]: value }));
-const cycles = (...numbers) => values('cycles', ...numbers);
+const cycles = (...numbers) => values('weightedCycles', ...numbers);
 const compare = (text, ...args) => ms(['compare', 'run.jsonl', ...args], { cwd: scratch({ 'run.jsonl': text }) });
 const firstMetric = (strategies) => JSON.parse(compare(runOf(strategies), '--json').stdout).comparisons[0].metrics[0];
 
@@ -39,7 +39,7 @@ describe('the figures', () => {
 
   test.each([
     ['better', cycles(100, 100, 100), cycles(90, 91, 89)],
-    ['worse', values('occupancy', 8, 8, 8), values('occupancy', 4, 4, 4)],
+    ['worse', values('waves', 8, 8, 8), values('waves', 4, 4, 4)],
     ['lower', values('loadRuns', 8, 8, 8), values('loadRuns', 4, 4, 4)],
     ['unchanged', cycles(7, 0), cycles(7, 0)],
     ['inconclusive', cycles(100), cycles(1)],
@@ -57,8 +57,8 @@ describe('the figures', () => {
   });
 
   test('a function that failed on one side counts on neither', () => {
-    const { stdout } = compare(runOf({ a: cycles(10, 20), b: [{ cycles: 10 }, 'timed out'] }));
-    expect(stdout).toMatch(/^cycles +unchanged +10 +10$/m);
+    const { stdout } = compare(runOf({ a: cycles(10, 20), b: [{ weightedCycles: 10 }, 'timed out'] }));
+    expect(stdout).toMatch(/^weightedCycles +unchanged +10 +10$/m);
     expect(stdout).toContain('k1.mir under b: timed out');
   });
 });
@@ -83,21 +83,21 @@ test('two runs are matched by strategy, or outright when the first has only one'
 test('CSV and Markdown keep awkward labels in their cells', () => {
   const run = runOf({ 'a,"1"': cycles(100), 'b|c': cycles(150) });
   expect(compare(run, '--format', 'csv').stdout.split('\n')[1]).toMatch(
-    /^"a,""1""",b\|c,cycles,inconclusive,1,100,150,/,
+    /^"a,""1""",b\|c,weightedCycles,inconclusive,1,100,150,/,
   );
   const { stdout } = compare(run, '--format', 'markdown');
   expect(stdout).toContain('### b\\|c against');
-  expect(stdout).toContain('| cycles | inconclusive | 100 | 150 | +50.00% | 1 | +50.00% | 0 | 1 |');
+  expect(stdout).toContain('| weightedCycles | inconclusive | 100 | 150 | +50.00% | 1 | +50.00% | 0 | 1 |');
 });
 
 test.each([
   [1, cycles(100, 100), cycles(103, 99), []],
   [0, cycles(100, 100), cycles(103, 99), ['--tolerance', '1']],
   [0, cycles(100, 100), cycles(101, 90), []],
-  [1, values('occupancy', 8), values('occupancy', 7), []],
+  [1, values('waves', 8), values('waves', 7), []],
   [0, values('vgprs', 8), values('vgprs', 9), []],
   [1, values('vgprs', 8), values('vgprs', 9), ['--metric', 'vgprs']],
-  [1, cycles(100, 100), [{ cycles: 1 }, 'crashed'], []],
+  [1, cycles(100, 100), [{ weightedCycles: 1 }, 'crashed'], []],
 ])('the gate exits %i on %j against %j with %j', (status, a, b, args) => {
   expect(compare(runOf({ a, b }), '--fail-on-regression', ...args).status).toBe(status);
 });
@@ -114,7 +114,10 @@ describe('files', () => {
     [run.slice(0, -9), /run.jsonl:4: not a line of JSON.*--resume/],
     [run + run, /run.jsonl:5: a second record of f0 in k0.mir/],
     [run.replace('"version":1', '"version":2'), /run.jsonl:1: .*version 2.*newer ms/],
-    [run.replace('"cycles":2', '"cycles":"2"'), /run.jsonl:2: not a batch record: metrics.cycles/],
+    [
+      run.replace('"weightedCycles":2', '"weightedCycles":"2"'),
+      /run.jsonl:2: not a batch record: metrics.weightedCycles/,
+    ],
     ['null\n', /run.jsonl:1: not a batch record/],
     ['', /no records/],
     [runOf({ a: cycles(1) }), /only the strategy 'a'/],

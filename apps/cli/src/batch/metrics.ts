@@ -9,9 +9,9 @@ export function codeMetrics({ instructions, pressure, occupancy, loads, ...costs
   const sets = Object.entries(pressure).map(([set, peak]) => [`pressure.${set}`, peak]);
   return {
     instructions,
-    ...(occupancy ? { occupancy: occupancy.waves, ...pressure } : Object.fromEntries(sets)),
-    cycles: costs.weightedCycles,
-    stalls: costs.weightedStalls,
+    ...(occupancy ? { waves: occupancy.waves, ...pressure } : Object.fromEntries(sets)),
+    weightedCycles: costs.weightedCycles,
+    weightedStalls: costs.weightedStalls,
     loadRuns: loads.runs,
     longLoadRuns: loads.longRuns,
     meanLoadRun: meanOf(loads.loads, loads.runs),

@@ -44,7 +44,7 @@ export function define(command: Command): void {
     .addOption(new Option('--format <format>', 'what to write').choices(Object.keys(FORMATS)).default('table'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
     .option('-o, --output <file>', 'write here (default: standard output)')
-    .option('--fail-on-regression', 'exit 1 if total occupancy, cycles or spills got worse, or a result was lost')
+    .option('--fail-on-regression', 'exit 1 if total waves, cycles or spills got worse, or a result was lost')
     .option('--tolerance <percent>', 'how much worse a total may get and still pass', percentage, 0)
     .action(compare);
 }

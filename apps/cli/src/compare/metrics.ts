@@ -8,13 +8,13 @@ export interface MetricKind {
 }
 
 const KINDS = new Map<string, MetricKind>([
-  ['occupancy', { better: 'higher', gates: true }],
+  ['waves', { better: 'higher', gates: true }],
   ['vgprs', { better: 'lower' }],
   ['agprs', { better: 'lower' }],
   ['sgprs', { better: 'lower' }],
   ['pressure', { better: 'lower' }],
-  ['cycles', { better: 'lower', gates: true }],
-  ['stalls', { better: 'lower' }],
+  ['weightedCycles', { better: 'lower', gates: true }],
+  ['weightedStalls', { better: 'lower' }],
   ['meanLoadRun', { better: 'higher', meanOver: 'loadRuns' }],
   ['meanLoadToUse', { better: 'higher', meanOver: 'usedLoads' }],
   ['milliseconds', { better: 'lower' }],
