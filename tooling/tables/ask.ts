@@ -21,7 +21,7 @@ function llvmConfig(...args: string[]): string[] {
 }
 
 /** The exact release that answers. */
-export const llvmVersion: string = llvmConfig('--version')[0];
+const llvmVersion: string = llvmConfig('--version')[0];
 
 function build(): string {
   const hash = createHash('sha256').update(llvmVersion);

@@ -2,6 +2,7 @@ import { EdgeKind, type SUnit } from '@ms/dag';
 import { RegFlag } from '@ms/mir';
 import type { Mutation, RegionGraph } from '@ms/scheduler';
 import type { Code, Instr, InstrOperand } from '@ms/targets';
+import { isDef } from '@ms/targets/internal';
 
 const NAME = 'copy-constraint';
 
@@ -12,10 +13,6 @@ interface Usage {
   /** The operands that name the register. */
   mentions: number;
   readonly isLiveIn: boolean;
-}
-
-function isDef(operand: InstrOperand): boolean {
-  return (operand.flags & RegFlag.def) !== 0;
 }
 
 /** Writing part of a register reads the rest, unless the write is marked `undef`. */

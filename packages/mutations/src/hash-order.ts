@@ -1,24 +1,28 @@
 const INITIAL_BUCKETS = 64;
-const EMPTY = -1;
+const HASH_FACTOR = 37;
 
-function insert(buckets: Int32Array, key: number): void {
+type Buckets = (number | undefined)[];
+
+function insert(buckets: Buckets, key: number): void {
   const mask = buckets.length - 1;
-  let slot = Math.imul(key, 37) & mask;
-  for (let step = 1; buckets[slot] !== EMPTY; step++) slot = (slot + step) & mask;
+  let slot = Math.imul(key, HASH_FACTOR) & mask;
+  for (let step = 1; buckets[slot] !== undefined; step++) slot = (slot + step) & mask;
   buckets[slot] = key;
 }
 
-/** The order in which LLVM's `DenseMap` lists distinct non-negative keys that were inserted in this order. */
+const keysIn = (buckets: Buckets): number[] => buckets.filter((key) => key !== undefined);
+
+/** The order in which LLVM's `DenseMap` lists distinct keys that were inserted in this order. */
 export function hashOrder(keys: Iterable<number>): number[] {
-  let buckets = new Int32Array(INITIAL_BUCKETS).fill(EMPTY);
+  let buckets: Buckets = new Array(INITIAL_BUCKETS);
   let count = 0;
   for (const key of keys) {
     if (++count * 4 >= buckets.length * 3) {
-      const old = buckets;
-      buckets = new Int32Array(old.length * 2).fill(EMPTY);
-      for (const oldKey of old) if (oldKey !== EMPTY) insert(buckets, oldKey);
+      const earlier = keysIn(buckets);
+      buckets = new Array(buckets.length * 2);
+      for (const old of earlier) insert(buckets, old);
     }
     insert(buckets, key);
   }
-  return Array.from(buckets).filter((key) => key !== EMPTY);
+  return keysIn(buckets);
 }

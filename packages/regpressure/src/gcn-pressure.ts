@@ -77,7 +77,7 @@ export class GcnPressure {
     else if (after === 0) this.counts[FILES + file] -= regClass.weight;
   }
 
-  /** Raises each count to at least that of `other`. */
+  /** @internal Raises each count to at least that of `other`. */
   raiseTo(other: GcnPressure): void {
     for (let i = 0; i < 2 * FILES; i++) if (other.counts[i] > this.counts[i]) this.counts[i] = other.counts[i];
   }

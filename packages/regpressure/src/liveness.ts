@@ -54,7 +54,7 @@ export class Liveness {
     }
   }
 
-  /** Marks the definitions that nothing reads as dead, and takes the kill flags off virtual registers. */
+  /** @internal Marks the definitions that nothing reads as dead, and takes the kill flags off virtual registers. */
   normalizeFlags(): void {
     const { reg, flags, traits } = this.references;
     // A subregister definition without `undef` keeps the register alive above it, even when no lane is.
@@ -75,7 +75,7 @@ export class Liveness {
       if (traits[id] & InstrTrait.mayKill) clearVirtualKills(this.code.instrs[id]);
   }
 
-  /** Sets `undef` on exactly those subregister definitions of a stretch through which no other lane stays live. */
+  /** @internal Sets `undef` on exactly those subregister definitions of a stretch through which no other lane stays live. */
   repairUndefFlags(instrs: readonly Instr[], liveAfter: LiveSet): void {
     const { reg, read, written, flags } = this.references;
     if (!this.code.target.tracksLanes || !instrs.some((instr) => this.definesSubReg(instr))) return;

@@ -63,6 +63,7 @@ export interface Instr {
   readonly mir: MachineInstr;
 }
 
+/** A basic block of a {@link Code}. */
 export interface Block {
   /** Index into {@link Code.blocks}. */
   readonly index: number;
@@ -75,6 +76,7 @@ export interface Block {
   readonly mir: MachineBlock;
 }
 
+/** What a target makes of a virtual register's class. */
 export interface VirtualReg {
   /** Undefined only for a register that no instruction mentions. */
   readonly regClass: RegClass | undefined;

@@ -16,7 +16,7 @@ export function isCommonBoundary(instr: Instr): boolean {
 }
 
 /** Whether an instruction's one result depends only on its virtual registers and on constants. */
-export function isPureComputation(code: Code, instr: Instr): boolean {
+function isPureComputation(code: Code, instr: Instr): boolean {
   const result: InstrOperand | undefined = instr.operands[0];
   if (result === undefined || result.virtualReg < 0) return false;
   if (instr.desc.isNotDuplicable || instr.mayStore || instr.mayRaiseFpException || instr.hasSideEffects) return false;

@@ -11,6 +11,7 @@ import type {
 import type { MachineFunction } from '@ms/mir';
 import type { Block, Code, GcnFunction, Instr, InstrOperand, VirtualReg } from './code.js';
 
+/** The end of a region from which its schedule grows. */
 export type Direction = 'topdown' | 'bottomup' | 'bidirectional';
 
 /** How a subtarget wants a region scheduled before allocation. */

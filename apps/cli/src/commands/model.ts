@@ -1,4 +1,4 @@
-import { type InstrDesc, loadProcessor, type Processor, type SchedClass } from '@ms/machine-model';
+import { type InstrDesc, loadProcessor, type Processor, type SchedClass, type SchedModel } from '@ms/machine-model';
 import type { Command } from 'commander';
 import { InputError, UsageError } from '../errors.js';
 import { checkTargetFlags } from '../input.js';
@@ -24,7 +24,28 @@ const FLAGS = [
 
 const MAX_SUGGESTIONS = 12;
 
-function pipelineOf({ cpu, model }: Processor) {
+interface Pipeline extends Pick<SchedModel, 'name' | 'issueWidth' | 'microOpBufferSize' | 'loadLatency'> {
+  readonly cpu: string;
+  readonly resources: readonly { name: string; units: number; bufferSize: number; group: string[] }[];
+}
+
+interface Timing {
+  readonly latencies: readonly number[];
+  readonly microOps: number;
+  readonly resources: readonly { resource: string; acquireAt: number; releaseAt: number }[];
+  readonly readAdvances: readonly { use: number; cycles: number; fromAnyWrite: boolean }[];
+}
+
+interface Opcode {
+  readonly name: string;
+  readonly operands: readonly { name: string | undefined; regClass: string | undefined; isDef: boolean }[];
+  readonly implicitDefs: string[];
+  readonly implicitUses: string[];
+  readonly flags: readonly string[];
+  readonly variants: readonly { when: string | null; timing: Timing | null }[];
+}
+
+function pipelineOf({ cpu, model }: Processor): Pipeline {
   const { name, issueWidth, microOpBufferSize, loadLatency } = model;
   const resources = model.resources.slice(1).map(({ name, units, bufferSize, members }) => ({
     name,
@@ -35,7 +56,7 @@ function pipelineOf({ cpu, model }: Processor) {
   return { name, cpu, issueWidth, microOpBufferSize, loadLatency, resources };
 }
 
-function timingOf({ model }: Processor, { microOps, writes, readAdvances, resources }: SchedClass) {
+function timingOf({ model }: Processor, { microOps, writes, readAdvances, resources }: SchedClass): Timing {
   return {
     latencies: writes.map(({ latency }) => latency),
     microOps,
@@ -46,7 +67,7 @@ function timingOf({ model }: Processor, { microOps, writes, readAdvances, resour
   };
 }
 
-function opcodeOf(processor: Processor, desc: InstrDesc) {
+function opcodeOf(processor: Processor, desc: InstrDesc): Opcode {
   const { registers } = processor;
   return {
     name: desc.name,
@@ -61,7 +82,7 @@ function opcodeOf(processor: Processor, desc: InstrDesc) {
   };
 }
 
-function describePipeline({ name, issueWidth, microOpBufferSize, resources }: ReturnType<typeof pipelineOf>): string {
+function describePipeline({ name, issueWidth, microOpBufferSize, resources }: Pipeline): string {
   const inOrder = ['in order, waiting for operands', 'in order, stalling'];
   const order = inOrder[microOpBufferSize] ?? `out of order, buffering ${microOpBufferSize} micro-ops`;
   const buffers: Record<number, string> = { [-1]: 'shared', 0: 'reserved at issue', 1: 'in order' };
@@ -75,9 +96,9 @@ function describePipeline({ name, issueWidth, microOpBufferSize, resources }: Re
   return `${name}: issue width ${issueWidth}, ${order}\n\n${rows.length > 0 ? table : 'No resources are modelled.\n'}`;
 }
 
-function timingRows(timing: ReturnType<typeof timingOf> | null): string[][] {
+function timingRows(timing: Timing | null): string[][] {
   if (timing === null) return [['  latency', 'not modelled']];
-  const held = ({ resource, acquireAt, releaseAt }: (typeof timing.resources)[number]): string =>
+  const held = ({ resource, acquireAt, releaseAt }: Timing['resources'][number]): string =>
     `${resource} for ${releaseAt - acquireAt}${acquireAt > 0 ? ` from cycle ${acquireAt}` : ''}`;
   return [
     ['  latency', timing.latencies.join(', ')],
@@ -90,7 +111,7 @@ function timingRows(timing: ReturnType<typeof timingOf> | null): string[][] {
   ];
 }
 
-function describeOpcode(opcode: ReturnType<typeof opcodeOf>): string {
+function describeOpcode(opcode: Opcode): string {
   const operands = (isDef: boolean, implicit: string[]): string =>
     opcode.operands
       .filter((operand) => operand.isDef === isDef)

@@ -43,7 +43,7 @@ export interface MetricComparison {
 }
 
 /** A count that leaves or reaches zero has no ratio, and must not drop out: both sides get one more. */
-export function ratioOf({ before, after }: { before: number; after: number }): number {
+function ratioOf({ before, after }: { before: number; after: number }): number {
   return before > 0 && after > 0 ? after / before : (after + 1) / (before + 1);
 }
 

@@ -11,10 +11,10 @@ export function mistake(model: { readonly name?: unknown }, path: string, cause:
 /** Far above any real pipeline, and low enough that sums over a region stay within 32 bits. */
 const MAX_COUNT = 10_000;
 
-const count = (least: number) => z.int().min(least).max(MAX_COUNT);
+const count = (least: number): z.ZodInt => z.int().min(least).max(MAX_COUNT);
 const names = z.array(z.string());
 const flag = z.boolean().optional();
-const spelt = (pattern: RegExp, hint: string) => z.string().regex(pattern, `must be ${hint}`);
+const spelt = (pattern: RegExp, hint: string): z.ZodString => z.string().regex(pattern, `must be ${hint}`);
 const lowerCaseName = spelt(/^[a-z_][a-z\d_]*$/, 'lower-case letters, digits and _, as MIR spells it');
 const variants = z.array(z.strictObject({ when: z.string().optional(), use: z.string() })).min(1);
 
@@ -24,7 +24,7 @@ const resourceUse = z.preprocess(
 );
 
 /** One object rather than a union, so that an error names the field and not the alternatives. */
-const orVariants = (shape: z.ZodRawShape) =>
+const orVariants = (shape: z.ZodRawShape): z.ZodType<object> =>
   z
     .strictObject({ ...shape, variants: variants.optional() })
     .refine((entry) => !entry.variants || Object.keys(entry).length === 1, 'variants cannot stand beside other fields');

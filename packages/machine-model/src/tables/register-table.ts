@@ -5,7 +5,15 @@ import { joinRegisterName, splitRegisterName } from './register-names.js';
 
 const parseLanes = (hex: string): bigint => BigInt(`0x${hex}`);
 
-function decodeShape(record: string) {
+/** What the registers of one kind share. */
+interface Shape {
+  readonly isAllocatable: boolean;
+  readonly isConstant: boolean;
+  readonly unitOffsets: readonly number[];
+  lanes(): bigint[];
+}
+
+function decodeShape(record: string): Shape {
   const [flags, unitOffsets, lanes] = record.split(' ');
   return {
     isAllocatable: (Number(flags) & 1) !== 0,

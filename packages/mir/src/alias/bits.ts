@@ -12,7 +12,7 @@ export function mask(width: number): bigint {
   return power(width) - 1n;
 }
 
-export function bitLength(value: bigint): number {
+function bitLength(value: bigint): number {
   return value === 0n ? 0 : value.toString(2).length;
 }
 

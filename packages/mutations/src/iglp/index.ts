@@ -36,7 +36,7 @@ function buildPipelines(
   if (solver === 'exact' && solution.cost > 0) {
     const search = new Filling(graph, pipelines, matches);
     solution = solveExactly(search, solution, choice);
-    // A quirk of LLVM: the trial edges of a perfect solution stay, and their order among the others breaks ties.
+    // LLVM quirk: the trial edges of a perfect solution stay, and their order among the others breaks ties.
     const kept = solution.cost === 0 ? search.sketch.trials : [];
     for (let i = 0; i < kept.length; i += 2) graph.dag.addEdge(kept[i], kept[i + 1]);
   }

@@ -34,7 +34,7 @@ export function isMatrixOp(instr: Instr): boolean {
 }
 
 /**
- * An ALU instruction that accesses memory, such as a load into LDS, does not count as arithmetic. A quirk of LLVM: a
+ * An ALU instruction that accesses memory, such as a load into LDS, does not count as arithmetic. LLVM quirk: a
  * mask that names its ALU kind rejects it even if the mask also names its kind of access. Those bits are `vetoes`.
  */
 function classify(instr: Instr): { kinds: number; vetoes: number } {

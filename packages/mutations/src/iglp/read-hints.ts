@@ -1,5 +1,6 @@
 import type { SUnit } from '@ms/dag';
 import type { RegionGraph } from '@ms/scheduler';
+import { hashOrder } from '../hash-order.js';
 import { Kind, kindsHeldBack, type Matcher } from './kinds.js';
 import type { IglpNotes } from './notes.js';
 import type { Group, Pipeline } from './pipeline.js';
@@ -7,7 +8,6 @@ import { alternateWithMfma } from './recipes/alternate.js';
 import type { Recipe } from './recipes/recipe.js';
 import { singleWaveGemm } from './recipes/single-wave-gemm.js';
 import { softmaxInterleave } from './recipes/softmax.js';
-import { solvingOrder } from './sync-order.js';
 
 /** The strategies of `IGLP_OPT`, by its operand. */
 const RECIPES: readonly Recipe[] = [
@@ -46,7 +46,7 @@ export function readHints(graph: RegionGraph, matches: Matcher): Hints {
     if (hasLaterHint) return 'another hint follows it in the region';
     if (recipe === undefined) return `its strategy must be 0 to ${RECIPES.length - 1}`;
     const pipelines = recipe.pipelines(graph);
-    // A quirk of LLVM: a top-down recipe also turns around the group barriers above it.
+    // LLVM quirk: a top-down recipe also turns around the group barriers above it.
     if (pipelines !== undefined) isBottomUp = recipe.isBottomUp;
     for (const { syncId, groups } of pipelines ?? []) add(syncId, groups);
     return groupsById.size > 0 ? undefined : 'the region is not the kind of code that its strategy is for';
@@ -64,7 +64,9 @@ export function readHints(graph: RegionGraph, matches: Matcher): Hints {
     hasLaterHint = true;
   }
 
-  const pipelines = solvingOrder([...groupsById.keys()]).map((syncId) => {
+  // Of two pipelines that conflict, the first wins. LLVM quirk: it walks a hash table of the ids backwards.
+  const syncIds = hashOrder(groupsById.keys()).reverse();
+  const pipelines = syncIds.map((syncId) => {
     const groups = groupsById.get(syncId) ?? [];
     return { syncId, groups: isBottomUp ? groups.reverse() : groups };
   });

@@ -22,7 +22,7 @@ export function solveGreedily(filling: Filling): Solution {
     let charge = leftOutPenalty(filling);
     for (const offer of filling.offers(task, accepts)) {
       if (best === undefined || offer.cost < best.cost) best = offer;
-      // A quirk of LLVM: it charges for the last group tried, not the one taken. The exact solver need only beat that.
+      // LLVM quirk: it charges for the last group tried, not the one taken. The exact solver need only beat that.
       charge = offer.cost;
       if (offer.cost === 0) break;
     }

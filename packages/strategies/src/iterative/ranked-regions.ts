@@ -51,7 +51,7 @@ function liveAfterBoundary(run: Run, region: Region, below: Region | undefined):
 }
 
 /**
- * Gives the mutations for each region in the order of visiting. A quirk of LLVM: the first region with a pipeline hint
+ * Gives the mutations for each region in the order of visiting. LLVM quirk: the first region with a pipeline hint
  * leaves only `iglp`, for itself and for all that follow.
  */
 export function mutationsInTurn(run: Run): (region: Region) => readonly Mutation[] {

@@ -80,7 +80,7 @@ export const occupancyStage = rankedStage('iterative-occupancy', (run, regions, 
     for (const { region, wavesOf } of regions) {
       const attempt = run.schedule(region, { mutations: mutationsOf(region), limits });
       const waves = wavesOf(region.instrs);
-      // A quirk of LLVM: an order lowers the function's occupancy even if it is then reverted.
+      // LLVM quirk: an order lowers the function's occupancy even if it is then reverted.
       occupancy = Math.min(occupancy, waves);
       if (waves >= target) continue;
       run.revert(attempt, belowTarget(waves, target));

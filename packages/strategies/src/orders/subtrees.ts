@@ -74,7 +74,7 @@ function linkTrees(
     for (let tree = from; tree >= 0; tree = parentOf(tree)) {
       const known = links[tree].get(to);
       links[tree].set(to, Math.max(known ?? 0, depth));
-      // A quirk of LLVM: a deeper value does not raise the link in the trees below one that has it already.
+      // LLVM quirk: a deeper value does not raise the link in the trees below one that has it already.
       if (known !== undefined) return;
     }
   };

@@ -24,7 +24,10 @@ const isPlain = (instr: Instr): boolean => !hasShiftOrExtend(instr);
 const isZeroRegister = (instr: Instr, index: number): boolean => /^[wx]zr$/.test(instr.operands[index]?.mir.name);
 const isCompare = (instr: Instr): boolean => isZeroRegister(instr, 0) && isDef(instr.operands[0]) && isPlain(instr);
 const sameWidth = (first: Instr, second: Instr): boolean => first.opcode.includes('X') === second.opcode.includes('X');
-const movesTo = (shift: number) => (instr: Instr) => immediate(instr, 3) === shift;
+const movesTo =
+  (shift: number) =>
+  (instr: Instr): boolean =>
+    immediate(instr, 3) === shift;
 
 const FLAG_SETTER = /^((ADD|SUB|AND)S[WX]r[irs]|BICS[WX]r[rs])$/;
 const COMPARE = /^SUBS[WX]r([irsx]|x64)$/;

@@ -37,7 +37,11 @@ function needsBasePointer(info: FunctionInfo): boolean {
 }
 
 /** The registers that the function has set aside for its frame, spills and whole-wave values. */
-function dedicatedRegisters(info: FunctionInfo, { features, hasUnifiedRegisterFile }: GcnSubtarget, budgets: Budgets) {
+function dedicatedRegisters(
+  info: FunctionInfo,
+  { features, hasUnifiedRegisterFile }: GcnSubtarget,
+  budgets: Budgets,
+): string[] {
   const copiesAgprsThroughVgpr = features.has('mai-insts') && !hasUnifiedRegisterFile;
   const [agprCopy = `vgpr${budgets.maxVgprs - 1}`] = info.registers('vgprForAGPRCopy');
   return [

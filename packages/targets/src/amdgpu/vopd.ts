@@ -1,6 +1,7 @@
 import type { GcnSubtarget, PhysReg } from '@ms/machine-model';
 import type { Instr, InstrOperand } from '../code.js';
 import { isSameOperand, namedOperand, writesPhysReg } from '../operands.js';
+import type { Target } from '../target.js';
 import { Encoding, hasEncoding } from './kinds.js';
 import type { GcnRegisters } from './registers.js';
 
@@ -88,7 +89,10 @@ function halfOf(registers: GcnRegisters, instr: Instr): Half {
 }
 
 /** Makes the `canDualIssue` rule; undefined for a subtarget without VOPD. */
-export function dualIssueRule(registers: GcnRegisters, { features, generation, wavefrontSize }: GcnSubtarget) {
+export function dualIssueRule(
+  registers: GcnRegisters,
+  { features, generation, wavefrontSize }: GcnSubtarget,
+): Target['canDualIssue'] {
   if (!features.has('vopd') || wavefrontSize !== 32) return undefined;
   const { table } = registers;
   const isGfx1250 = features.has('gfx1250-insts');

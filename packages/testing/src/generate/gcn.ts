@@ -17,7 +17,7 @@ function physical(file: File, index: number, width: number): string {
   return `$${Array.from({ length: width }, (_, part) => prefix + (index + part)).join('_')}`;
 }
 
-const dwords = (width: number) => (width === 1 ? 'DWORD' : `DWORDX${width}`);
+const dwords = (width: number): string => (width === 1 ? 'DWORD' : `DWORDX${width}`);
 
 function load(w: Writer, result: string, width: number, places = GLOBAL): string {
   const { pointer, offset, memOperand } = w.access('load', places, 4 * width);

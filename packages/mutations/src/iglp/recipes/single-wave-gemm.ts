@@ -22,7 +22,7 @@ interface WriteCounts {
   paired: number;
 }
 
-/** A quirk of LLVM: `all` and `paired` add up over a function's regions. */
+/** LLVM quirk: `all` and `paired` add up over a function's regions. */
 function countWrites(graph: RegionGraph, counts: WriteCounts): void {
   const sketch = new Sketch(graph);
   const permutesInto = (write: SUnit): SUnit[] => sketch.preds(write).filter(nodeTest(graph, isPermute));

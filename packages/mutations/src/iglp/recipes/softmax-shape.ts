@@ -38,7 +38,7 @@ export function softmaxShape(graph: RegionGraph): SoftmaxShape | undefined {
   const exps = allExps.filter((exp) => reachedFrom(exp, allMfmas).length > 0);
   if (exps.length === 0) return undefined;
 
-  // A quirk of LLVM: an MFMA counts once for every exponential whose first MFMA it is.
+  // LLVM quirk: an MFMA counts once for every exponential whose first MFMA it is.
   const firstMfmas = exps.map((exp) => reachedFrom(exp, allMfmas)[0]);
   const laterMfmas = allMfmas.filter((to) => !firstMfmas.includes(to) && exps.some((exp) => sketch.reaches(exp, to)));
   const mfmas = [...firstMfmas, ...laterMfmas];

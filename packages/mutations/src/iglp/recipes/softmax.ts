@@ -18,7 +18,18 @@ const isAdd = hasOpcode('V_ADD_F32_e32');
 const isFma = hasOpcode('V_FMA_F32_e64', 'V_PK_FMA_F32');
 
 /** The groups that the pipeline is made of. MFMAs are numbered across the chains first, then along them. */
-function softmaxGroups(graph: RegionGraph, { chains, mfmasPerExp, converts, convertsIndirectly }: SoftmaxShape) {
+interface SoftmaxGroups {
+  fmas(batch: number, size: number): Group;
+  exps(batch: number, size: number): Group;
+  /** One step of three batches at once: convert the last, prepare the next, exponentiate this one. */
+  step(batch: number, distanceToExp: number): Group[];
+  readonly scaleFactor: Group;
+  mfma(number: number): Group;
+  readonly lastMfmas: Group;
+}
+
+function softmaxGroups(graph: RegionGraph, shape: SoftmaxShape): SoftmaxGroups {
+  const { chains, mfmasPerExp, converts, convertsIndirectly } = shape;
   const { dag } = graph;
   const allMfmas = nodesWhere(graph, isMatrixOp);
   const [firstExp] = nodesWhere(graph, isTrans);
@@ -60,14 +71,13 @@ function softmaxGroups(graph: RegionGraph, { chains, mfmasPerExp, converts, conv
   return {
     fmas,
     exps,
-    /** One step of three batches at once: convert the last, prepare the next, exponentiate this one. */
-    step: (batch: number, distanceToExp: number): Group[] => [
+    step: (batch, distanceToExp) => [
       ...(converts ? [group(Kind.valu, 1, nodeTest(graph, isConversion), usesResultOf(distanceToExp))] : []),
       fmas(batch + 1, 1),
       exps(batch, 1),
     ],
     scaleFactor: group(Kind.trans, 1, feedsMfma, isScaleFactor),
-    mfma: (number: number): Group => group(Kind.mfma, 1, aboutMfma(number, Object.is)),
+    mfma: (number) => group(Kind.mfma, 1, aboutMfma(number, Object.is)),
     lastMfmas: group(Kind.mfma, 2 * mfmasPerExp, (node) => node > firstExp),
   };
 }
