@@ -7,6 +7,10 @@ const RETRIES = 3;
 /** A search need not start from all of LLVM's schedulers, as each is a candidate of its own. */
 const BUILTINS = 3;
 
+/** Where a search leaves less than this share of the cycles, order matters so much that seeds differ widely too. */
+const SENSITIVE = 0.8;
+const SENSITIVE_DRAWS = 3;
+
 /** The most that one surprise moves a margin, in registers: the allocator's waste is erratic. */
 const MAX_STEP = 6;
 
@@ -58,12 +62,14 @@ export class Proposer {
     const { predicted, figures } = outcome;
     this.isSatisfied = true;
     if (predicted === undefined) return;
-    const { vgprs, spills, waves = predicted.waves } = figures;
+    const { vgprs, spills, cycles, waves = predicted.waves } = figures;
     const isSurprise =
       waves < Math.min(predicted.waves, this.waves || Infinity) || (spills > 0 && predicted.excess === 0);
     if (!isSurprise) {
       // A search that expected to lose a wave, or to spill more, gets one more draw.
-      this.isSatisfied = this.attempts > 1 || (spills <= this.plain.spills && waves >= (this.plain.waves ?? 0));
+      const isLoss = spills > this.plain.spills || waves < (this.plain.waves ?? 0);
+      const isSensitive = cycles < SENSITIVE * this.plain.cycles && spills === this.plain.spills;
+      this.isSatisfied = this.attempts >= (isSensitive ? SENSITIVE_DRAWS : isLoss ? 2 : 1);
       return;
     }
     this.isSatisfied = false;
