@@ -20,7 +20,8 @@ const BUGS = new Set(['TypeError', 'RangeError', 'ReferenceError', 'SyntaxError'
 
 /** The system's words for a failed file operation, without the call and path that Node adds. */
 export function causeOf(error: unknown): string {
-  const { errno, message } = error as NodeJS.ErrnoException;
+  const { code, errno, message } = error as NodeJS.ErrnoException;
+  if (code === 'EISDIR') return 'it is a folder';
   return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message ?? String(error);
 }
 

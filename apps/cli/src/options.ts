@@ -33,6 +33,11 @@ export interface StrategyFlags {
 /** What {@link addSchedulingOptions} gives. Plain data, so it can go to a worker. */
 export interface SchedulingFlags extends InputFlags, StrategyFlags {}
 
+// The headings of --help.
+const TARGET_GROUP = 'Target:';
+export const STRATEGY_GROUP = 'Strategy:';
+const OTHER_GROUP = 'Options:';
+
 const DIRECTIONS = ['topdown', 'bottomup', 'bidirectional'] as const;
 
 /** A parser for an option that takes a whole number. */
@@ -66,21 +71,26 @@ export function collect(value: string, earlier: readonly string[] = []): string[
 export function addTargetOptions(command: Command): Command {
   const joinFeatures = (value: string, earlier?: string): string => (earlier ? `${earlier},${value}` : value);
   return command
+    .optionsGroup(TARGET_GROUP)
     .option('--mtriple <triple>', 'target triple (default: what the file says)')
     .option('--mcpu <processor>', 'processor, such as gfx90a (default: what the file says)')
-    .option('--mattr <features>', 'features, such as +wavefrontsize64,-xnack', joinFeatures);
+    .option('--mattr <features>', 'features, such as +wavefrontsize64,-xnack', joinFeatures)
+    .optionsGroup(OTHER_GROUP);
 }
 
 export function addInputOptions(command: Command): Command {
   return addTargetOptions(command)
+    .optionsGroup(TARGET_GROUP)
     .option('--model <module>', 'a machine model of your own: a .ts or .mjs file, or a package')
-    .option('--post-ra', 'work on code after register allocation');
+    .option('--post-ra', 'work on code after register allocation')
+    .optionsGroup(OTHER_GROUP);
 }
 
 /** The options that change a strategy. */
 export function addStrategyModifiers(command: Command): Command {
   return (
     command
+      .optionsGroup(STRATEGY_GROUP)
       .option('--mutation <name|module>', 'add a mutation (repeatable)', collect)
       // Commander files `--no-x` under `x`, which keeps additions and removals in one ordered list.
       .option('--no-mutation <name>', 'remove a mutation (repeatable)', (name, earlier: string[] | undefined) =>
@@ -91,14 +101,17 @@ export function addStrategyModifiers(command: Command): Command {
       .option('--seed <n>', 'seed for strategies that draw at random', integerFrom(0))
       .addOption(effortOption())
       .option('--no-alias-analysis', 'do not use the IR to tell memory accesses apart')
+      .optionsGroup(OTHER_GROUP)
   );
 }
 
 export function addSchedulingOptions(command: Command): Command {
-  addInputOptions(command).option(
-    '--strategy <name|module>',
-    "a name from 'ms list', a .ts or .mjs file, or a package (default: the target's own)",
-  );
+  addInputOptions(command)
+    .optionsGroup(STRATEGY_GROUP)
+    .option(
+      '--strategy <name|module>',
+      "a name from 'ms list', a .ts or .mjs file, or a package (default: the target's own)",
+    );
   return addStrategyModifiers(command);
 }
 

@@ -85,6 +85,11 @@ export async function loadScheduler(flags: SchedulingFlags): Promise<Scheduler> 
 
   function strategyFor(fn: MachineFunction | undefined, target: Target): Strategy {
     const strategy = withMutations(create({ fn, target, phase }), edits);
+    if (flags.effort && !strategy.options?.effort) {
+      throw new UsageError(
+        `--effort is for a strategy that searches, which '${strategy.name}' does not; try --strategy search`,
+      );
+    }
     try {
       resolveSettings(strategy, settings);
     } catch (error) {

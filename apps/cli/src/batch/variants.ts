@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../errors.js';
-import { addStrategyModifiers, type SchedulingFlags, type StrategyFlags } from '../options.js';
+import { addStrategyModifiers, type SchedulingFlags, STRATEGY_GROUP, type StrategyFlags } from '../options.js';
 
 /** One strategy of a run, with its own changes and the run's common flags. */
 export interface Variant {
@@ -53,6 +53,7 @@ export function addVariantOptions(command: Command): (common: Variant['flags']) 
   const listed: [strategy: string, own: Changes][] = [];
   const current = (): Changes => listed.at(-1)?.[1] ?? all;
   command
+    .optionsGroup(STRATEGY_GROUP)
     .option('--strategy <name|module>', `as for 'ms schedule', or ${LLC_PREFIX}NAME for LLVM's own (repeatable)`)
     .option('--label <text>', 'what to call the strategy before this in the records');
   addStrategyModifiers(command)
