@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { compareFigures } from '@ms/search';
+import { compareFigures } from '@ms/search/internal';
 import { type Figures, llvmFigures, llvmVerifies, occupancyBeforeScheduling, type Subject } from './measure.js';
 import type { Program, Tuning } from './ours.js';
 

@@ -16,6 +16,7 @@ export const RegFlag = {
   renamable: 256,
 } as const;
 
+/** `other` is any operand that scheduling need not understand, such as metadata or a symbol. */
 export type OperandKind = 'register' | 'immediate' | 'frameIndex' | 'block' | 'global' | 'registerMask' | 'other';
 
 /** One operand. Every kind has the same fields, so that loops over operands see one shape. */
@@ -76,6 +77,7 @@ export interface MemOperand extends AliasMetadata {
   readonly pseudo: PseudoSource | undefined;
 }
 
+/** One instruction, or the head of a bundle. */
 export interface MachineInstr {
   readonly opcode: string;
   /** Words before the opcode, such as `nofpexcept` and `frame-setup`. */
@@ -89,6 +91,7 @@ export interface MachineInstr {
   readonly line: number;
 }
 
+/** A basic block. */
 export interface MachineBlock {
   /** The `N` of `bb.N`. */
   readonly number: number;
@@ -103,6 +106,7 @@ export interface MachineBlock {
   readonly line: number;
 }
 
+/** A virtual register, from the `registers:` list or from its first mention. */
 export interface VirtualRegister {
   /** As written, without the `%`. */
   readonly name: string;
@@ -120,6 +124,7 @@ export interface FrameObject {
   readonly isSpillSlot: boolean;
 }
 
+/** One function of a MIR file: its code, its frame, and what its IR says about it. */
 export interface MachineFunction {
   readonly name: string;
   /** The file's name, for messages. */
@@ -145,6 +150,7 @@ export interface MachineFunction {
   frameObject(index: number): FrameObject | undefined;
 }
 
+/** A parsed MIR file. `printMir` turns it back into text. */
 export interface MirModule {
   readonly functions: readonly MachineFunction[];
 }

@@ -1,7 +1,6 @@
 export type { RegisterEstimate } from './function/budget.js';
-export { fingerprint, type RecordedSchedule, recorder, replay } from './saved/record.js';
+export { type RecordedSchedule, recorder, replay } from './saved/record.js';
 export { type Prediction, type RegionReport, type SearchOptions, type SearchReport, search } from './strategy.js';
-export { compareFigures, type Goal } from './tune/goal.js';
-export { lineCount } from './tune/proposer.js';
+export type { Goal } from './tune/goal.js';
 export type { Build, Compile, Figures, Outcome, Plan, Recipe, Step } from './tune/recipe.js';
 export { type Tuned, type TunedFunction, type TuneOptions, type TuneProgress, tune } from './tune/tune.js';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { compareFigures, tune } from '../src/index.js';
+import { tune } from '../src/index.js';
+import { compareFigures } from '../src/internal.js';
 
 const PLAIN = { vgprs: 132, sgprs: 40, spills: 0, waves: 3, cycles: 1000 };
 

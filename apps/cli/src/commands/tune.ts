@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
-import { type Goal, lineCount, type TuneProgress, tune } from '@ms/search';
+import { type Goal, type TuneProgress, tune } from '@ms/search';
+import { lineCount } from '@ms/search/internal';
 import { type Command, Option } from 'commander';
 import { checkCompileFiles } from '../compile/files.js';
 import { UsageError, warn } from '../errors.js';

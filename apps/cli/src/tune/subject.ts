@@ -1,5 +1,5 @@
 import { lowerToMir } from '@ms/llvm';
-import { fingerprint } from '@ms/search';
+import { fingerprint } from '@ms/search/internal';
 import { InputError } from '../errors.js';
 import { checkTargetFlags, installedLlvm, parseSource, resolveTarget, targetOverrides } from '../input.js';
 import type { TargetFlags } from '../options.js';
