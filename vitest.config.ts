@@ -4,6 +4,8 @@ const named = (pattern: string): string[] => [`{packages,apps}/*/test/**/${patte
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which on two cores is half the machine.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
