@@ -491,6 +491,9 @@ importers:
       '@ms/regpressure':
         specifier: workspace:^
         version: link:../packages/regpressure
+      '@ms/report':
+        specifier: workspace:^
+        version: link:../packages/report
       '@ms/scheduler':
         specifier: workspace:^
         version: link:../packages/scheduler

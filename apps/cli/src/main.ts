@@ -11,6 +11,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['check', 'say whether one file is a legal schedule of another', () => import('./commands/check.js')],
   ['stats', 'measure pressure, occupancy, cycles and stalls', () => import('./commands/stats.js')],
   ['explain', 'say why a schedule is what it is', () => import('./commands/explain.js')],
+  ['report', 'show a schedule and its reasons as one HTML page', () => import('./commands/report.js')],
   ['occupancy', 'work out the waves that a GPU kernel gets', () => import('./commands/occupancy.js')],
   ['compile', 'compile LLVM IR with our scheduler in the compile', () => import('./commands/compile.js')],
   ['tune', 'search for the best final code of a GPU kernel', () => import('./commands/tune.js')],

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { compareSeries, matchSeries, regressionsOf, type Selection } from '../compare/comparison.js';
+import { compareSeries, matchSeries, pairsOf, regressionsOf, type Selection } from '../compare/comparison.js';
 import { FORMATS } from '../compare/formats.js';
 import { InputError } from '../errors.js';
 import { collect, integerFrom } from '../options.js';
@@ -27,7 +27,8 @@ async function compare(path: string, laterPath: string | undefined, flags: Compa
     const cause = failures[0]?.error ?? 'functions are matched by file, name and processor';
     throw new InputError(`no function has a result under both '${baseline}' and '${strategy}': ${cause}`);
   }
-  await writeOutput(flags.output, FORMATS[flags.format](comparisons));
+  const pairs = matches.map(([baseline, other]) => pairsOf(baseline, other));
+  await writeOutput(flags.output, FORMATS[flags.format](comparisons, pairs));
   if (!flags.failOnRegression) return;
   const regressions = comparisons.flatMap((one) => regressionsOf(one, Boolean(flags.metric), flags.tolerance / 100));
   if (regressions.length > 0) throw new InputError(`regressed\n  ${regressions.join('\n  ')}`);
@@ -43,6 +44,7 @@ export function define(command: Command): void {
     .option('--worst <n>', 'how many of the most hurt functions to name', integerFrom(0), 3)
     .addOption(new Option('--format <format>', 'what to write').choices(Object.keys(FORMATS)).default('table'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
+    .addOption(new Option('--html', 'the same as --format html: a page of plots').implies({ format: 'html' }))
     .option('-o, --output <file>', 'write here (default: standard output)')
     .option('--fail-on-regression', 'exit 1 if total waves, cycles or spills got worse, or a result was lost')
     .option('--tolerance <percent>', 'how much worse a total may get and still pass', percentage, 0)

@@ -2,17 +2,15 @@ import type { MachineFunction } from '@ms/mir';
 import {
   explainInstructions,
   formatInstruction,
-  formatOrder,
-  formatPicks,
   formatSummary,
   type InstructionQuery,
-  listPicks,
   regionDot,
   type Summary,
   summarize,
   type Topic,
   type Trace,
 } from '@ms/report';
+import { formatOrder, formatPicks, listPicks } from '@ms/report/internal';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError, UsageError } from '../errors.js';
 import { finalFigures } from '../explain/final-figures.js';

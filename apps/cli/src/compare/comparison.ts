@@ -88,17 +88,23 @@ export async function matchSeries(
   return names.map((name) => [pick(run, path, baseline ?? sole ?? name), pick(later, laterPath, name)]);
 }
 
+/** The functions that both sides measured. */
+export function pairsOf(baseline: Series, other: Series): Pair[] {
+  const pairs: Pair[] = [];
+  for (const [key, { file, function: name, cpu, metrics }] of baseline.measurements) {
+    const after = other.measurements.get(key)?.metrics;
+    if (after) pairs.push({ file, function: name, cpu, before: metrics, after });
+  }
+  return pairs;
+}
+
 export function compareSeries(
   baseline: Series,
   other: Series,
   wanted: readonly string[] | undefined,
   worstCount: number,
 ): Comparison {
-  const pairs: Pair[] = [];
-  for (const [key, { file, function: name, cpu, metrics }] of baseline.measurements) {
-    const after = other.measurements.get(key)?.metrics;
-    if (after) pairs.push({ file, function: name, cpu, before: metrics, after });
-  }
+  const pairs = pairsOf(baseline, other);
   const present = [...new Set(pairs.flatMap(({ before, after }) => Object.keys(before).filter((key) => key in after)))];
   const absent = wanted?.find((metric) => !present.includes(metric));
   if (absent !== undefined && pairs.length > 0) {

@@ -1,7 +1,9 @@
+import { comparisonPage } from '@ms/report/internal';
 import { stringify } from 'csv-stringify/sync';
 import { formatJson, formatTable } from '../output.js';
 import type { Comparison } from './comparison.js';
-import type { MetricComparison, Totals } from './statistics.js';
+import { kindOf } from './metrics.js';
+import type { MetricComparison, Pair, Totals } from './statistics.js';
 
 const FAILURES_SHOWN = 5;
 
@@ -31,10 +33,18 @@ function titleOf({ strategy, baseline, functions }: Comparison): string {
   return `${strategy} against ${baseline}, over ${functions} function${functions === 1 ? '' : 's'}`;
 }
 
+function leftOutOf({ baseline, strategy, onlyInBaseline, onlyInStrategy, failures }: Comparison): string[] {
+  return [
+    ...(onlyInBaseline > 0 ? [`functions measured only under ${baseline}: ${onlyInBaseline}`] : []),
+    ...(onlyInStrategy > 0 ? [`functions measured only under ${strategy}: ${onlyInStrategy}`] : []),
+    ...failures.slice(0, FAILURES_SHOWN).map((one) => `${one.file} under ${one.strategy}: ${one.error.split('\n')[0]}`),
+    ...(failures.length > FAILURES_SHOWN ? [`and ${failures.length - FAILURES_SHOWN} more failures`] : []),
+  ];
+}
+
 /** The lists under the table, each with its heading. */
 function notesOf(comparison: Comparison): [heading: string, items: string[]][] {
-  const { baseline, strategy, onlyInBaseline, onlyInStrategy, failures, metrics } = comparison;
-  const notes = metrics
+  const notes = comparison.metrics
     // Which function took longer is mostly noise.
     .filter(({ metric }) => metric !== 'milliseconds')
     .map(({ metric, worst }): [string, string[]] => [
@@ -43,13 +53,7 @@ function notesOf(comparison: Comparison): [heading: string, items: string[]][] {
         (one) => `${one.file} ${one.function}: ${figure(one.before)} to ${figure(one.after)} (${changeOf(one)})`,
       ),
     ]);
-  const leftOut = [
-    ...(onlyInBaseline > 0 ? [`functions measured only under ${baseline}: ${onlyInBaseline}`] : []),
-    ...(onlyInStrategy > 0 ? [`functions measured only under ${strategy}: ${onlyInStrategy}`] : []),
-    ...failures.slice(0, FAILURES_SHOWN).map((one) => `${one.file} under ${one.strategy}: ${one.error.split('\n')[0]}`),
-    ...(failures.length > FAILURES_SHOWN ? [`and ${failures.length - FAILURES_SHOWN} more failures`] : []),
-  ];
-  notes.push(['Left out', leftOut]);
+  notes.push(['Left out', leftOutOf(comparison)]);
   return notes.filter(([, items]) => items.length > 0);
 }
 
@@ -79,12 +83,38 @@ function asCsv(comparisons: readonly Comparison[]): string {
       ...{ worstFile: worst[0]?.file, worstFunction: worst[0]?.function },
     })),
   );
-  return stringify(rows, { header: true });
+  return stringify(rows, { header: true, escape_formulas: true });
 }
+
+function asHtml(comparisons: readonly Comparison[], pairs: readonly (readonly Pair[])[]): string {
+  return comparisonPage(
+    comparisons.map((comparison, i) => ({
+      title: titleOf(comparison),
+      table: [HEADINGS, ...comparison.metrics.map(rowOf)],
+      notes: leftOutOf(comparison).map((item) => `Left out: ${item}`),
+      metrics: comparison.metrics.map(({ metric, verdict }) => ({
+        name: metric,
+        better: kindOf(metric).better,
+        verdict,
+        functions: pairs[i]
+          .filter(({ before, after }) => metric in before && metric in after)
+          .map((pair) => ({
+            name: `${pair.file} ${pair.function}`,
+            before: pair.before[metric],
+            after: pair.after[metric],
+          })),
+      })),
+    })),
+  );
+}
+
+/** `pairs` holds the functions behind each comparison. */
+type Format = (comparisons: readonly Comparison[], pairs: readonly (readonly Pair[])[]) => string;
 
 export const FORMATS = {
   table: (comparisons) => comparisons.map(asTable).join('\n'),
   markdown: (comparisons) => comparisons.map(asMarkdown).join('\n'),
   csv: asCsv,
+  html: asHtml,
   json: (comparisons) => formatJson({ version: 1, comparisons }),
-} satisfies Record<string, (comparisons: readonly Comparison[]) => string>;
+} satisfies Record<string, Format>;

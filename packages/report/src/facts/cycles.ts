@@ -18,6 +18,7 @@ export interface CycleFacts {
   readonly cycles: number;
   /** No order of the region is shorter. */
   readonly lowerBound: number;
+  /** `resource` is the busiest. */
   readonly boundBy: 'critical-path' | 'resource' | 'issue-width';
   /** The longest chain of latencies. Each step has the earliest cycle at which it could issue. */
   readonly criticalPath: { readonly cycles: number; readonly steps: readonly (InstrRef & { cycle: number })[] };
@@ -88,7 +89,7 @@ export function cycleFacts(region: RegionSnapshot): CycleFacts {
   const bounds: [CycleFacts['boundBy'], number][] = [
     ['critical-path', criticalPath.cycles],
     ['issue-width', Math.ceil(microOps / graph.code.target.model.issueWidth)],
-    ['resource', Math.max(0, ...loads.map(({ bound }) => bound))],
+    ['resource', loads[0]?.bound ?? 0],
   ];
   const [boundBy, lowerBound] = bounds.reduce((highest, next) => (next[1] > highest[1] ? next : highest));
   const resources = loads.map(({ name, cycles }) => ({ name, cycles }));

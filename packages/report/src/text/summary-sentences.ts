@@ -43,9 +43,12 @@ export function peakSentence(peak: Peak): string {
 export const stallText = ({ cause, on }: Pick<StallCause, 'cause' | 'on'>): string =>
   cause === 'resource' ? `${on} busy` : `latency of ${on}`;
 
-const BOUNDS = { 'critical-path': 'the critical path', resource: 'a resource', 'issue-width': 'the issue width' };
-
 export function cycleSentences({ cycles, lowerBound, boundBy, criticalPath, resources, stalls }: CycleFacts): string[] {
+  const bounds = {
+    'critical-path': 'the critical path',
+    resource: resources[0]?.name,
+    'issue-width': 'the issue width',
+  };
   const gap = cycles === lowerBound ? 'That is' : `That is ${cycles - lowerBound} above`;
   const busiest = resources[0]
     ? ` The busiest resource is ${resources[0].name}, for ${count(resources[0].cycles, 'cycle')}.`
@@ -53,7 +56,7 @@ export function cycleSentences({ cycles, lowerBound, boundBy, criticalPath, reso
   const idle = stalls.reduce((sum, stall) => sum + stall.cycles, 0);
   const causes = stalls.map((stall) => `${stallText(stall)} (${stall.cycles})`);
   return [
-    `${gap} the lower bound of ${lowerBound}, which ${BOUNDS[boundBy]} sets.`,
+    `${gap} the lower bound of ${lowerBound}, which ${bounds[boundBy]} sets.`,
     `The critical path takes ${count(criticalPath.cycles, 'cycle')}.${busiest}`,
     idle > 0 ? `Stalls take ${idle}: ${someOf(causes, 3)}.` : 'Nothing stalls.',
   ];

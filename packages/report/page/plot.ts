@@ -1,0 +1,89 @@
+import { html, svg } from './dom.js';
+
+export interface Box {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+  readonly kind: string;
+}
+
+export interface Target {
+  readonly text: string;
+  select(): void;
+}
+
+export interface PlotSpec {
+  readonly label: string;
+  /** In the data's units. `y` grows downwards. */
+  readonly width: number;
+  readonly height: number;
+  readonly pixels: number;
+  readonly shapes: readonly SVGElement[];
+  /** Shown left of the plot. */
+  readonly labels: readonly (readonly [y: number, text: string])[];
+  readonly unit: string;
+  targetAt(x: number, y: number): Target | undefined;
+}
+
+export interface Plot {
+  readonly element: HTMLElement;
+  /** Outlines these boxes, and scrolls to the first. */
+  mark(boxes: readonly Omit<Box, 'kind'>[]): void;
+}
+
+const outline = ({ x, y, width, height }: Omit<Box, 'kind'>): string => `M${x} ${y}h${width}v${height}h${-width}z`;
+
+/** An element for each piece would be slow to build, and one path for them all slow to paint. */
+const PIECES_PER_PATH = 100;
+
+/** Joins pieces of path data into runs, each with the index of its first. */
+export const inRuns = (pieces: readonly string[]): [first: number, data: string][] =>
+  Array.from({ length: Math.ceil(pieces.length / PIECES_PER_PATH) }, (_, run) => {
+    const first = run * PIECES_PER_PATH;
+    return [first, pieces.slice(first, first + PIECES_PER_PATH).join('')];
+  });
+
+export function boxPaths(boxes: readonly Box[], extraClass: string): SVGElement[] {
+  return [...new Set(boxes.map(({ kind }) => kind))].flatMap((kind) =>
+    inRuns(boxes.filter((box) => box.kind === kind).map(outline)).map(([, d]) =>
+      svg('path', { d, class: `box ${kind} ${extraClass}` }),
+    ),
+  );
+}
+
+export const contains = (box: Box, x: number, y: number): boolean =>
+  x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
+
+function ticks(length: number, unit: string): HTMLElement[] {
+  const magnitude = 10 ** Math.floor(Math.log10(Math.max(1, length / 5)));
+  const step = [1, 2, 5, 10].map((n) => n * magnitude).find((n) => length / n <= 6) ?? magnitude;
+  const values = Array.from({ length: Math.ceil((length * 0.95) / step) }, (_, i) => i * step);
+  return values.map((x) => html('span', { style: `left:${(100 * x) / length}%` }, [x === 0 ? unit : String(x)]));
+}
+
+/** The drawing stretches to its box, so all text is outside it. */
+export function plot(spec: PlotSpec): Plot {
+  const { width, height, pixels } = spec;
+  const marks = svg('path', { class: 'mark' });
+  const viewBox = `0 0 ${width} ${height}`;
+  const attributes = { viewBox, preserveAspectRatio: 'none', height: pixels, role: 'img', 'aria-label': spec.label };
+  const drawing = svg('svg', attributes, [...spec.shapes, marks]);
+  const canvas = html('div', { class: 'canvas' }, [drawing, html('div', { class: 'ticks' }, ticks(width, spec.unit))]);
+  const scroller = html('div', { class: 'scroller' }, [canvas]);
+  const targetOf = ({ clientX, clientY }: MouseEvent): Target | undefined => {
+    const box = drawing.getBoundingClientRect();
+    return spec.targetAt(((clientX - box.left) / box.width) * width, ((clientY - box.top) / box.height) * height);
+  };
+  drawing.addEventListener('click', (event) => targetOf(event)?.select());
+  drawing.addEventListener('mousemove', (event) => canvas.setAttribute('title', targetOf(event)?.text ?? ''));
+  const labels = spec.labels.map(([y, text]) => html('span', { style: `top:${(y / height) * pixels}px` }, [text]));
+  return {
+    element: html('div', { class: 'plot' }, [html('div', { class: 'labels' }, labels), scroller]),
+    mark(boxes) {
+      marks.setAttribute('d', boxes.map(outline).join(''));
+      if (boxes.length > 0)
+        scroller.scrollLeft = (boxes[0].x / width) * scroller.scrollWidth - scroller.clientWidth / 2;
+    },
+  };
+}

@@ -1,0 +1,4 @@
+// For the other ms packages only: these may change in any release.
+
+export { comparisonPage, type PlottedComparison } from './html/comparison-page.js';
+export { formatOrder, formatPicks, listPicks } from './text/listings.js';
