@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync, statSync } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import type { Llvm, Phase } from '@ms/llvm';
 import { processorNames } from '@ms/machine-model';
 import { architectures, unknownFeatures } from '@ms/machine-model/internal';
@@ -26,13 +25,30 @@ export function targetOverrides({ mtriple, mcpu, mattr }: TargetFlags): Partial<
   return { triple: mtriple, cpu: mcpu, features: mattr };
 }
 
+async function readBytes(path: string): Promise<Buffer> {
+  const checkSize = (size: number): void => {
+    if (size > MAX_MIR_LENGTH) throw new Error(`it is over ${MAX_MIR_LENGTH / 2 ** 20} MiB; split it by function`);
+  };
+  const stats = path === '-' ? undefined : statSync(path);
+  if (stats?.isFile()) {
+    checkSize(stats.size);
+    return readFileSync(path);
+  }
+  // A pipe has no size, and may never end.
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stats ? createReadStream(path) : process.stdin) {
+    size += chunk.length;
+    checkSize(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 async function readText(path: string, file: string): Promise<string> {
   let bytes: Buffer;
   try {
-    if (path !== '-' && statSync(path).size > MAX_MIR_LENGTH) {
-      throw new Error(`it is over ${MAX_MIR_LENGTH / 2 ** 20} MiB; split it by function`);
-    }
-    bytes = path === '-' ? await buffer(process.stdin) : readFileSync(path);
+    bytes = await readBytes(path);
   } catch (error) {
     throw new InputError(`cannot read ${file}: ${causeOf(error)}`);
   }

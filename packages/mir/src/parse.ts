@@ -14,6 +14,21 @@ import { WordTable } from './text/words.js';
 /** The most characters that {@link parseMir} accepts: about half a million instructions with their IR. */
 export const MAX_MIR_LENGTH = 256 * 2 ** 20;
 
+/** Short instructions would fill the memory long before their text reached the other limit. */
+const MAX_LINES = 2_000_000;
+
+function refuseTooLarge(text: string, file: string): void {
+  const refuse = (limit: string): never => {
+    throw new MirError(`the file is over the limit of ${limit}: split it by function`, { file });
+  };
+  if (text.length > MAX_MIR_LENGTH) refuse(`${MAX_MIR_LENGTH / 2 ** 20} MiB`);
+  if (text.length <= MAX_LINES) return;
+  let lines = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+    if (++lines > MAX_LINES) refuse(`${MAX_LINES} lines`);
+  }
+}
+
 /** What the functions of one file share. */
 interface FileContext {
   readonly source: string;
@@ -28,9 +43,7 @@ interface FileContext {
  * @throws {MirError} for anything that is not MIR, with the line and the cause.
  */
 export function parseMir(text: string, { file = '<input>' }: { readonly file?: string } = {}): MirModule {
-  if (text.length > MAX_MIR_LENGTH) {
-    throw new MirError(`the file is over the limit of ${MAX_MIR_LENGTH / 2 ** 20} MiB: split it by function`, { file });
-  }
+  refuseTooLarge(text, file);
   refuseOtherFormats(text, file);
   const source = text.endsWith('\n') ? text : `${text}\n`;
   const words = new WordTable();

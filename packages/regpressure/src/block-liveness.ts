@@ -1,5 +1,16 @@
+import { MirError } from '@ms/mir';
 import type { Code, Lanes } from '@ms/targets';
 import { type References, RefFlag } from './references.js';
+
+/** Live sets grow as values times blocks, so a small file can ask for more memory than there is. */
+const MAX_LIVE_VALUES = 10_000_000;
+
+/** Refuses a function whose live sets, one for each block or region, hold `count` values in all, if that is too many. */
+export function checkLiveValues({ fn }: Code, count: number): void {
+  if (count <= MAX_LIVE_VALUES) return;
+  const cause = `summed over its blocks or regions, '${fn.name}' has over ${MAX_LIVE_VALUES} live values; split the function`;
+  throw new MirError(cause, fn);
+}
 
 /** A live set while it is being filled. */
 export interface GrowingSet {
@@ -34,6 +45,7 @@ export function solveBlocks(code: Code, refs: References): { liveIn: GrowingSet[
   const touchedBy = perBlock().fill(-1);
   const touched: number[] = [];
   const work: number[] = [];
+  let liveValues = 0;
 
   const touch = (block: number, reg: number): void => {
     if (touchedBy[block] === reg) return;
@@ -88,7 +100,13 @@ export function solveBlocks(code: Code, refs: References): { liveIn: GrowingSet[
       neededIn[block] = summaries.exposed[at];
     }
     const lacksValue = spreadNeeds(reg);
-    if (lacksValue) spreadValues(reg);
+    if (lacksValue) {
+      spreadValues(reg);
+      // A read that has no value the first time round must stay above the only definition, as if there were another.
+      if (refs.defCounts[reg] === 1 && isReadThenWritten(summaries, reg)) refs.defCounts[reg] = 2;
+    }
+    liveValues += touched.length;
+    checkLiveValues(code, liveValues);
     for (let i = 0; i < touched.length; i++) {
       const block = touched[i];
       add(liveIn[block], reg, lacksValue ? definedIn[block] : neededIn[block]);
@@ -96,6 +114,11 @@ export function solveBlocks(code: Code, refs: References): { liveIn: GrowingSet[
     }
   }
   return { liveIn, liveOut };
+}
+
+function isReadThenWritten({ latest, previous, exposed, defined }: Summaries, reg: number): boolean {
+  for (let at = latest[reg]; at >= 0; at = previous[at]) if (exposed[at] & defined[at]) return true;
+  return false;
 }
 
 function add(set: GrowingSet, reg: number, lanes: Lanes): void {

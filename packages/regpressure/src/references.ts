@@ -45,7 +45,7 @@ export interface References {
   readonly flags: number[];
   /** @internal By instruction. */
   readonly traits: Uint8Array;
-  /** By register: how many operands define it. */
+  /** By register: how many operands define it; at least 2 where a block reads it and then writes it. */
   readonly defCounts: Int32Array;
 }
 

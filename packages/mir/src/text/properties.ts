@@ -25,8 +25,8 @@ export function readProperties(document: FunctionDocument, file: string): Mappin
     fail("'body' must be a block of text: write 'body: |' and indent the blocks below it", 'body');
 
   for (const { id, class: regClass, 'preferred-register': preferred } of entriesOf(listed)) {
-    if (!Number.isInteger(id) || typeof regClass !== 'string') {
-      fail("each entry of 'registers' needs an 'id' and a 'class'", 'registers:');
+    if (!Number.isInteger(id) || (id as number) < 0 || typeof regClass !== 'string') {
+      fail("each entry of 'registers' needs an 'id', 0 or more, and a 'class'", 'registers:');
     }
     if (!registers.declare(id as number, regClass as string)) fail(`%${id} is listed twice: remove one`, `id: ${id}`);
     registers.mention(preferred, document.line);

@@ -11,6 +11,9 @@ import { timeline } from './timeline.js';
 /** How many times a loop is taken to run, for weighting. */
 const ASSUMED_TRIP_COUNT = 10;
 
+/** Deeper loops weigh no more, so that the sums stay finite. */
+const MAX_WEIGHTED_DEPTH = 100;
+
 /** What one region costs. Cycles are those of {@link timeline}. */
 export interface RegionMetrics {
   readonly index: number;
@@ -81,7 +84,7 @@ export function measure(
     }
   }
   const total = (key: 'cycles' | 'stalls', tripCount: number): number =>
-    regions.reduce((sum, region) => sum + region[key] * tripCount ** region.loopDepth, 0);
+    regions.reduce((sum, region) => sum + region[key] * tripCount ** Math.min(region.loopDepth, MAX_WEIGHTED_DEPTH), 0);
   return {
     name: fn.name,
     instructions: code.instrs.filter((instr) => !instr.isDebug).length,

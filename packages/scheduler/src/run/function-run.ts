@@ -201,7 +201,7 @@ export class FunctionRun implements Run {
     const { layout } = this;
     const home = layout.regionAt(layout.positionOf(instr)) as RegionState;
     this.mover ??= new Rematerializer(layout);
-    this.mover.homes.set(instr, home);
+    this.mover.setHome(instr, home);
     layout.move(instr, to);
     this.observer?.move?.(instr, home, layout.regionAt(layout.positionOf(instr)));
   }
@@ -209,14 +209,12 @@ export class FunctionRun implements Run {
   undoRematerialization(instr: Instr): void {
     const home = this.mover?.homes.get(instr);
     if (home === undefined) throw new Error(`${instr.opcode} (line ${instr.mir.line}) was not rematerialized`);
-    for (const moved of this.mover?.homes.keys() ?? []) {
-      if (instr.operands.some(({ virtualReg }, i) => i > 0 && virtualReg === moved.operands[0].virtualReg)) {
-        throw new Error(`${instr.opcode} (line ${instr.mir.line}) can't go back before line ${moved.mir.line} has`);
-      }
-    }
+    const input = this.mover?.movedInput(instr);
+    if (input)
+      throw new Error(`${instr.opcode} (line ${instr.mir.line}) can't go back before line ${input.mir.line} has`);
     const { layout } = this;
     const from = layout.regionAt(layout.positionOf(instr));
-    this.mover?.homes.delete(instr);
+    this.mover?.setHome(instr, undefined);
     layout.move(instr, { block: home.block, index: home.end });
     this.observer?.move?.(instr, from, home);
   }

@@ -1,4 +1,5 @@
 import { type GcnPressure, Liveness, type LiveSet, peakPressure } from '@ms/regpressure';
+import { checkLiveValues } from '@ms/regpressure/internal';
 import type { Block, Code, Instr } from '@ms/targets';
 import type { Region } from '../region.js';
 import { findRegions, type RegionState } from './regions.js';
@@ -16,6 +17,8 @@ export class Layout {
   private readonly regionsByBlock: RegionState[][];
   private readonly blockOf: Int32Array;
   private solved: Liveness | undefined = undefined;
+  /** The sum of the sizes of the regions' live sets. */
+  private liveValues = 0;
 
   constructor(readonly code: Code) {
     this.regions = findRegions(code);
@@ -64,9 +67,10 @@ export class Layout {
     to.block.instrs.splice(index, 0, instr);
     this.shiftRegions(to.block, index + 1, index, 1);
     this.blockOf[instr.id] = to.block.index;
-    for (const region of changed) if (region !== undefined) region.instrs = region.readInstrs();
+    for (const region of changed) region?.forgetInstrs();
     if (this.solved === undefined) return;
     this.solved = undefined;
+    this.liveValues = 0;
     for (const region of this.regions) region.liveOut = region.liveAfterBoundary = region.pressure = undefined;
   }
 
@@ -91,6 +95,8 @@ export class Layout {
     for (const region of this.regionsByBlock[block.index]) {
       region.liveAfterBoundary = walkUpTo(region.end + 1);
       region.liveOut = walkUpTo(region.end);
+      this.liveValues += region.liveOut.regs.length;
+      checkLiveValues(this.code, this.liveValues);
     }
     return wanted;
   }

@@ -1,10 +1,14 @@
+import { MirError } from '@ms/mir';
 import type { GcnPressure, LiveSet } from '@ms/regpressure';
 import type { Block, Code, Instr } from '@ms/targets';
 import type { Region } from '../region.js';
 
+/** Debug instructions don't count. */
+const MAX_REGION_SIZE = 250_000;
+
 /** A region with its place in its block, and what has been worked out about it. */
 export class RegionState implements Region {
-  instrs: readonly Instr[];
+  private listed: readonly Instr[] | undefined = undefined;
   wasScheduled = false;
   liveOut: LiveSet | undefined = undefined;
   liveAfterBoundary: LiveSet | undefined = undefined;
@@ -16,8 +20,11 @@ export class RegionState implements Region {
     readonly block: Block,
     public start: number,
     public end: number,
-  ) {
-    this.instrs = this.readInstrs();
+  ) {}
+
+  get instrs(): readonly Instr[] {
+    this.listed ??= this.block.instrs.slice(this.start, this.end).filter((instr) => !instr.isDebug);
+    return this.listed;
   }
 
   get boundary(): Instr | undefined {
@@ -37,12 +44,13 @@ export class RegionState implements Region {
       all[at++] = instr;
       if (followers !== undefined) for (const debug of followers.get(instr) ?? []) all[at++] = debug;
     }
-    this.instrs = instrs;
+    this.listed = instrs;
     this.pressure = undefined;
   }
 
-  readInstrs(): Instr[] {
-    return this.block.instrs.slice(this.start, this.end).filter((instr) => !instr.isDebug);
+  /** To be called when an instruction has entered or left. */
+  forgetInstrs(): void {
+    this.listed = undefined;
   }
 }
 
@@ -77,5 +85,8 @@ export function findRegions(code: Code): RegionState[] {
       isEmpty = true;
     }
   }
-  return regions;
+  const huge = regions.find(({ instrs }) => instrs.length > MAX_REGION_SIZE);
+  if (huge === undefined) return regions;
+  const cause = `this region has ${huge.instrs.length} instructions, over the limit of ${MAX_REGION_SIZE}; split its block`;
+  throw new MirError(cause, { file: code.fn.file, line: huge.instrs[0].mir.line });
 }

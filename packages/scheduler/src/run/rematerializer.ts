@@ -10,18 +10,20 @@ const SEVERAL = -2;
 export class Rematerializer {
   /** The region that each moved instruction came from. */
   readonly homes = new Map<Instr, RegionState>();
+  /** Those instructions, by the register that they define. */
+  private readonly moved = new Map<number, Instr>();
   /** By register: the id of the one instruction that mentions it as an input, -1 or SEVERAL. */
   private readonly users: Int32Array;
   private readonly references: References;
-  private readonly liveOuts: (block: Block) => Map<number, Lanes>;
+  private readonly lanesLeaving: (block: Block, virtualReg: number) => Lanes;
 
   constructor(private readonly layout: Layout) {
     const { code, liveness } = layout;
     this.references = liveness.references;
     // A move extends no value, so liveness from before any move errs only on the side of the moved results.
-    this.liveOuts = (block) => {
+    this.lanesLeaving = (block, virtualReg) => {
       const { regs, lanes } = liveness.liveOut(block);
-      return new Map(regs.map((reg, i) => [reg, lanes[i]]));
+      return lanes[regs.indexOf(virtualReg)] ?? 0;
     };
     this.users = new Int32Array(code.virtualRegs.length).fill(-1);
     for (const instr of code.instrs) {
@@ -55,6 +57,23 @@ export class Rematerializer {
     return this.hasInputsAt(instr, to) ? user : undefined;
   }
 
+  /** Notes that an instruction has left `home` or, without one, that it is back. */
+  setHome(instr: Instr, home: RegionState | undefined): void {
+    const result = instr.operands[0].virtualReg;
+    if (home === undefined) {
+      this.homes.delete(instr);
+      this.moved.delete(result);
+    } else {
+      this.homes.set(instr, home);
+      this.moved.set(result, instr);
+    }
+  }
+
+  /** Another instruction that has moved, and whose result `instr` reads. */
+  movedInput(instr: Instr): Instr | undefined {
+    return instr.operands.map(({ virtualReg }) => this.moved.get(virtualReg)).find((it) => it && it !== instr);
+  }
+
   private hasInputsAt(instr: Instr, to: Position): boolean {
     const { start, reg, read } = this.references;
     for (let ref = start[instr.id]; ref < start[instr.id + 1]; ref++) {
@@ -62,16 +81,12 @@ export class Rematerializer {
       if (read[ref] & ~this.liveLanes(reg[ref], to)) return false;
       if (this.isWrittenOnTheWay(reg[ref], instr, to)) return false;
     }
-    for (const moved of this.homes.keys()) {
-      const movedResult = moved.operands[0].virtualReg;
-      if (instr.operands.some((operand) => operand.virtualReg === movedResult)) return false;
-    }
-    return true;
+    return this.movedInput(instr) === undefined;
   }
 
   private liveLanes(virtualReg: number, { block, index }: Position): Lanes {
     const { start, reg, read, written } = this.references;
-    let lanes = this.liveOuts(block).get(virtualReg) ?? 0;
+    let lanes = this.lanesLeaving(block, virtualReg);
     for (let at = block.instrs.length - 1; at >= index; at--) {
       const { id } = block.instrs[at];
       for (let ref = start[id]; ref < start[id + 1]; ref++) {

@@ -62,6 +62,7 @@ export class InstrBinder {
     const facts = this.names.opcode(mir.opcode);
     if (facts === undefined) throw this.unknown(`opcode '${mir.opcode}'`, mir.line);
     const { desc } = facts;
+    if (desc.numDefs > 0 && !desc.isVariadic) this.checkResult(mir, facts);
     const asmInfo = facts.isInlineAsm ? this.asmInfo(mir) : 0;
     const instr: Writable<Instr> = {
       id,
@@ -119,6 +120,16 @@ export class InstrBinder {
       bundle.hasSideEffects ||= member.hasSideEffects;
       // LLVM looks for `nofpexcept` on the head of a bundle only.
       bundle.mayRaiseFpException ||= member.desc.mayRaiseFpException;
+    }
+  }
+
+  /** Only the operands that rules rely on. The others are not counted, as their number differs between LLVM versions. */
+  private checkResult({ opcode, operands, line }: MachineInstr, { isCopy }: OpcodeFacts): void {
+    if (operands.length === 0 || (operands[0].flags & RegFlag.def) === 0) {
+      throw this.error(`${opcode} has a result; write it as REGISTER = ${opcode} …`, line);
+    }
+    if (isCopy && (operands.length < 2 || operands[1].kind !== 'register' || operands[1].flags & RegFlag.def)) {
+      throw this.error('COPY takes one register to another; write it as REGISTER = COPY REGISTER', line);
     }
   }
 
