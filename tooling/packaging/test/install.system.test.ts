@@ -97,7 +97,7 @@ describe('the CLI', () => {
     expect(installedMs(folder, 'schedule', 'kernel.mir', '--strategy', './mine.ts')).toBe(expected);
     // A time limit puts the work on a worker thread.
     const record = installedMs(folder, 'batch', 'kernel.mir', '--strategy', './mine.ts', '--timeout', '300');
-    expect(JSON.parse(record).metrics.cycles).toBeGreaterThan(0);
+    expect(JSON.parse(record).metrics.weightedCycles).toBeGreaterThan(0);
     expect(installedMs(folder, 'compile', 'kernel.ll', '-o', '-')).toContain('s_endpgm');
   });
 });
