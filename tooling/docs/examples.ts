@@ -69,11 +69,16 @@ export function addSampleInputs(folder: string): void {
   }
 }
 
-/** Lets a folder use the workspace's packages and its `ms` as if they were installed. */
+/**
+ * Lets a folder use the workspace's packages and its `ms`. The packages are mapped and not linked, so that plug-ins get
+ * the CLI's bundled copy, and don't have every source transpiled for each command.
+ */
 export function linkWorkspace(folder: string): void {
+  const paths = { '@ms/*': [join(root, 'packages/*/src/index.ts')] };
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions: { paths } }));
+  writeFileSync(join(folder, 'vitest.config.js'), 'export default { resolve: { tsconfigPaths: true } };');
   const links = [
-    ...readdirSync(join(root, 'packages')).map((name) => [`packages/${name}`, `@ms/${name}`]),
     ...['vitest', 'fast-check'].map((name) => [`node_modules/${name}`, name]),
     ['apps/cli/bin/ms.js', '.bin/ms'],
   ];
@@ -89,8 +94,9 @@ function typeCheck(page: string, files: string[], folder: string): void {
     ...{ strict: true, noEmit: true, module: 'NodeNext', target: 'ES2023', allowImportingTsExtensions: true },
     ...{ types: ['node'], typeRoots: [join(root, 'node_modules/@types')] },
   };
-  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
-  run(`${page}: the type checker`, tool('tsc'), [], folder);
+  const base = existsSync(join(folder, 'tsconfig.json')) ? './tsconfig.json' : undefined;
+  writeFileSync(join(folder, 'check.json'), JSON.stringify({ extends: base, compilerOptions, files }));
+  run(`${page}: the type checker`, tool('tsc'), ['--project', 'check.json'], folder);
 }
 
 function checkShown(where: string, shown: readonly string[], output: string): void {
