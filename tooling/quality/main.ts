@@ -16,6 +16,7 @@ const list = (text: string): string[] => text.split(',').filter(Boolean);
 const options = new Command('quality')
   .option('--corpus <folder>', 'one kernel of LLVM IR in each file', join(cacheDirectory(), 'corpus'))
   .option('-k, --kernels <regexp>', 'only the kernels whose names match', '')
+  .option('--every <n>', 'only every nth kernel, by name', Number, 1)
   .option('-c, --cpus <list>', 'processors on which to measure every kernel', list, ['gfx90a', 'gfx1100'])
   .option('--spill-cpus <list>', 'processors on which to measure only the kernels that spill', list, ['gfx900'])
   .option('--program <folder>', 'the built @ms/cli', fileURLToPath(new URL('../../apps/cli', import.meta.url)))
@@ -27,7 +28,10 @@ const options = new Command('quality')
 const llvm = await findLlvm();
 const program = new Program(options.program, Math.max(1, Math.floor(availableParallelism() / options.jobs)));
 const limit = pLimit(options.jobs);
-const files = readdirSync(options.corpus).filter((name) => name.endsWith('.ll') && name.match(options.kernels));
+const files = readdirSync(options.corpus)
+  .filter((name) => name.endsWith('.ll') && name.match(options.kernels))
+  .sort()
+  .filter((_, i) => i % options.every === 0);
 const results: Record<string, KernelResult[]> = {};
 const rows = [HEADING];
 const notes: string[] = [];

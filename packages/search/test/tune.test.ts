@@ -91,7 +91,7 @@ test('counts and drops a candidate that fails, even at the last', async () => {
     return { cycles: { 'gcn-max-ilp': 100, 'gcn-max-memory-clause': 800 }[llvm] ?? 1000 };
   };
   const { failures, product } = await tune(mock(answer).compile, { goal: 'latency' });
-  expect(failures).toEqual(['bad machine code', 'crashed']);
+  expect(failures).toEqual(['bad machine code', 'gcn-iterative-ilp: crashed']);
   expect(product.get('f').cycles).toBe(800);
 });
 

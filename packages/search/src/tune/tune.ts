@@ -131,7 +131,8 @@ class Tuner<Product> {
       this.builds.push(build);
     } catch (error) {
       if (signal?.aborted) return undefined;
-      this.failures.push((error as Error).message);
+      const [recipe] = plan.values();
+      this.failures.push(`${'llvm' in recipe ? recipe.llvm : 'search'}: ${(error as Error).message}`);
     }
     this.candidates++;
     for (const [name, outcome] of build?.functions ?? []) {
