@@ -2,6 +2,4 @@ export { regionDot } from './dot.js';
 export { explainInstructions, type InstructionQuery, type InstructionReasons } from './facts/reasons.js';
 export { type RegionSummary, type Summary, summarize } from './facts/summary.js';
 export { reportPage } from './html/report-page.js';
-export { formatInstruction } from './text/instruction.js';
-export { type FinalFigures, formatSummary, type SummaryOptions, type Topic } from './text/summary.js';
 export { type RecordOptions, recordSchedule, type Trace } from './trace/record.js';

@@ -1,4 +1,6 @@
 // For the other ms packages only: these may change in any release.
 
 export { comparisonPage, type PlottedComparison } from './html/comparison-page.js';
+export { formatInstruction } from './text/instruction.js';
 export { formatOrder, formatPicks, listPicks } from './text/listings.js';
+export { type FinalFigures, formatSummary, type Topic } from './text/summary.js';

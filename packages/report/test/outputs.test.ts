@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { assetsPath, assetsSource } from '../page/build.mjs';
-import { formatSummary, regionDot, reportPage, summarize } from '../src/index.js';
+import { regionDot, reportPage, summarize } from '../src/index.js';
+import { formatSummary } from '../src/internal.js';
 import { LOAD_AND_ADD, traced } from './small.js';
 
 const dataOf = (page) => JSON.parse(/id="data">(.*?)<\/script>/s.exec(page)[1]);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { explainInstructions, formatInstruction, formatSummary, summarize } from '../src/index.js';
+import { explainInstructions, reportPage, summarize } from '../src/index.js';
+import { formatInstruction, formatSummary } from '../src/internal.js';
 import { LOAD_AND_ADD, SLOWEST_FIRST, traced } from './small.js';
 
 const reasonsAt = (trace, line) => explainInstructions(trace, { line })[0];
@@ -101,6 +102,15 @@ describe('the limiter', () => {
     expect(formatSummary(summary)).toMatch(/VGPRs limit occupancy.*\n +For another wave, shed 2 VGPRs\./);
   });
 
+  test('comes with a warning where the registers run out', async () => {
+    // A workgroup of 1024 puts 4 waves on each SIMD, which leaves each 64 VGPRs.
+    const body = ['%3:vreg_1024 = IMPLICIT_DEF', ...WIDE.with(3, `${WIDE[3]}, implicit %3`)];
+    expect(formatSummary(summarize(await traced(body)))).toContain(
+      'may use only 64 vector registers, so expect spills',
+    );
+    expect(formatSummary(summarize(await traced(WIDE)))).not.toContain('spills');
+  });
+
   test('is LDS when one workgroup takes more than half of it', async () => {
     const text = formatSummary(summarize(await traced(WIDE, { info: '{ ldsSize: 40000 }' })));
     // One workgroup of 1024 is 16 waves, 4 on each SIMD. Two fit at 32768 bytes.
@@ -137,4 +147,18 @@ describe('the cycles', () => {
     expect(region.resources[0]).toEqual({ name: 'HWXDL', cycles: 24 });
     expect(region.stalls[0]).toMatchObject({ cause: 'resource', on: 'HWXDL', cycles: 14 });
   });
+});
+
+test('a rematerialized instruction says which stage moved it, and may leave a region empty', async () => {
+  const sink = { name: 'sink', start: (run) => void run.rematerialize(run.code.instrs[0]) };
+  const body = [
+    '%0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec',
+    'SCHED_BARRIER 0',
+    'GLOBAL_STORE_DWORD $vgpr0_vgpr1, %0, 0, 0, implicit $exec',
+    'S_ENDPGM 0',
+  ];
+  const trace = await traced(body, { strategy: { ...SLOWEST_FIRST, stages: [sink] } });
+  expect(formatInstruction(reasonsAt(trace, 6))).toContain('Stage sink moved it from region 1 to its reader.');
+  expect(formatSummary(summarize(trace), { topics: ['stages', 'cycles'] })).toContain('left region 1 for 0');
+  expect(reportPage([trace], 'f.mir')).toContain('Stage sink moved it');
 });

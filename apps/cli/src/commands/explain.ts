@@ -1,16 +1,6 @@
 import type { MachineFunction } from '@ms/mir';
-import {
-  explainInstructions,
-  formatInstruction,
-  formatSummary,
-  type InstructionQuery,
-  regionDot,
-  type Summary,
-  summarize,
-  type Topic,
-  type Trace,
-} from '@ms/report';
-import { formatOrder, formatPicks, listPicks } from '@ms/report/internal';
+import { explainInstructions, type InstructionQuery, regionDot, type Summary, summarize, type Trace } from '@ms/report';
+import { formatInstruction, formatOrder, formatPicks, formatSummary, listPicks, type Topic } from '@ms/report/internal';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError, UsageError } from '../errors.js';
 import { finalFigures } from '../explain/final-figures.js';

@@ -1,4 +1,4 @@
-import type { FinalFigures } from '@ms/report';
+import type { FinalFigures } from '@ms/report/internal';
 import { causeOf, warn } from '../errors.js';
 import { installedLlvm, isIr, targetOverrides } from '../input.js';
 import type { SchedulingFlags } from '../options.js';

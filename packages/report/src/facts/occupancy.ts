@@ -51,6 +51,9 @@ export interface OccupancyFacts extends Occupancy {
   readonly sgprs: number;
   readonly ldsBytes: number;
   readonly workgroupSize: number;
+  /** The most that the function may use, AGPRs included. Beyond them, values spill. */
+  readonly maxVgprs: number;
+  readonly maxSgprs: number;
   /** Absent after allocation. */
   readonly peak?: Peak;
 }
@@ -150,7 +153,8 @@ export function occupancyFacts(trace: Trace): OccupancyFacts | undefined {
   const { code } = trace;
   const { gcn } = code;
   if (gcn === undefined) return undefined;
-  const fixed = { ldsBytes: gcn.ldsBytes, workgroupSize: gcn.workgroupSizes[1] };
+  const { ldsBytes, maxVgprs, maxSgprs } = gcn;
+  const fixed = { ldsBytes, maxVgprs, maxSgprs, workgroupSize: gcn.workgroupSizes[1] };
   if (trace.phase === 'post-ra') {
     const { vgprs, agprs, sgprs } = measure(code.fn, code.target, { phase: 'post-ra', aliasAnalysis: false }).pressure;
     const found = occupancy({ ...gcn, vgprs, agprs, sgprs });

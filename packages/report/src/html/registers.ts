@@ -13,7 +13,7 @@ export interface Files {
 function occupancySteps(most: number, wavesWith: (registers: number) => number): RegisterFile['steps'] {
   const steps: [number, string][] = [];
   for (let n = 1; n < most; n++) if (wavesWith(n + 1) < wavesWith(n)) steps.push([n, count(wavesWith(n), 'wave')]);
-  return [...steps, [most, 'then spills']];
+  return [...steps, [most, 'limit']];
 }
 
 function gcnFiles({ subtarget, maxVgprs, maxSgprs, dynamicVgprBlockSize }: GcnFunction): RegisterFile[] {
@@ -37,7 +37,7 @@ export function registerFiles(code: Code): Files {
   return {
     files: sets.map((set) => ({
       name: code.target.registers.pressureSets[set].name,
-      steps: [[code.pressureLimit(set), 'then spills']],
+      steps: [[code.pressureLimit(set), 'limit']],
     })),
     fileOf: widest.map((set) => (set === undefined ? -1 : sets.indexOf(set))),
   };

@@ -18,6 +18,16 @@ function limiterSentence(facts: OccupancyFacts): string {
   return `${limiter === 'vgprs' ? 'VGPRs' : 'SGPRs'} limit occupancy. All else would allow ${Math.min(...others)}.`;
 }
 
+function spillSentences({ peak, vgprs, sgprs, maxVgprs, maxSgprs }: OccupancyFacts): string[] {
+  if (peak === undefined) return [];
+  const vectors = peak.file === 'vgprs' ? peak.registers : vgprs;
+  const passed = [
+    ...(vectors > maxVgprs ? [count(maxVgprs, 'vector register')] : []),
+    ...(sgprs > maxSgprs ? [count(maxSgprs, 'SGPR')] : []),
+  ];
+  return passed.length > 0 ? [`The function may use only ${passed.join(' and ')}, so expect spills.`] : [];
+}
+
 /** The limiter, the registers, and the price of the next wave. */
 export function occupancySentences(facts: OccupancyFacts): string[] {
   const { vgprs, agprs, sgprs, nextWave, peak } = facts;
@@ -31,6 +41,7 @@ export function occupancySentences(facts: OccupancyFacts): string[] {
     limiterSentence(facts),
     ...(toShed.length > 0 ? [`For another wave, shed ${toShed.join(' and ')}.`] : []),
     peak ? `Live at most: ${used}.` : `In use: ${used}.`,
+    ...spillSentences(facts),
   ];
 }
 

@@ -87,8 +87,13 @@ export class PickLog {
     const rivals: number[] = [];
     let across: Duel | undefined;
     let rivalCount = 0;
+    const waiting = new Set(pending);
+    waiting.delete(node);
     for (const duel of duels) {
+      // Some strategies let pending nodes compete. One that ties has lost only because it would have to wait.
+      if (duel.heuristic === undefined && waiting.has(duel.loser)) continue;
       if (duel.zone === zone) {
+        waiting.delete(duel.loser);
         if (rivalCount++ < RIVALS_KEPT) rivals.push(this.refs[duel.loser].line);
         if (duel.winner === node && !wins.has(duel.heuristic)) wins.set(duel.heuristic, duel);
       } else if (duel.zone !== 'across') continue;
@@ -105,7 +110,7 @@ export class PickLog {
       cycle,
       rivalCount,
       rivals,
-      pendingCount: pending.filter((other) => other !== node).length,
+      pendingCount: waiting.size,
       wins: [...closestFirst, ...(across ? [across] : [])].map((duel) => this.verdict(duel)),
       overtook: this.overtaken(placement),
       passedOver,
