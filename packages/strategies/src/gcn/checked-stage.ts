@@ -4,7 +4,15 @@ import { comparePressure } from '@ms/regpressure/internal';
 import type { Attempt, GcnLimits, Region, Run, StageHooks } from '@ms/scheduler';
 import type { GcnFunction } from '@ms/targets';
 import { hintsOnly } from './mutations.js';
-import { acceptableWaves, gcnOf, limitsFor, progressOf, targetWaves, workgroupWaves } from './progress.js';
+import {
+  acceptableWaves,
+  gcnOf,
+  limitsFor,
+  progressOf,
+  targetWaves,
+  wavesInWords,
+  workgroupWaves,
+} from './progress.js';
 
 /** An attempt that went past the limits for its target occupancy. */
 export interface PressureCheck {
@@ -92,7 +100,7 @@ function checkPressure(run: Run, attempt: Attempt, before: GcnPressure, after: G
     hasExcessPressure,
     losesWaves:
       wavesAfter < progress.minOccupancy
-        ? `it allows ${wavesAfter} waves, and the function keeps ${progress.minOccupancy}`
+        ? `it allows ${wavesInWords(wavesAfter)}, and the function keeps ${progress.minOccupancy}`
         : takesMoreBlocks(gcn, before, after),
     maySpill: maySpill ? 'the region spills, and it does not lower the pressure' : undefined,
   };

@@ -19,6 +19,10 @@ export interface GcnProgress {
   readonly excessPressure: Set<number>;
 }
 
+export function wavesInWords(waves: number): string {
+  return waves === 1 ? '1 wave' : `${waves} waves`;
+}
+
 export function gcnOf({ code, strategy }: Run): GcnFunction {
   if (code.gcn === undefined)
     throw new Error(`${strategy.name} is for GCN processors, and ${code.target.cpu} is not one`);

@@ -2,7 +2,7 @@ import type { GcnPressure, LiveSet } from '@ms/regpressure';
 import type { Region, Run, Stage } from '@ms/scheduler';
 import type { GcnFunction, Instr, Lanes, VirtualReg } from '@ms/targets';
 import { gcnStageHooks } from './checked-stage.js';
-import { gcnOf, progressOf, raiseOccupancy } from './progress.js';
+import { gcnOf, progressOf, raiseOccupancy, wavesInWords } from './progress.js';
 
 /** The most registers that a region may use. */
 class Budget {
@@ -156,7 +156,7 @@ export const rematerializationStage: Stage = {
       revertRule: ({ losesWaves, maySpill, wavesAfter }) =>
         losesWaves ??
         maySpill ??
-        (wavesAfter < (goal ?? 0) ? `it allows ${wavesAfter} waves, and the goal is ${goal}` : undefined),
+        (wavesAfter < (goal ?? 0) ? `it allows ${wavesInWords(wavesAfter)}, and the goal is ${goal}` : undefined),
       finish() {
         if (Math.max(achieved, progress.minOccupancy) >= (goal ?? 0)) return;
         for (const { instr } of moves) run.undoRematerialization(instr);

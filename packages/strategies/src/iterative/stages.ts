@@ -1,6 +1,6 @@
 import type { Mutation, Region, Run, Stage } from '@ms/scheduler';
 import type { Instr } from '@ms/targets';
-import { acceptableWaves, gcnOf, limitsFor } from '../gcn/progress.js';
+import { acceptableWaves, gcnOf, limitsFor, wavesInWords } from '../gcn/progress.js';
 import { minRegOrder } from './min-reg-order.js';
 import { mutationsInTurn, type RankedRegion, rankRegions } from './ranked-regions.js';
 
@@ -18,7 +18,7 @@ function rankedStage(name: string, visit: (run: Run, regions: RankedRegion[], wa
 }
 
 function belowTarget(waves: number, target: number): string {
-  return `it allows ${waves} waves, below the target of ${target}`;
+  return `it allows ${wavesInWords(waves)}, below the target of ${target}`;
 }
 
 /** Orders every region, and keeps the result, better or not. */
