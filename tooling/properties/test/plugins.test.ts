@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +8,7 @@ import { gcnMaxOccupancy, strategyNames } from '@ms/strategies';
 import { loadTarget } from '@ms/targets';
 import { assertLaws } from '@ms/testing';
 import { afterAll, describe, expect, test } from 'vitest';
-import { blocksOf, linkWorkspace } from '../../docs/examples.js';
+import { blocksOf } from '../../docs/examples.js';
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const read = (path) => readFileSync(fromRoot(path), 'utf8');
@@ -17,7 +17,7 @@ const manual = read('docs/strategies.md');
 
 // The examples import our packages by name, as they would where those are installed.
 const folder = mkdtempSync(join(tmpdir(), 'ms-plugins-'));
-linkWorkspace(folder);
+symlinkSync(fromRoot('tooling/node_modules'), join(folder, 'node_modules'));
 cpSync(fromRoot('examples/plugins'), folder, { recursive: true });
 cpSync(fromRoot('examples/strategy-template/src/index.ts'), join(folder, 'template.ts'));
 afterAll(() => rmSync(folder, { recursive: true }));
