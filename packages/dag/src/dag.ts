@@ -1,16 +1,44 @@
 import { type Edge, EdgeKind, type SUnit } from './edge.js';
 import { TopologicalOrder } from './topological-order.js';
 
-// An edge is five consecutive integers. The tag holds its label above its kind.
-const FIELDS = 5;
-const FROM = 0;
-const TO = 1;
-const LATENCY = 2;
-const TAG = 3;
-/** The edge added before this one out of the same node, or -1. */
-const SIBLING = 4;
+/** The integers of one edge. A link holds an edge plus one, so that 0 ends a list. */
+enum EdgeField {
+  from,
+  to,
+  latency,
+  /** Its label above its kind. */
+  tag,
+  nextPred,
+  nextSucc,
+  size,
+}
+
+/** The integers of one node. */
+enum NodeField {
+  firstPred,
+  lastPred,
+  predCount,
+  firstSucc,
+  lastSucc,
+  succCount,
+  depth,
+  height,
+  /** Equals `linkMark` if an edge joins `linkSource` to the node, so that most edges need no search for a twin. */
+  linkMark,
+  size,
+}
+
+/** Where the fields of one of a node's two lists start. */
+type Side = NodeField.firstPred | NodeField.firstSucc;
+
+const LAST = 1;
+const COUNT = 2;
 const KIND_BITS = 3;
 const KIND_MASK = 7;
+
+function linkOf(side: Side): EdgeField {
+  return side === NodeField.firstPred ? EdgeField.nextPred : EdgeField.nextSucc;
+}
 
 /**
  * A dependence graph over a fixed list of items. It never holds a cycle. Each node lists its edges in the order of
@@ -19,18 +47,14 @@ const KIND_MASK = 7;
 export class Dag<Item> {
   /** The number of nodes. */
   readonly size: number;
-  private fields: Int32Array;
+  private edges: Int32Array;
+  private readonly nodes: Int32Array;
   private nextEdge = 0;
-  /** Absent until asked for: a builder adds millions of edges without looking, and then each list is made at its size. */
-  private lists: { readonly preds: Edge[][]; readonly succs: Edge[][] } | undefined = undefined;
-  /** By node: the latest edge out of it, or -1. With the siblings, it stands in for the lists until they exist. */
-  private readonly latestOut: Int32Array;
+  /** The arrays that `preds` and `succs` have given out, by the place of the list in `nodes`. */
+  private arrays: Map<number, Edge[]> | undefined = undefined;
   /** Absent until a search needs it, or an edge goes against index order. */
   private order: TopologicalOrder | undefined = undefined;
-  private depths: Int32Array | undefined = undefined;
-  private heights: Int32Array | undefined = undefined;
-  /** `linkMarks[to] === linkMark` says that an edge joins `linkSource` to `to`, so most edges need no search for a twin. */
-  private readonly linkMarks: Int32Array;
+  private hasPaths = false;
   private linkMark = 0;
   private linkSource: SUnit = -1;
   private readonly weak: Edge[] = [];
@@ -38,9 +62,8 @@ export class Dag<Item> {
 
   constructor(readonly items: readonly Item[]) {
     this.size = items.length;
-    this.fields = new Int32Array((this.size * 4 + 1) * FIELDS);
-    this.linkMarks = new Int32Array(this.size);
-    this.latestOut = new Int32Array(this.size).fill(-1);
+    this.edges = new Int32Array((this.size * 3 + 1) * EdgeField.size);
+    this.nodes = new Int32Array(this.size * NodeField.size);
   }
 
   /** How many edges were ever added. A removed edge keeps its id and can still be read. */
@@ -55,34 +78,59 @@ export class Dag<Item> {
 
   /** The edges into a node: a live list, so copy it before adding or removing edges while iterating. */
   preds(node: SUnit): readonly Edge[] {
-    return (this.lists ?? this.makeLists()).preds[node];
+    return this.arrayOf(node, NodeField.firstPred);
   }
 
   /** The edges out of a node; a live list, like `preds`. */
   succs(node: SUnit): readonly Edge[] {
-    return (this.lists ?? this.makeLists()).succs[node];
+    return this.arrayOf(node, NodeField.firstSucc);
+  }
+
+  /** The first of `preds`, or -1. With `nextPred`, it walks them without making an array. */
+  firstPred(node: SUnit): Edge {
+    return this.nodes[node * NodeField.size + NodeField.firstPred] - 1;
+  }
+
+  nextPred(edge: Edge): Edge {
+    return this.edges[edge * EdgeField.size + EdgeField.nextPred] - 1;
+  }
+
+  firstSucc(node: SUnit): Edge {
+    return this.nodes[node * NodeField.size + NodeField.firstSucc] - 1;
+  }
+
+  nextSucc(edge: Edge): Edge {
+    return this.edges[edge * EdgeField.size + EdgeField.nextSucc] - 1;
+  }
+
+  predCount(node: SUnit): number {
+    return this.nodes[node * NodeField.size + NodeField.predCount];
+  }
+
+  succCount(node: SUnit): number {
+    return this.nodes[node * NodeField.size + NodeField.succCount];
   }
 
   from(edge: Edge): SUnit {
-    return this.fields[edge * FIELDS + FROM];
+    return this.edges[edge * EdgeField.size + EdgeField.from];
   }
 
   to(edge: Edge): SUnit {
-    return this.fields[edge * FIELDS + TO];
+    return this.edges[edge * EdgeField.size + EdgeField.to];
   }
 
   /** In cycles. */
   latency(edge: Edge): number {
-    return this.fields[edge * FIELDS + LATENCY];
+    return this.edges[edge * EdgeField.size + EdgeField.latency];
   }
 
   kind(edge: Edge): EdgeKind {
-    return (this.fields[edge * FIELDS + TAG] & KIND_MASK) as EdgeKind;
+    return this.edges[edge * EdgeField.size + EdgeField.tag] & KIND_MASK;
   }
 
   /** The integer given with the edge, such as a register; 0 by default. */
   label(edge: Edge): number {
-    return this.fields[edge * FIELDS + TAG] >> KIND_BITS;
+    return this.edges[edge * EdgeField.size + EdgeField.tag] >> KIND_BITS;
   }
 
   /** Whether a schedule may break the edge. */
@@ -110,45 +158,43 @@ export class Dag<Item> {
   }
 
   removeEdge(edge: Edge): void {
-    const preds = this.preds(this.to(edge)) as Edge[];
-    const succs = this.succs(this.from(edge)) as Edge[];
-    const index = preds.indexOf(edge);
-    if (index < 0) return;
-    preds.splice(index, 1);
-    succs.splice(succs.indexOf(edge), 1);
+    if (!this.unlink(this.to(edge), NodeField.firstPred, edge)) return;
+    this.unlink(this.from(edge), NodeField.firstSucc, edge);
     if (this.isWeak(edge)) this.weak.splice(this.weak.indexOf(edge), 1);
     this.linkSource = -1;
-    this.depths = this.heights = undefined;
+    this.hasPaths = false;
   }
 
   setLatency(edge: Edge, latency: number): void {
-    this.fields[edge * FIELDS + LATENCY] = latency;
-    this.depths = this.heights = undefined;
+    this.edges[edge * EdgeField.size + EdgeField.latency] = latency;
+    this.hasPaths = false;
   }
 
   /** Exchanges an edge with the first of those into the same node. */
   swapToFront(edge: Edge): void {
-    const preds = this.preds(this.to(edge)) as Edge[];
-    const index = preds.indexOf(edge);
-    if (index <= 0) return;
-    preds[index] = preds[0];
-    preds[0] = edge;
+    const { edges, nodes } = this;
+    const list = this.to(edge) * NodeField.size + NodeField.firstPred;
+    const first = nodes[list] - 1;
+    let before = first;
+    if (first === edge) return;
+    while (before >= 0 && this.nextPred(before) !== edge) before = this.nextPred(before);
+    if (before < 0) return;
+    const second = before === first ? first : this.nextPred(first);
+    edges[first * EdgeField.size + EdgeField.nextPred] = this.nextPred(edge) + 1;
+    edges[edge * EdgeField.size + EdgeField.nextPred] = second + 1;
+    if (before !== first) edges[before * EdgeField.size + EdgeField.nextPred] = first + 1;
+    nodes[list] = edge + 1;
+    if (nodes[list + LAST] === edge + 1) nodes[list + LAST] = first + 1;
+    const array = this.arrays?.get(list);
+    if (array === undefined) return;
+    array[array.indexOf(edge)] = first;
+    array[0] = edge;
   }
 
   /** Whether an edge of any kind leads directly from one node to the other. */
   hasEdge(from: SUnit, to: SUnit): boolean {
-    if (this.linkSource !== from) {
-      this.linkSource = from;
-      const mark = ++this.linkMark;
-      if (this.lists === undefined) {
-        for (let edge = this.latestOut[from]; edge >= 0; edge = this.sibling(edge))
-          this.linkMarks[this.to(edge)] = mark;
-      } else {
-        const succs = this.lists.succs[from];
-        for (let i = 0; i < succs.length; i++) this.linkMarks[this.to(succs[i])] = mark;
-      }
-    }
-    return this.linkMarks[to] === this.linkMark;
+    if (this.linkSource !== from) this.markSuccessors(from);
+    return this.nodes[to * NodeField.size + NodeField.linkMark] === this.linkMark;
   }
 
   /** Whether a path of one or more edges, weak ones included, leads from one node to the other. */
@@ -163,63 +209,72 @@ export class Dag<Item> {
 
   /** The longest sum of latencies on a path into the node. */
   depth(node: SUnit): number {
-    this.depths ??= this.longestPaths(true);
-    return this.depths[node];
+    if (!this.hasPaths) this.findLongestPaths();
+    return this.nodes[node * NodeField.size + NodeField.depth];
   }
 
   /** The longest sum of latencies on a path out of the node. */
   height(node: SUnit): number {
-    this.heights ??= this.longestPaths(false);
-    return this.heights[node];
+    if (!this.hasPaths) this.findLongestPaths();
+    return this.nodes[node * NodeField.size + NodeField.height];
   }
 
-  /** A graph with the same items, and the same edges under the same ids, that can change on its own. */
-  copy(): Dag<Item> {
-    const copy = new Dag(this.items);
-    copy.fields = new Int32Array(this.fields.length);
-    copy.fields.set(this.fields.subarray(0, this.nextEdge * FIELDS));
-    copy.nextEdge = this.nextEdge;
-    copy.latestOut.set(this.latestOut);
-    const copied = (lists: Edge[][]): Edge[][] => lists.map((edges) => edges.slice());
-    copy.lists = this.lists && { preds: copied(this.lists.preds), succs: copied(this.lists.succs) };
-    copy.order = this.order?.copyFor(copy);
-    for (const edge of this.weak) copy.weak.push(edge);
-    for (const origin of this.origins) copy.origins.push(origin);
-    return copy;
-  }
-
-  /** Runs `change`, and records `name` as the origin of the edges that it adds. */
-  attribute(name: string, change: () => void): void {
-    const first = this.nextEdge;
-    change();
+  /** Records `name` as the origin of the edges from `first` on, which is an earlier `edgeCount`. */
+  attribute(name: string, first: Edge): void {
     if (this.nextEdge > first) this.origins.push({ name, first, end: this.nextEdge });
   }
 
-  /** The name under which `attribute` added the edge, if it did. */
+  /** The name that `attribute` gave the edge, if any. */
   origin(edge: Edge): string | undefined {
     return this.origins.find(({ first, end }) => first <= edge && edge < end)?.name;
   }
 
-  private sibling(edge: Edge): Edge {
-    return this.fields[edge * FIELDS + SIBLING];
-  }
-
-  private makeLists(): { preds: Edge[][]; succs: Edge[][] } {
-    this.lists = { preds: this.listsBy(TO), succs: this.listsBy(FROM) };
-    return this.lists;
-  }
-
-  private listsBy(end: typeof FROM | typeof TO): Edge[][] {
-    const { fields, size, nextEdge } = this;
-    const counts = new Int32Array(size);
-    for (let edge = 0; edge < nextEdge; edge++) counts[fields[edge * FIELDS + end]]++;
-    const lists: Edge[][] = [];
-    for (let node = 0; node < size; node++) lists.push(new Array<Edge>(counts[node]));
-    for (let edge = nextEdge - 1; edge >= 0; edge--) {
-      const node = fields[edge * FIELDS + end];
-      lists[node][--counts[node]] = edge;
+  private arrayOf(node: SUnit, side: Side): Edge[] {
+    const list = node * NodeField.size + side;
+    this.arrays ??= new Map();
+    let array = this.arrays.get(list);
+    if (array === undefined) {
+      array = [];
+      const link = linkOf(side);
+      for (let edge = this.nodes[list] - 1; edge >= 0; edge = this.edges[edge * EdgeField.size + link] - 1) {
+        array.push(edge);
+      }
+      this.arrays.set(list, array);
     }
-    return lists;
+    return array;
+  }
+
+  private append(node: SUnit, side: Side, edge: Edge): void {
+    const { nodes } = this;
+    const list = node * NodeField.size + side;
+    if (nodes[list + COUNT]++ === 0) nodes[list] = edge + 1;
+    else this.edges[(nodes[list + LAST] - 1) * EdgeField.size + linkOf(side)] = edge + 1;
+    nodes[list + LAST] = edge + 1;
+    this.arrays?.get(list)?.push(edge);
+  }
+
+  /** Returns whether the edge was in the list. */
+  private unlink(node: SUnit, side: Side, edge: Edge): boolean {
+    const { nodes, edges } = this;
+    const list = node * NodeField.size + side;
+    const array = this.arrayOf(node, side);
+    const index = array.indexOf(edge);
+    if (index < 0) return false;
+    const next = edges[edge * EdgeField.size + linkOf(side)];
+    if (index === 0) nodes[list] = next;
+    else edges[array[index - 1] * EdgeField.size + linkOf(side)] = next;
+    array.splice(index, 1);
+    nodes[list + LAST] = (array.at(-1) ?? -1) + 1;
+    nodes[list + COUNT]--;
+    return true;
+  }
+
+  private markSuccessors(from: SUnit): void {
+    this.linkSource = from;
+    this.linkMark++;
+    for (let edge = this.firstSucc(from); edge >= 0; edge = this.nextSucc(edge)) {
+      this.nodes[this.to(edge) * NodeField.size + NodeField.linkMark] = this.linkMark;
+    }
   }
 
   private topological(): TopologicalOrder {
@@ -236,15 +291,13 @@ export class Dag<Item> {
 
   /** The edge with these ends and this tag, or -1. */
   private find(from: SUnit, to: SUnit, tag: number): Edge {
-    const isSame = (edge: Edge): boolean =>
-      this.to(edge) === to && this.from(edge) === from && this.fields[edge * FIELDS + TAG] === tag;
-    if (this.lists !== undefined) {
-      const preds = this.lists.preds[to];
-      const succs = this.lists.succs[from];
-      return (preds.length < succs.length ? preds : succs).findLast(isSame) ?? -1;
+    const { edges } = this;
+    const isByPreds = this.predCount(to) < this.succCount(from);
+    let edge = isByPreds ? this.firstPred(to) : this.firstSucc(from);
+    for (; edge >= 0; edge = isByPreds ? this.nextPred(edge) : this.nextSucc(edge)) {
+      if (this.to(edge) === to && this.from(edge) === from && edges[edge * EdgeField.size + EdgeField.tag] === tag)
+        break;
     }
-    let edge = this.latestOut[from];
-    while (edge >= 0 && !isSame(edge)) edge = this.sibling(edge);
     return edge;
   }
 
@@ -256,43 +309,48 @@ export class Dag<Item> {
       return;
     }
     const edge = this.nextEdge++;
-    const at = edge * FIELDS;
-    if (at === this.fields.length) {
-      // Pages that are never written cost nothing, so growing fast saves copying for free.
-      const grown = new Int32Array(at * 4);
-      grown.set(this.fields);
-      this.fields = grown;
-    }
-    const { fields, lists } = this;
-    fields[at + FROM] = from;
-    fields[at + TO] = to;
-    fields[at + LATENCY] = latency;
-    fields[at + TAG] = tag;
-    fields[at + SIBLING] = this.latestOut[from];
-    this.latestOut[from] = edge;
-    lists?.preds[to].push(edge);
-    lists?.succs[from].push(edge);
+    const at = edge * EdgeField.size;
+    if (at === this.edges.length) this.grow();
+    const { edges } = this;
+    edges[at + EdgeField.from] = from;
+    edges[at + EdgeField.to] = to;
+    edges[at + EdgeField.latency] = latency;
+    edges[at + EdgeField.tag] = tag;
+    this.append(to, NodeField.firstPred, edge);
+    this.append(from, NodeField.firstSucc, edge);
     if (kind >= EdgeKind.weak) this.weak.push(edge);
-    this.linkMarks[to] = this.linkMark;
-    this.depths = this.heights = undefined;
+    this.nodes[to * NodeField.size + NodeField.linkMark] = this.linkMark;
+    this.hasPaths = false;
+  }
+
+  /** Pages that are never written cost nothing, so growing fast saves copying for free. */
+  private grow(): void {
+    const grown = new Int32Array(this.edges.length * 4);
+    grown.set(this.edges);
+    this.edges = grown;
   }
 
   /** Goes by successors either way, since a node's tend to lie together in memory. */
-  private longestPaths(inward: boolean): Int32Array {
-    const { fields, size } = this;
-    const lengths = new Int32Array(size);
-    const nodes = this.order?.nodes;
-    for (let step = 0; step < size; step++) {
-      const rank = inward ? step : size - 1 - step;
-      const node = nodes === undefined ? rank : nodes[rank];
-      const edges = this.succs(node);
-      for (let i = 0; i < edges.length; i++) {
-        const at = edges[i] * FIELDS;
-        const next = fields[at + TO];
-        if (inward) lengths[next] = Math.max(lengths[next], lengths[node] + fields[at + LATENCY]);
-        else lengths[node] = Math.max(lengths[node], lengths[next] + fields[at + LATENCY]);
+  private findLongestPaths(): void {
+    const { nodes, size } = this;
+    const ranked = this.order?.nodes;
+    for (let rank = size - 1; rank >= 0; rank--) {
+      const node = ranked === undefined ? rank : ranked[rank];
+      let height = 0;
+      for (let edge = this.firstSucc(node); edge >= 0; edge = this.nextSucc(edge)) {
+        height = Math.max(height, nodes[this.to(edge) * NodeField.size + NodeField.height] + this.latency(edge));
+      }
+      nodes[node * NodeField.size + NodeField.height] = height;
+      nodes[node * NodeField.size + NodeField.depth] = 0;
+    }
+    for (let rank = 0; rank < size; rank++) {
+      const node = ranked === undefined ? rank : ranked[rank];
+      const depth = nodes[node * NodeField.size + NodeField.depth];
+      for (let edge = this.firstSucc(node); edge >= 0; edge = this.nextSucc(edge)) {
+        const at = this.to(edge) * NodeField.size + NodeField.depth;
+        nodes[at] = Math.max(nodes[at], depth + this.latency(edge));
       }
     }
-    return lengths;
+    this.hasPaths = true;
   }
 }

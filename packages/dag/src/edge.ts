@@ -5,31 +5,26 @@ export type SUnit = number & { readonly __kind?: 'SUnit' };
 export type Edge = number & { readonly __kind?: 'Edge' };
 
 /** Why one node comes before another. */
-export const EdgeKind = {
+export enum EdgeKind {
   /** The successor reads what the predecessor writes. */
-  data: 0,
+  data = 0,
   /** The successor overwrites what the predecessor reads. */
-  anti: 1,
+  anti = 1,
   /** Both write the same register. */
-  output: 2,
+  output = 2,
   /** One of the two has an effect that nothing like the other may cross. */
-  barrier: 3,
+  barrier = 3,
   /** The two may touch the same memory. */
-  memory: 4,
+  memory = 4,
   /** Binding, but only a heuristic wants it. */
-  artificial: 5,
+  artificial = 5,
   /** A preference that a schedule may break. */
-  weak: 6,
+  weak = 6,
   /** A weak edge that asks for the two to be adjacent. */
-  cluster: 7,
-} as const;
+  cluster = 7,
+}
 
-/** One of the values of the `EdgeKind` table. */
-export type EdgeKind = (typeof EdgeKind)[keyof typeof EdgeKind];
-
-const KIND_NAMES = Object.keys(EdgeKind) as (keyof typeof EdgeKind)[];
-
-/** The key of a kind in the `EdgeKind` table. */
+/** The name of a kind, such as `anti`. */
 export function edgeKindName(kind: EdgeKind): keyof typeof EdgeKind {
-  return KIND_NAMES[kind];
+  return EdgeKind[kind] as keyof typeof EdgeKind;
 }

@@ -1,8 +1,10 @@
 import type { Edge, SUnit } from './edge.js';
 
 interface Adjacency {
-  preds(node: SUnit): readonly Edge[];
-  succs(node: SUnit): readonly Edge[];
+  firstPred(node: SUnit): Edge;
+  nextPred(edge: Edge): Edge;
+  firstSucc(node: SUnit): Edge;
+  nextSucc(edge: Edge): Edge;
   from(edge: Edge): SUnit;
   to(edge: Edge): SUnit;
 }
@@ -26,14 +28,6 @@ export class TopologicalOrder {
     for (let node = 0; node < size; node++) this.nodes[node] = node;
     this.ranks = this.nodes.slice();
     this.visited = new Int32Array(size);
-  }
-
-  /** The same order, for a graph with the same edges. */
-  copyFor(graph: Adjacency): TopologicalOrder {
-    const copy = new TopologicalOrder(graph, this.nodes.length);
-    copy.nodes.set(this.nodes);
-    copy.ranks.set(this.ranks);
-    return copy;
   }
 
   reaches(from: SUnit, to: SUnit): boolean {
@@ -63,9 +57,8 @@ export class TopologicalOrder {
     const bound = ranks[limit];
     const found: SUnit[] = [start];
     for (let i = 0; i < found.length; i++) {
-      const edges = graph.succs(found[i]);
-      for (let j = 0; j < edges.length; j++) {
-        const next = graph.to(edges[j]);
+      for (let edge = graph.firstSucc(found[i]); edge >= 0; edge = graph.nextSucc(edge)) {
+        const next = graph.to(edge);
         if (next === limit) return undefined;
         if (ranks[next] > bound || visited[next] === visit) continue;
         visited[next] = visit;
@@ -81,9 +74,8 @@ export class TopologicalOrder {
     const bound = ranks[limit];
     const found: SUnit[] = [start];
     for (let i = 0; i < found.length; i++) {
-      const edges = graph.preds(found[i]);
-      for (let j = 0; j < edges.length; j++) {
-        const next = graph.from(edges[j]);
+      for (let edge = graph.firstPred(found[i]); edge >= 0; edge = graph.nextPred(edge)) {
+        const next = graph.from(edge);
         if (ranks[next] < bound || visited[next] === visit) continue;
         visited[next] = visit;
         found.push(next);

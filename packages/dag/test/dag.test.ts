@@ -52,24 +52,44 @@ describe('edges', () => {
     expect([dag.depth(1), dag.hasEdge(0, 1), dag.addEdge(1, 0)]).toEqual([0, false, true]);
   });
 
-  test('a copy and its original change apart', () => {
-    const dag = graphOf(3);
-    dag.connect(2, 1, EdgeKind.data, 3);
-    const copy = dag.copy();
-    copy.setLatency(0, 9);
-    copy.addEdge(1, 0);
-    dag.addEdge(0, 2);
-    expect([dag.depth(1), dag.topologicalOrder()]).toEqual([3, [0, 2, 1]]);
-    expect([copy.depth(1), copy.topologicalOrder()]).toEqual([9, [2, 1, 0]]);
-  });
-
   test('an edge remembers who added it', () => {
     const dag = graphOf(3);
     dag.addEdge(0, 2);
-    dag.attribute('mine', () => dag.addEdge(1, 2));
+    dag.addEdge(1, 2);
+    dag.attribute('mine', 1);
     dag.swapToFront(1);
     expect(dag.preds(2).map((edge) => dag.origin(edge))).toEqual(['mine', undefined]);
   });
+});
+
+test('links and arrays both follow adding, removing and swapping as plain lists do', () => {
+  const size = 4;
+  const step = fc.tuple(fc.constantFrom('add', 'add', 'remove', 'swap', 'look'), fc.nat(size - 2), fc.nat(30));
+  const walk = (first, next) => (first < 0 ? [] : [first, ...walk(next(first), next)]);
+  const property = fc.property(fc.array(step, { maxLength: 40 }), (steps) => {
+    const dag = graphOf(size);
+    let preds = [];
+    for (const [action, from, pick] of steps) {
+      const edge = preds[pick % preds.length];
+      if (action === 'add') {
+        preds.push(dag.edgeCount);
+        dag.connect(from, size - 1, EdgeKind.data, 0, dag.edgeCount);
+      } else if (action === 'look') {
+        expect(dag.preds(size - 1)).toEqual(preds);
+      } else if (action === 'remove' && edge !== undefined) {
+        dag.removeEdge(edge);
+        preds = preds.filter((other) => other !== edge);
+      } else if (edge !== undefined) {
+        dag.swapToFront(edge);
+        preds = preds.with(preds.indexOf(edge), preds[0]).with(0, edge);
+      }
+      const succs = preds.filter((each) => dag.from(each) === from).toSorted((a, b) => a - b);
+      expect(walk(dag.firstPred(size - 1), (each) => dag.nextPred(each))).toEqual(preds);
+      expect(walk(dag.firstSucc(from), (each) => dag.nextSucc(each))).toEqual(succs);
+      expect([dag.predCount(size - 1), dag.succCount(from)]).toEqual([preds.length, succs.length]);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test('a chain of 100,000 needs no recursion', () => {

@@ -4,22 +4,22 @@ import type { AliasMetadata, IrValue } from './ir/values.js';
 export type Phase = 'pre-ra' | 'post-ra';
 
 /** Bits of {@link Operand.flags}. */
-export const RegFlag = {
-  def: 1,
-  implicit: 2,
-  dead: 4,
-  kill: 8,
-  undef: 16,
-  earlyClobber: 32,
-  internal: 64,
-  debugUse: 128,
-  renamable: 256,
-} as const;
+export enum RegFlag {
+  def = 1,
+  implicit = 2,
+  dead = 4,
+  kill = 8,
+  undef = 16,
+  earlyClobber = 32,
+  internal = 64,
+  debugUse = 128,
+  renamable = 256,
+}
 
 /** `other` is any operand that scheduling need not understand, such as metadata or a symbol. */
 export type OperandKind = 'register' | 'immediate' | 'frameIndex' | 'block' | 'global' | 'registerMask' | 'other';
 
-/** One operand. Every kind has the same fields, so that loops over operands see one shape. */
+/** One operand. Every kind has the same fields. */
 export interface Operand {
   readonly kind: OperandKind;
   /** {@link RegFlag} bits. Printing reflects changes to `dead`, `kill` and `undef`. */

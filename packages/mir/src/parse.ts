@@ -5,6 +5,7 @@ import type { MirModule } from './model.js';
 import { readBody } from './text/body.js';
 import { DocumentSplitter, type FunctionDocument } from './text/documents.js';
 import { Frame } from './text/frame.js';
+import { OperandTable } from './text/operand-table.js';
 import { MAKE_MIR, refuseOtherFormats } from './text/other-formats.js';
 import { readProperties } from './text/properties.js';
 import { Scanner } from './text/scanner.js';
@@ -16,6 +17,9 @@ export const MAX_MIR_LENGTH = 256 * 2 ** 20;
 
 /** Short instructions would fill the memory long before their text reached the other limit. */
 const MAX_LINES = 2_000_000;
+
+/** A little under what llc's output has, so that a table of operands seldom grows. */
+const CHARS_PER_OPERAND = 14;
 
 function refuseTooLarge(text: string, file: string): void {
   const refuse = (limit: string): never => {
@@ -74,7 +78,8 @@ function readFunction(document: FunctionDocument, context: FileContext): ParsedF
   const frame = new Frame(properties);
   const ir = new IrFunction(module, properties.name, properties.machineMetadataNodes);
   const { start, end, line } = document.body ?? { start: 0, end: 0, line: 0 };
-  const blocks = readBody(new Scanner(source, start, end, line, file, words), registers, frame, ir);
+  const operands = new OperandTable(source, Math.ceil((end - start) / CHARS_PER_OPERAND));
+  const blocks = readBody(new Scanner(source, start, end, line, file, words), operands, registers, frame, ir);
   const written = (properties.machineFunctionInfo as { occupancy?: unknown } | null | undefined)?.occupancy;
   const occupancy = typeof written === 'number' ? written : undefined;
   return {
@@ -82,7 +87,9 @@ function readFunction(document: FunctionDocument, context: FileContext): ParsedF
     file,
     line: document.line,
     blocks,
-    virtualRegisters: registers.list,
+    get virtualRegisters() {
+      return registers.list;
+    },
     properties,
     attributes: ir.attributes,
     callingConvention: ir.callingConvention,
@@ -90,6 +97,8 @@ function readFunction(document: FunctionDocument, context: FileContext): ParsedF
     syncScopes,
     occupancy,
     frameObject: (index) => frame.object(index),
+    operands,
+    registers,
     ir,
     writtenOccupancy: occupancy,
     occupancySpan: occupancy === undefined ? undefined : document.occupancy,

@@ -1,6 +1,6 @@
 import { type MachineInstr, type MirModule, RegFlag } from './model.js';
 import { CR, skipBlanks } from './text/chars.js';
-import type { ParsedBlock, ParsedFunction, ParsedInstr, ParsedModule, ParsedOperand } from './text/spans.js';
+import type { ParsedBlock, ParsedFunction, ParsedInstr, ParsedModule } from './text/spans.js';
 
 /** In the order that LLVM prints them. */
 const FLAG_WORDS: readonly (readonly [number, string])[] = [
@@ -91,19 +91,20 @@ function lineEndingAt(source: string, lineFeed: number): number {
 }
 
 function instrText(instr: ParsedInstr, end: number): string {
-  const splicer = new Splicer(instr.source, instr.start);
+  const splicer = new Splicer(instr.table.source, instr.start);
   printFlags(splicer, instr);
   return splicer.finish(end);
 }
 
-function printFlags(splicer: Splicer, { operands, bundled }: ParsedInstr): void {
-  for (let index = 0; index < operands.length; index++) {
-    if (operands[index].flags !== operands[index].writtenFlags) printOperandFlags(splicer, operands[index]);
+function printFlags(splicer: Splicer, { table, firstSlot, endSlot, bundled }: ParsedInstr): void {
+  const { flags, writtenFlags, starts } = table;
+  for (let slot = firstSlot; slot < endSlot; slot++) {
+    if (flags[slot] !== writtenFlags[slot]) printOperandFlags(splicer, flags[slot], starts[slot]);
   }
   for (let index = 0; index < bundled.length; index++) printFlags(splicer, bundled[index]);
 }
 
-function printOperandFlags(splicer: Splicer, { flags, start }: ParsedOperand): void {
+function printOperandFlags(splicer: Splicer, flags: number, start: number): void {
   REGISTER_START.lastIndex = start;
   REGISTER_START.test(splicer.source);
   const end = REGISTER_START.lastIndex - 1;

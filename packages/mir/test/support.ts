@@ -31,7 +31,7 @@ export function parseInstr(line, options) {
 export function meaningOf(module) {
   const instr = (it) => ({
     text: printInstr(it).split(/[ \r]*\n/),
-    operands: it.operands.map(({ start, ...operand }) => Object.values(operand).join()),
+    operands: it.operands.map((operand) => [operand.flags, ...Object.values(operand)].join()),
     accesses: it.memOperands.map((access) => [
       access.size,
       access.value?.name,

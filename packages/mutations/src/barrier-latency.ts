@@ -26,20 +26,21 @@ export function barrierLatency({ fence = 2000, signalToWait = 16 }: BarrierLaten
     apiVersion: 1,
     name: 'barrier-latency',
     apply({ code, dag, instrs }) {
-      instrs.forEach((instr, node) => {
+      for (let node = 0; node < instrs.length; node++) {
+        const instr = instrs[node];
         if (instr.opcode === 'ATOMIC_FENCE' && waitsForMemory(code, instr)) {
-          for (const edge of dag.preds(node)) {
+          for (let edge = dag.firstPred(node); edge >= 0; edge = dag.nextPred(edge)) {
             const { mayLoad, mayStore } = instrs[dag.from(edge)];
             if (dag.kind(edge) === EdgeKind.barrier && mayLoad && !mayStore)
               dag.setLatency(edge, dag.latency(edge) + fence);
           }
         } else if (instr.opcode === 'S_BARRIER_WAIT') {
-          for (const edge of dag.preds(node)) {
+          for (let edge = dag.firstPred(node); edge >= 0; edge = dag.nextPred(edge)) {
             if (BARRIER_START.test(instrs[dag.from(edge)].opcode))
               dag.setLatency(edge, dag.latency(edge) + signalToWait);
           }
         }
-      });
+      }
     },
   };
 }

@@ -9,27 +9,30 @@ export function isTrueDependence(dag: Dag, edge: Edge): boolean {
 }
 
 export function followsInCluster(dag: Dag, node: SUnit): boolean {
-  return dag.preds(node).some((edge) => dag.kind(edge) === EdgeKind.cluster);
+  let edge = dag.firstPred(node);
+  while (edge >= 0 && dag.kind(edge) !== EdgeKind.cluster) edge = dag.nextPred(edge);
+  return edge >= 0;
 }
 
 export function leadsInCluster(dag: Dag, node: SUnit): boolean {
-  return dag.succs(node).some((edge) => dag.kind(edge) === EdgeKind.cluster);
+  let edge = dag.firstSucc(node);
+  while (edge >= 0 && dag.kind(edge) !== EdgeKind.cluster) edge = dag.nextSucc(edge);
+  return edge >= 0;
 }
 
 /** Moves what waits for `first` behind `second`, and what `second` waits for ahead of `first`. */
 function closeGap({ dag, exit }: RegionGraph, first: SUnit, second: SUnit): void {
   if (second !== exit) {
-    for (const edge of dag.succs(first)) {
+    for (let edge = dag.firstSucc(first); edge >= 0; edge = dag.nextSucc(edge)) {
       const node = dag.to(edge);
       if (node !== second && node !== exit && isTrueDependence(dag, edge)) dag.addEdge(second, node);
     }
   }
-  for (const edge of dag.preds(second)) {
+  for (let edge = dag.firstPred(second); edge >= 0; edge = dag.nextPred(edge)) {
     if (dag.from(edge) !== first && isTrueDependence(dag, edge)) dag.addEdge(dag.from(edge), first);
   }
   // Every node precedes the exit, with or without an edge to say so.
-  if (second === exit)
-    for (let node = 0; node < exit; node++) if (dag.succs(node).length === 0) dag.addEdge(node, first);
+  if (second === exit) for (let node = 0; node < exit; node++) if (dag.succCount(node) === 0) dag.addEdge(node, first);
 }
 
 /** Makes the two issue as one, unless either has a partner on that side already or `second` must come first. */
@@ -38,7 +41,8 @@ export function fuse(graph: RegionGraph, first: SUnit, second: SUnit, isWeak = f
   if (leadsInCluster(dag, first) || followsInCluster(dag, second)) return false;
   if (!dag.addEdge(first, second, EdgeKind.cluster)) return false;
   graph.addCluster([first, second]);
-  for (const edge of dag.succs(first)) if (dag.to(edge) === second) dag.setLatency(edge, 0);
+  for (let edge = dag.firstSucc(first); edge >= 0; edge = dag.nextSucc(edge))
+    if (dag.to(edge) === second) dag.setLatency(edge, 0);
   if (!isWeak) closeGap(graph, first, second);
   return true;
 }

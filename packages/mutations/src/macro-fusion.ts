@@ -23,7 +23,7 @@ export function macroFusion({ weak = false, branchOnly = false, shouldFuse }: Fu
       for (let second = branchOnly ? exit : 0; second <= exit; second++) {
         const instr = dag.items[second];
         if (instr === undefined || !fuses(code, undefined, instr)) continue;
-        for (const edge of dag.preds(second)) {
+        for (let edge = dag.firstPred(second); edge >= 0; edge = dag.nextPred(edge)) {
           const first = dag.from(edge);
           if (!isTrueDependence(dag, edge) || !fuses(code, instrs[first], instr)) continue;
           if (!followsInCluster(dag, first) && fuse(graph, first, second, weak)) break;

@@ -1,4 +1,4 @@
-import { EdgeKind, type SUnit } from '@ms/dag';
+import { type Edge, EdgeKind, type SUnit } from '@ms/dag';
 import type { Mutation, RegionGraph } from '@ms/scheduler';
 import type { InstrOperand } from '@ms/targets';
 import { hashOrder } from './hash-order.js';
@@ -52,12 +52,14 @@ function compareAddresses(a: Access, b: Access, stackGrowsUp: boolean): number {
 /** Accesses that wait for the same earlier instruction are likely to be independent of each other. */
 function groupByPredecessor({ dag, instrs, exit }: RegionGraph, accesses: Access[], kind: AccessKind): Access[][] {
   const groups = new Map<SUnit, Access[]>();
+  const isOrdering = (edge: Edge): boolean => {
+    if (dag.kind(edge) === EdgeKind.data || dag.kind(edge) === EdgeKind.artificial) return false;
+    return kind === 'load' || instrs[dag.from(edge)].mayStore;
+  };
   for (const access of accesses) {
-    const edge = dag.preds(access.node).find((pred) => {
-      if (dag.kind(pred) === EdgeKind.data || dag.kind(pred) === EdgeKind.artificial) return false;
-      return kind === 'load' || instrs[dag.from(pred)].mayStore;
-    });
-    const key = edge === undefined ? exit : dag.from(edge);
+    let edge = dag.firstPred(access.node);
+    while (edge >= 0 && !isOrdering(edge)) edge = dag.nextPred(edge);
+    const key = edge < 0 ? exit : dag.from(edge);
     const group = groups.get(key);
     if (group === undefined) groups.set(key, [access]);
     else group.push(access);
@@ -70,9 +72,11 @@ function groupByPredecessor({ dag, instrs, exit }: RegionGraph, accesses: Access
 function link({ dag }: RegionGraph, first: SUnit, second: SUnit, kind: AccessKind): boolean {
   if (!dag.addEdge(first, second, EdgeKind.cluster)) return false;
   if (kind === 'load') {
-    for (const edge of dag.succs(first)) if (dag.to(edge) !== second) dag.addEdge(second, dag.to(edge));
+    for (let edge = dag.firstSucc(first); edge >= 0; edge = dag.nextSucc(edge))
+      if (dag.to(edge) !== second) dag.addEdge(second, dag.to(edge));
   } else {
-    for (const edge of dag.preds(second)) if (dag.from(edge) !== first) dag.addEdge(dag.from(edge), first);
+    for (let edge = dag.firstPred(second); edge >= 0; edge = dag.nextPred(edge))
+      if (dag.from(edge) !== first) dag.addEdge(dag.from(edge), first);
   }
   return true;
 }

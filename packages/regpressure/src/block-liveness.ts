@@ -1,6 +1,7 @@
 import { MirError } from '@ms/mir';
+import { resized } from '@ms/mir/internal';
 import type { Code, Lanes } from '@ms/targets';
-import { type References, RefFlag } from './references.js';
+import type { BlockSummaries } from './block-summaries.js';
 
 /** Live sets grow as values times blocks, so a small file can ask for more memory than there is. */
 const MAX_LIVE_VALUES = 10_000_000;
@@ -12,145 +13,159 @@ export function checkLiveValues({ fn }: Code, count: number): void {
   throw new MirError(cause, fn);
 }
 
-/** A live set while it is being filled. */
-export interface GrowingSet {
-  readonly regs: number[];
-  readonly lanes: Lanes[];
+/** The fields of an entry of {@link BlockLiveness.entries}. */
+export enum Entry {
+  block,
+  liveIn,
+  liveOut,
+  size,
 }
 
-/** What each block does to each register that it mentions, linked per register. */
-interface Summaries {
-  readonly latest: Int32Array;
-  readonly previous: number[];
-  readonly block: number[];
-  /** Read before the block writes them. */
-  readonly exposed: Lanes[];
-  /** Their incoming values do not leave the block. */
-  readonly ended: Lanes[];
-  /** They leave the block with a value that it gave them. */
-  readonly defined: Lanes[];
+/** What is known of one block while one register is solved. */
+enum State {
+  /** The register, plus one, that the other fields are about. */
+  owner,
+  ended,
+  defined,
+  neededIn,
+  neededOut,
+  definedIn,
+  size,
 }
 
 /**
- * The live sets at both ends of every block. A lane is live where some path leads on to a read of it and some path
- * comes from a write. Registers are solved one at a time, so the work is in proportion to the answer.
+ * The lanes at both ends of every block. A lane is live where some path leads on to a read of it and some path comes
+ * from a write. Registers are solved one at a time, so the work is in proportion to the answer.
  */
-export function solveBlocks(code: Code, refs: References): { liveIn: GrowingSet[]; liveOut: GrowingSet[] } {
-  const { blocks } = code;
-  const liveIn = blocks.map((): GrowingSet => ({ regs: [], lanes: [] }));
-  const liveOut = blocks.map((): GrowingSet => ({ regs: [], lanes: [] }));
-  const summaries = summarize(code, refs);
-  const perBlock = (): Int32Array => new Int32Array(blocks.length);
-  const [ended, defined, neededIn, neededOut, definedIn] = [perBlock(), perBlock(), perBlock(), perBlock(), perBlock()];
-  const touchedBy = perBlock().fill(-1);
-  const touched: number[] = [];
-  const work: number[] = [];
-  let liveValues = 0;
+export class BlockLiveness {
+  /** By register, from `first[reg]` up to `first[reg + 1]`: every block that it enters or leaves, and a few more. */
+  entries: Int32Array;
+  readonly first: Int32Array;
+  private readonly states: Int32Array;
+  private readonly touched: Int32Array;
+  private touchedCount = 0;
+  private readonly work: number[] = [];
 
-  const touch = (block: number, reg: number): void => {
-    if (touchedBy[block] === reg) return;
-    touchedBy[block] = reg;
-    ended[block] = defined[block] = neededIn[block] = neededOut[block] = definedIn[block] = 0;
-    touched.push(block);
-  };
-  const definedOut = (block: number): Lanes => (definedIn[block] & ~ended[block]) | defined[block];
-
-  /** Returns whether a needed lane lacks a value on some path. */
-  const spreadNeeds = (reg: number): boolean => {
-    let lacksValue = false;
-    for (let block = work.pop(); block !== undefined; block = work.pop()) {
-      const { predecessors } = blocks[block];
-      if (block === 0 || predecessors.length === 0) lacksValue = true;
-      for (let i = 0; i < predecessors.length; i++) {
-        const pred = predecessors[i];
-        touch(pred, reg);
-        const added = neededIn[block] & ~neededOut[pred];
-        neededOut[pred] |= added;
-        if (added & ended[pred] & ~defined[pred]) lacksValue = true;
-        if ((added & ~ended[pred] & ~neededIn[pred]) === 0) continue;
-        neededIn[pred] |= added & ~ended[pred];
-        work.push(pred);
-      }
+  /** Also fills in the ends of `summaries`, and corrects `defCounts`. */
+  constructor(
+    private readonly code: Code,
+    private readonly summaries: BlockSummaries,
+    private readonly defCounts: Int32Array,
+  ) {
+    const { blocks, virtualRegs } = code;
+    this.entries = new Int32Array(4 * summaries.count * Entry.size);
+    this.first = new Int32Array(virtualRegs.length + 1);
+    this.states = new Int32Array(blocks.length * State.size);
+    this.touched = new Int32Array(blocks.length);
+    for (let reg = 0, end = 0; reg < virtualRegs.length; reg++) {
+      if (summaries.latest[reg] >= 0) end = this.solve(reg, end);
+      this.first[reg + 1] = end;
     }
-    return lacksValue;
-  };
-  const spreadValues = (reg: number): void => {
-    for (const block of touched) work.push(block);
-    for (let block = work.pop(); block !== undefined; block = work.pop()) {
-      for (const succ of blocks[block].successors) {
-        const added = touchedBy[succ] === reg ? definedOut(block) & neededIn[succ] & ~definedIn[succ] : 0;
-        if (added === 0) continue;
-        definedIn[succ] |= added;
-        work.push(succ);
-      }
-    }
-  };
+  }
 
-  for (let reg = 0; reg < code.virtualRegs.length; reg++) {
+  /** Appends the register's entries at `end`, and returns the new end. */
+  private solve(reg: number, end: number): number {
+    const { summaries, states, work } = this;
     for (let at = summaries.latest[reg]; at >= 0; at = summaries.previous[at]) {
       if (summaries.exposed[at] !== 0) work.push(summaries.block[at]);
     }
-    if (work.length === 0) continue;
-    touched.length = 0;
+    if (work.length === 0) return end;
+    this.touchedCount = 0;
     for (let at = summaries.latest[reg]; at >= 0; at = summaries.previous[at]) {
-      const block = summaries.block[at];
-      touch(block, reg);
-      ended[block] = summaries.ended[at];
-      defined[block] = summaries.defined[at];
-      neededIn[block] = summaries.exposed[at];
+      const state = this.touch(summaries.block[at], reg);
+      states[state + State.ended] = summaries.ended[at];
+      states[state + State.defined] = summaries.defined[at];
+      states[state + State.neededIn] = summaries.exposed[at];
     }
-    const lacksValue = spreadNeeds(reg);
-    if (lacksValue) {
-      spreadValues(reg);
-      // A read that has no value the first time round must stay above the only definition, as if there were another.
-      if (refs.defCounts[reg] === 1 && isReadThenWritten(summaries, reg)) refs.defCounts[reg] = 2;
+    if (this.spreadNeeds(reg)) this.keepDefined(reg);
+    for (let at = summaries.latest[reg]; at >= 0; at = summaries.previous[at]) {
+      summaries.liveIn[at] = states[summaries.block[at] * State.size + State.neededIn];
+      summaries.liveOut[at] = states[summaries.block[at] * State.size + State.neededOut];
     }
-    liveValues += touched.length;
-    checkLiveValues(code, liveValues);
-    for (let i = 0; i < touched.length; i++) {
-      const block = touched[i];
-      add(liveIn[block], reg, lacksValue ? definedIn[block] : neededIn[block]);
-      add(liveOut[block], reg, lacksValue ? neededOut[block] & definedOut(block) : neededOut[block]);
-    }
+    return this.record(end);
   }
-  return { liveIn, liveOut };
-}
 
-function isReadThenWritten({ latest, previous, exposed, defined }: Summaries, reg: number): boolean {
-  for (let at = latest[reg]; at >= 0; at = previous[at]) if (exposed[at] & defined[at]) return true;
-  return false;
-}
+  private record(start: number): number {
+    const { states, touched, touchedCount } = this;
+    const end = start + touchedCount * Entry.size;
+    checkLiveValues(this.code, end / Entry.size);
+    if (end > this.entries.length) this.entries = resized(this.entries, 4 * end);
+    const { entries } = this;
+    for (let i = 0, at = start; i < touchedCount; i++, at += Entry.size) {
+      entries[at + Entry.block] = touched[i];
+      entries[at + Entry.liveIn] = states[touched[i] * State.size + State.neededIn];
+      entries[at + Entry.liveOut] = states[touched[i] * State.size + State.neededOut];
+    }
+    return end;
+  }
 
-function add(set: GrowingSet, reg: number, lanes: Lanes): void {
-  if (lanes === 0) return;
-  set.regs.push(reg);
-  set.lanes.push(lanes);
-}
+  /** Returns where the block's state starts, and clears that if it is about another register. */
+  private touch(block: number, reg: number): number {
+    const { states } = this;
+    const state = block * State.size;
+    if (states[state + State.owner] !== reg + 1) {
+      states[state + State.owner] = reg + 1;
+      states[state + State.ended] = states[state + State.defined] = states[state + State.definedIn] = 0;
+      states[state + State.neededIn] = states[state + State.neededOut] = 0;
+      this.touched[this.touchedCount++] = block;
+    }
+    return state;
+  }
 
-function summarize(code: Code, refs: References): Summaries {
-  const latest = new Int32Array(code.virtualRegs.length).fill(-1);
-  const summaries: Summaries = { latest, previous: [], block: [], exposed: [], ended: [], defined: [] };
-  const { previous, block, exposed, ended, defined } = summaries;
-  for (const { index, instrs } of code.blocks) {
-    for (let i = 0; i < instrs.length; i++) {
-      const { id } = instrs[i];
-      for (let ref = refs.start[id]; ref < refs.start[id + 1]; ref++) {
-        const reg = refs.reg[ref];
-        let at = latest[reg];
-        if (at < 0 || block[at] !== index) {
-          previous.push(at);
-          at = latest[reg] = block.length;
-          block.push(index);
-          exposed.push(0);
-          ended.push(0);
-          defined.push(0);
-        }
-        const ends = refs.flags[ref] & RefFlag.endsAll ? -1 : refs.written[ref];
-        exposed[at] |= refs.read[ref] & ~ended[at];
-        ended[at] |= ends;
-        defined[at] = (defined[at] & ~ends) | refs.written[ref];
+  /** Returns whether a needed lane lacks a value on some path. */
+  private spreadNeeds(reg: number): boolean {
+    const { states, work } = this;
+    const { blocks } = this.code;
+    let lacksValue = false;
+    while (work.length > 0) {
+      const block = work.pop() as number;
+      const { predecessors } = blocks[block];
+      const needed = states[block * State.size + State.neededIn];
+      if (block === 0 || predecessors.length === 0) lacksValue = true;
+      for (let i = 0; i < predecessors.length; i++) {
+        const pred = this.touch(predecessors[i], reg);
+        const added = needed & ~states[pred + State.neededOut];
+        const ended = states[pred + State.ended];
+        states[pred + State.neededOut] |= added;
+        if (added & ended & ~states[pred + State.defined]) lacksValue = true;
+        if ((added & ~ended & ~states[pred + State.neededIn]) === 0) continue;
+        states[pred + State.neededIn] |= added & ~ended;
+        work.push(predecessors[i]);
       }
     }
+    return lacksValue;
   }
-  return summaries;
+
+  /** Narrows the needed lanes to those that some write reaches. */
+  private keepDefined(reg: number): void {
+    const { states, work, touched, summaries } = this;
+    for (let i = 0; i < this.touchedCount; i++) work.push(touched[i]);
+    while (work.length > 0) {
+      const block = work.pop() as number;
+      const { successors } = this.code.blocks[block];
+      for (let i = 0; i < successors.length; i++) {
+        const succ = successors[i] * State.size;
+        if (states[succ + State.owner] !== reg + 1) continue;
+        const added = this.definedOut(block) & states[succ + State.neededIn] & ~states[succ + State.definedIn];
+        if (added === 0) continue;
+        states[succ + State.definedIn] |= added;
+        work.push(successors[i]);
+      }
+    }
+    for (let i = 0; i < this.touchedCount; i++) {
+      const state = touched[i] * State.size;
+      states[state + State.neededIn] = states[state + State.definedIn];
+      states[state + State.neededOut] &= this.definedOut(touched[i]);
+    }
+    // A read that has no value the first time round must stay above the only definition, as if there were another.
+    for (let at = summaries.latest[reg]; at >= 0 && this.defCounts[reg] === 1; at = summaries.previous[at]) {
+      if (summaries.exposed[at] & summaries.defined[at]) this.defCounts[reg] = 2;
+    }
+  }
+
+  private definedOut(block: number): Lanes {
+    const { states } = this;
+    const state = block * State.size;
+    return (states[state + State.definedIn] & ~states[state + State.ended]) | states[state + State.defined];
+  }
 }

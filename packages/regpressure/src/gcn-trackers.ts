@@ -1,4 +1,4 @@
-import type { Instr } from '@ms/targets';
+import type { Instr, Lanes } from '@ms/targets';
 import { GcnPressure } from './gcn-pressure.js';
 import type { LiveSet } from './live-set.js';
 import type { Liveness } from './liveness.js';
@@ -23,7 +23,7 @@ export function peakPressure(
   liveAfter: LiveSet,
   tracker: GcnTracker = 'downward',
 ): GcnPressure {
-  return track(liveness, instrs, liveAfter, tracker, undefined);
+  return walkFrom(liveness, instrs, liveAfter, tracker).peakOver(instrs);
 }
 
 /** The pressure at each instruction of a stretch, given what is live after it. */
@@ -33,55 +33,68 @@ export function pressureProfile(
   liveAfter: LiveSet,
   tracker: GcnTracker = 'downward',
 ): InstrPressure[] {
+  const walk = walkFrom(liveness, instrs, liveAfter, tracker);
   const profile: InstrPressure[] = [];
-  track(liveness, instrs, liveAfter, tracker, profile);
+  for (let i = instrs.length - 1; i >= 0; i--) {
+    const at = new GcnPressure();
+    walk.stepUp(instrs[i], at);
+    profile.push({ before: walk.current.copy(), at });
+  }
   return profile.reverse();
 }
 
-function track(
-  liveness: Liveness,
-  instrs: readonly Instr[],
-  liveAfter: LiveSet,
-  tracker: GcnTracker,
-  profile: InstrPressure[] | undefined,
-): GcnPressure {
-  const { virtualRegs } = liveness.code;
-  const { start, reg, read, written, flags } = liveness.references;
-  const live = liveness.borrowLanes(liveAfter);
-  const current = GcnPressure.of(liveAfter, virtualRegs);
-  const peak = current.copy();
+function walkFrom(liveness: Liveness, instrs: readonly Instr[], liveAfter: LiveSet, tracker: GcnTracker): PressureWalk {
+  const pressure = GcnPressure.of(liveAfter, liveness.code.virtualRegs);
+  return new PressureWalk(liveness, liveness.borrowLanes(liveAfter, instrs), pressure, tracker);
+}
+
+/** Follows the pressure up a stretch of instructions. It changes `live`, which is by register, and `current`. */
+export class PressureWalk {
+  constructor(
+    private readonly liveness: Liveness,
+    private readonly live: Int32Array,
+    readonly current: GcnPressure,
+    private readonly tracker: GcnTracker,
+  ) {}
+
+  peakOver(instrs: readonly Instr[]): GcnPressure {
+    const peak = this.current.copy();
+    for (let i = instrs.length - 1; i >= 0; i--) this.stepUp(instrs[i], peak);
+    return peak;
+  }
+
+  /** Raises `at` to the pressure at the instruction. */
+  stepUp({ id }: Instr, at: GcnPressure): void {
+    const { start, reg, read, written } = this.liveness.references;
+    const { live } = this;
+    const first = start[id];
+    const end = start[id + 1];
+    if (this.tracker === 'upward') {
+      at.raiseTo(this.current);
+      for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], live[reg[ref]] & ~written[ref]);
+      this.sampleWithResults(at, first, end, 0);
+    }
+    for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], (live[reg[ref]] & ~written[ref]) | read[ref]);
+    this.sampleWithResults(at, first, end, this.tracker === 'upward' ? RefFlag.earlyClobber : 0);
+  }
+
+  private setLanes(reg: number, lanes: Lanes): void {
+    this.current.change(this.liveness.code.virtualRegs[reg], this.live[reg], lanes);
+    this.live[reg] = lanes;
+  }
 
   /** Samples the pressure with the results of some references added; `sampled` 0 takes every result. */
-  const sampleWithResults = (at: GcnPressure, first: number, end: number, sampled: number): void => {
-    for (let sign = 0; sign < 2; sign++) {
+  private sampleWithResults(at: GcnPressure, first: number, end: number, sampled: number): void {
+    const { reg, written, flags } = this.liveness.references;
+    const { virtualRegs } = this.liveness.code;
+    for (let pass = 0; pass < 2; pass++) {
       for (let ref = first; ref < end; ref++) {
         if (written[ref] === 0 || (flags[ref] & sampled) !== sampled) continue;
-        const base = tracker === 'downward' ? live.lanes[reg[ref]] : 0;
-        if (sign === 0) current.change(virtualRegs[reg[ref]], base, base | written[ref]);
-        else current.change(virtualRegs[reg[ref]], base | written[ref], base);
+        const without = this.tracker === 'downward' ? this.live[reg[ref]] : 0;
+        const added = without | written[ref];
+        this.current.change(virtualRegs[reg[ref]], pass === 0 ? without : added, pass === 0 ? added : without);
       }
-      if (sign === 0) at.raiseTo(current);
+      if (pass === 0) at.raiseTo(this.current);
     }
-  };
-  const setLanes = (ref: number, lanes: number): void => {
-    current.change(virtualRegs[reg[ref]], live.lanes[reg[ref]], lanes);
-    live.set(reg[ref], lanes);
-  };
-
-  for (let i = instrs.length - 1; i >= 0; i--) {
-    const first = start[instrs[i].id];
-    const end = start[instrs[i].id + 1];
-    const at = profile === undefined ? peak : new GcnPressure();
-    if (tracker === 'upward') {
-      at.raiseTo(current);
-      for (let ref = first; ref < end; ref++) setLanes(ref, live.lanes[reg[ref]] & ~written[ref]);
-      sampleWithResults(at, first, end, 0);
-    }
-    for (let ref = first; ref < end; ref++) setLanes(ref, (live.lanes[reg[ref]] & ~written[ref]) | read[ref]);
-    sampleWithResults(at, first, end, tracker === 'upward' ? RefFlag.earlyClobber : 0);
-    if (profile === undefined) continue;
-    peak.raiseTo(at);
-    profile.push({ before: current.copy(), at });
   }
-  return peak;
 }

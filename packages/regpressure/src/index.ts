@@ -3,5 +3,4 @@ export { type GcnTracker, type InstrPressure, peakPressure, pressureProfile } fr
 export type { LiveSet } from './live-set.js';
 export { Liveness } from './liveness.js';
 export { type Limiter, type Occupancy, type OccupancyQuery, occupancy } from './occupancy.js';
-export { operandsOf } from './operands.js';
 export { type References, RefFlag } from './references.js';

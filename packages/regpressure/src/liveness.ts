@@ -1,9 +1,8 @@
-import { RegFlag } from '@ms/mir';
 import type { Block, Code, Instr, Lanes } from '@ms/targets';
-import { solveBlocks } from './block-liveness.js';
+import { BlockLiveness, Entry } from './block-liveness.js';
+import { BlockSummaries } from './block-summaries.js';
 import { LiveLanes, type LiveSet } from './live-set.js';
-import { operandsOf } from './operands.js';
-import { collectReferences, InstrTrait, type References, RefFlag } from './references.js';
+import { collectReferences, type References, RefFlag } from './references.js';
 
 /**
  * Which lanes of which virtual registers are live where. It stays true under any legal reordering within blocks, but
@@ -11,26 +10,45 @@ import { collectReferences, InstrTrait, type References, RefFlag } from './refer
  */
 export class Liveness {
   readonly references: References;
-  private readonly liveIns: readonly LiveSet[];
-  private readonly liveOuts: readonly LiveSet[];
-  private readonly scratch: LiveLanes;
+  /** @internal */
+  readonly summaries: BlockSummaries;
+  /** @internal */
+  readonly solution: BlockLiveness;
+  /** @internal Scratch space by register, with any contents. */
+  readonly lanes: Int32Array;
+  private liveIns: readonly LiveSet[] | undefined = undefined;
+  private liveOuts: readonly LiveSet[] | undefined = undefined;
+  private wholeSet: LiveLanes | undefined = undefined;
   private numbers: Int32Array | undefined = undefined;
 
   constructor(readonly code: Code) {
     this.references = collectReferences(code);
-    const { liveIn, liveOut } = solveBlocks(code, this.references);
-    this.liveIns = liveIn;
-    this.liveOuts = liveOut;
-    this.scratch = new LiveLanes(code.virtualRegs.length);
-    for (const block of code.blocks) this.dropReadsOfNothing(block);
+    this.summaries = new BlockSummaries(code, this.references);
+    this.solution = new BlockLiveness(code, this.summaries, this.references.defCounts);
+    this.lanes = new Int32Array(code.virtualRegs.length);
+    for (let block = 0; block < code.blocks.length; block++) this.dropReadsOfNothing(code.blocks[block]);
   }
 
   liveIn(block: Block): LiveSet {
+    this.liveIns ??= this.setsByBlock(Entry.liveIn);
     return this.liveIns[block.index];
   }
 
   liveOut(block: Block): LiveSet {
+    this.liveOuts ??= this.setsByBlock(Entry.liveOut);
     return this.liveOuts[block.index];
+  }
+
+  /** @internal The lanes of one register that leave each block, for all the blocks that it is live in or named in. */
+  lanesLeaving(reg: number): Map<number, Lanes> {
+    const { summaries } = this;
+    const { first, entries } = this.solution;
+    const leaving = new Map<number, Lanes>();
+    for (let at = summaries.latest[reg]; at >= 0; at = summaries.previous[at]) leaving.set(summaries.block[at], 0);
+    for (let at = first[reg]; at < first[reg + 1]; at += Entry.size) {
+      leaving.set(entries[at + Entry.block], entries[at + Entry.liveOut]);
+    }
+    return leaving;
   }
 
   /** What is live before a stretch of instructions, given what is live after it. */
@@ -54,45 +72,12 @@ export class Liveness {
     }
   }
 
-  /** @internal Marks the definitions that nothing reads as dead, and takes the kill flags off virtual registers. */
-  normalizeFlags(): void {
-    const { reg, flags, traits } = this.references;
-    // A subregister definition without `undef` keeps the register alive above it, even when no lane is.
-    const extendedIn = new Int32Array(this.code.virtualRegs.length).fill(-1);
-    for (const block of this.code.blocks) {
-      this.walkUp(block.instrs, this.liveOut(block), (instr, ref, live) => {
-        if (flags[ref] & RefFlag.def && live === 0 && extendedIn[reg[ref]] !== block.index) {
-          flags[ref] = (flags[ref] & ~RefFlag.def) | RefFlag.deadDef;
-          for (const operand of operandsOf(this.code, instr)) {
-            if (operand.virtualReg === reg[ref] && operand.flags & RegFlag.def) operand.flags |= RegFlag.dead;
-          }
-        }
-        if (flags[ref] & RefFlag.endsAll) extendedIn[reg[ref]] = -1;
-        else if (flags[ref] & RefFlag.subRegDef) extendedIn[reg[ref]] = block.index;
-      });
-    }
-    for (let id = 0; id < traits.length; id++)
-      if (traits[id] & InstrTrait.mayKill) clearVirtualKills(this.code.instrs[id]);
-  }
-
-  /** @internal Sets `undef` on exactly those subregister definitions of a stretch through which no other lane stays live. */
-  repairUndefFlags(instrs: readonly Instr[], liveAfter: LiveSet): void {
-    const { reg, read, written, flags } = this.references;
-    if (!this.code.target.tracksLanes || !instrs.some((instr) => this.definesSubReg(instr))) return;
-    this.walkUp(instrs, liveAfter, (instr, ref, live) => {
-      if ((flags[ref] & RefFlag.subRegDef) === 0) return;
-      for (const operand of operandsOf(this.code, instr)) {
-        if (operand.virtualReg !== reg[ref] || !operand.hasSubReg || (operand.flags & RegFlag.def) === 0) continue;
-        const kept = (live & ~written[ref]) | (operand.isHalfLane ? read[ref] : 0);
-        operand.flags = kept === 0 ? operand.flags | RegFlag.undef : operand.flags & ~RegFlag.undef;
-      }
-    });
-  }
-
-  /** @internal Scratch space, loaded with `set`, that the next call on this object overwrites. */
-  borrowLanes(set: LiveSet): LiveLanes {
-    this.scratch.load(set);
-    return this.scratch;
+  /** @internal Loads `lanes` with a set, for a walk over `instrs`. */
+  borrowLanes({ regs, lanes }: LiveSet, instrs: readonly Instr[]): Int32Array {
+    const { start, reg } = this.references;
+    for (const { id } of instrs) for (let ref = start[id]; ref < start[id + 1]; ref++) this.lanes[reg[ref]] = 0;
+    for (let i = 0; i < regs.length; i++) this.lanes[regs[i]] = lanes[i];
+    return this.lanes;
   }
 
   /** @internal Scratch space with any contents, and an entry for each virtual register and each physical unit. */
@@ -101,10 +86,22 @@ export class Liveness {
     return this.numbers;
   }
 
-  private definesSubReg({ id }: Instr): boolean {
-    const { start, flags } = this.references;
-    for (let ref = start[id]; ref < start[id + 1]; ref++) if (flags[ref] & RefFlag.subRegDef) return true;
-    return false;
+  private get scratch(): LiveLanes {
+    this.wholeSet ??= new LiveLanes(this.code.virtualRegs.length);
+    return this.wholeSet;
+  }
+
+  private setsByBlock(end: Entry.liveIn | Entry.liveOut): LiveSet[] {
+    const { first, entries } = this.solution;
+    const sets = this.code.blocks.map(() => ({ regs: [] as number[], lanes: [] as Lanes[] }));
+    for (let reg = 0; reg < this.code.virtualRegs.length; reg++) {
+      for (let at = first[reg]; at < first[reg + 1]; at += Entry.size) {
+        if (entries[at + end] === 0) continue;
+        sets[entries[at + Entry.block]].regs.push(reg);
+        sets[entries[at + Entry.block]].lanes.push(entries[at + end]);
+      }
+    }
+    return sets;
   }
 
   private stepUp(instr: Instr): void {
@@ -117,21 +114,14 @@ export class Liveness {
   /** Without these reads, liveness within a block no longer depends on `undef` flags, which reordering changes. */
   private dropReadsOfNothing(block: Block): void {
     const { start, reg, read, written, flags } = this.references;
-    const defined = this.scratch;
-    defined.load(this.liveIn(block));
+    const defined = this.summaries.load(this.lanes, block.index, 'liveIn');
     for (let i = 0; i < block.instrs.length; i++) {
       const { id } = block.instrs[i];
       for (let ref = start[id]; ref < start[id + 1]; ref++) {
-        const lanes = defined.lanes[reg[ref]];
+        const lanes = defined[reg[ref]];
         read[ref] &= lanes;
-        if (written[ref] !== 0) defined.set(reg[ref], (flags[ref] & RefFlag.endsAll ? 0 : lanes) | written[ref]);
+        if (written[ref] !== 0) defined[reg[ref]] = (flags[ref] & RefFlag.endsAll ? 0 : lanes) | written[ref];
       }
     }
   }
-}
-
-function clearVirtualKills(instr: Instr): void {
-  const { operands, bundled } = instr;
-  for (let i = 0; i < operands.length; i++) if (operands[i].virtualReg >= 0) operands[i].flags &= ~RegFlag.kill;
-  for (let i = 0; i < bundled.length; i++) clearVirtualKills(bundled[i]);
 }

@@ -1,7 +1,8 @@
-import type { Block, Lanes, VirtualReg } from '@ms/targets';
+import type { Block, Instr, Lanes, VirtualReg } from '@ms/targets';
 import { GcnPressure, registersCovered } from './gcn-pressure.js';
+import type { LiveSet } from './live-set.js';
 import type { Liveness } from './liveness.js';
-import { RegionRegisters, type TrackedRegion } from './region-registers.js';
+import { RegionRegisters, type UnitLiveness } from './region-registers.js';
 
 /**
  * SGPRs and VGPRs, in that order, while a GCN region is scheduled from both ends. Unlike the generic tracker it counts
@@ -19,15 +20,15 @@ export class PieceTracker {
   /** By register: the lanes that the block reads above the top. */
   private readonly readAbove: Lanes[];
 
-  constructor(liveness: Liveness, block: Block, region: TrackedRegion) {
-    const { instrs, boundary } = region;
-    const liveOut = boundary === undefined ? region.liveAfter : liveness.liveBefore([boundary], region.liveAfter);
+  /** `liveOut` is what is live after the last of `instrs`. */
+  constructor(liveness: Liveness, block: Block, instrs: readonly Instr[], liveOut: LiveSet, units: UnitLiveness) {
     this.virtualRegs = liveness.code.virtualRegs;
     const above = GcnPressure.of(liveness.liveBefore(instrs, liveOut), this.virtualRegs);
     const below = GcnPressure.of(liveOut, this.virtualRegs);
     this.topCounts = Int32Array.of(above.sgprs, above.vgprs);
     this.bottomCounts = Int32Array.of(below.sgprs, below.vgprs);
-    this.regs = new RegionRegisters(liveness, { ...region, boundary: undefined, liveAfter: liveOut, sets: [] });
+    const lanesAfter = liveness.borrowLanes(liveOut, instrs);
+    this.regs = new RegionRegisters(liveness, { instrs, boundary: undefined, lanesAfter, units, sets: [] });
     this.topLanes = this.regs.liveIn.slice();
     this.bottomLanes = this.regs.liveOut.slice();
     const { start, reg, read } = liveness.references;

@@ -1,32 +1,31 @@
 import type { PhysReg } from '@ms/machine-model';
 import { RegFlag } from '@ms/mir';
-import type { Code, Instr, Lanes } from '@ms/targets';
-import { operandsOf } from './operands.js';
+import type { Code } from '@ms/targets';
+import { Extent } from '@ms/targets/internal';
 
 /** Bits of {@link References.flags}. */
-export const RefFlag = {
+export enum RefFlag {
   /** The instruction reads the register, even if none of the lanes holds a value. */
-  use: 1,
+  use = 1,
   /** It has a definition of the register that is not marked dead. */
-  def: 2,
+  def = 2,
   /** It has one that is. */
-  deadDef: 4,
+  deadDef = 4,
   /** A definition ends the value of every lane, including those that it does not write. */
-  endsAll: 8,
-  earlyClobber: 16,
+  endsAll = 8,
+  earlyClobber = 16,
   /** A definition names a subregister. */
-  subRegDef: 32,
-} as const;
+  subRegDef = 32,
+}
 
 /** Bits of {@link References.traits}. They spare later passes a walk over the operands. */
-export const InstrTrait = {
+export enum InstrTrait {
   /** It names a physical register that counts toward pressure. */
-  trackedUnits: 1,
+  trackedUnits = 1,
   /** An explicit operand is a physical register or defines a subregister. */
-  irregular: 2,
-  /** Some operand has a kill flag, or it is a bundle. */
-  mayKill: 4,
-} as const;
+  irregular = 2,
+  subRegDef = 4,
+}
 
 export function isTracked(code: Code, reg: PhysReg): boolean {
   return reg !== 0 && !code.isReserved(reg) && code.target.registers.inAllocatableClass(reg);
@@ -38,11 +37,11 @@ export function isTracked(code: Code, reg: PhysReg): boolean {
  */
 export interface References {
   readonly start: Int32Array;
-  readonly reg: number[];
+  readonly reg: Int32Array;
   /** Lanes whose values are read; lanes that hold none are left out. */
-  readonly read: Lanes[];
-  readonly written: Lanes[];
-  readonly flags: number[];
+  readonly read: Int32Array;
+  readonly written: Int32Array;
+  readonly flags: Uint8Array;
   /** @internal By instruction. */
   readonly traits: Uint8Array;
   /** By register: how many operands define it; at least 2 where a block reads it and then writes it. */
@@ -50,60 +49,65 @@ export interface References {
 }
 
 export function collectReferences(code: Code): References {
+  const { instrs, virtualRegs, mentions } = code;
+  let capacity = 0;
+  for (let at = 0; at < mentions.count; at++) if (mentions.reg[at] >= 0) capacity++;
   const refs: References = {
-    start: new Int32Array(code.instrs.length + 1),
-    reg: [],
-    read: [],
-    written: [],
-    flags: [],
-    traits: new Uint8Array(code.instrs.length),
-    defCounts: new Int32Array(code.virtualRegs.length),
+    start: new Int32Array(instrs.length + 1),
+    reg: new Int32Array(capacity),
+    read: new Int32Array(capacity),
+    written: new Int32Array(capacity),
+    flags: new Uint8Array(capacity),
+    traits: new Uint8Array(instrs.length),
+    defCounts: new Int32Array(virtualRegs.length),
   };
-  for (let id = 0; id < code.instrs.length; id++) {
-    if (!code.instrs[id].isDebug) addReferences(code, code.instrs[id], refs);
-    refs.start[id + 1] = refs.reg.length;
+  for (let id = 0; id < instrs.length; id++) {
+    refs.start[id + 1] = instrs[id].isDebug ? refs.start[id] : addReferences(code, id, refs);
   }
   return refs;
 }
 
-function addReferences(code: Code, instr: Instr, refs: References): void {
-  const first = refs.reg.length;
-  const operands = operandsOf(code, instr);
-  let traits: number = instr.bundled.length > 0 ? InstrTrait.mayKill : 0;
-  for (let i = 0; i < operands.length; i++) {
-    const { virtualReg, physReg, flags, lanes, hasSubReg, isHalfLane } = operands[i];
+/** Returns where the instruction's references end. */
+function addReferences(code: Code, id: number, refs: References): number {
+  const { mentions } = code;
+  const first = refs.start[id];
+  let end = first;
+  let traits = 0;
+  for (let at = mentions.start[id]; at < mentions.start[id + 1]; at++) {
+    const reg = mentions.reg[at];
+    const flags = mentions.flags[mentions.slot[at]];
     const isDef = (flags & RegFlag.def) !== 0;
-    if (flags & RegFlag.kill) traits |= InstrTrait.mayKill;
-    if ((physReg !== 0 || (isDef && hasSubReg)) && (flags & RegFlag.implicit) === 0) traits |= InstrTrait.irregular;
-    if (isTracked(code, physReg)) traits |= InstrTrait.trackedUnits;
-    if (virtualReg < 0) continue;
-    const isUndef = (flags & RegFlag.undef) !== 0;
-    if (!isDef && (isUndef || flags & RegFlag.internal)) continue;
+    const hasSubReg = mentions.extent[at] !== Extent.whole;
+    if ((reg < 0 || (isDef && hasSubReg)) && (flags & RegFlag.implicit) === 0) traits |= InstrTrait.irregular;
+    if (reg < 0 && isTracked(code, ~reg)) traits |= InstrTrait.trackedUnits;
+    if (reg < 0 || (!isDef && flags & (RegFlag.undef | RegFlag.internal))) continue;
     let ref = first;
-    while (ref < refs.reg.length && refs.reg[ref] !== virtualReg) ref++;
-    if (ref === refs.reg.length) {
-      refs.reg.push(virtualReg);
-      refs.read.push(0);
-      refs.written.push(0);
-      refs.flags.push(0);
-    }
+    while (ref < end && refs.reg[ref] !== reg) ref++;
+    if (ref === end) refs.reg[end++] = reg;
+    const lanes = mentions.lanes[at];
     if (!isDef) {
       refs.read[ref] |= lanes;
       refs.flags[ref] |= RefFlag.use;
       continue;
     }
-    refs.defCounts[virtualReg]++;
+    refs.defCounts[reg]++;
     refs.written[ref] |= lanes;
-    refs.flags[ref] |= flags & RegFlag.dead ? RefFlag.deadDef : RefFlag.def;
-    if (flags & RegFlag.earlyClobber) refs.flags[ref] |= RefFlag.earlyClobber;
-    if (hasSubReg) refs.flags[ref] |= RefFlag.subRegDef;
-    if (!hasSubReg || isUndef) {
-      refs.flags[ref] |= RefFlag.endsAll;
+    let bits = flags & RegFlag.dead ? RefFlag.deadDef : RefFlag.def;
+    if (flags & RegFlag.earlyClobber) bits |= RefFlag.earlyClobber;
+    if (hasSubReg) {
+      bits |= RefFlag.subRegDef;
+      traits |= InstrTrait.subRegDef;
+    }
+    const isHalfLane = mentions.extent[at] === Extent.halfLane;
+    if (!hasSubReg || flags & RegFlag.undef) {
+      bits |= RefFlag.endsAll;
     } else if (isHalfLane || !code.target.tracksLanes) {
       // The lanes are too coarse to tell the part that is written from the part that survives.
       refs.read[ref] |= lanes;
-      if (!isHalfLane) refs.flags[ref] |= RefFlag.use;
+      if (!isHalfLane) bits |= RefFlag.use;
     }
+    refs.flags[ref] |= bits;
   }
-  refs.traits[instr.id] = traits;
+  refs.traits[id] = traits;
+  return end;
 }

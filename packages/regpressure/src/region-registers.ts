@@ -1,8 +1,7 @@
 import { RegFlag } from '@ms/mir';
-import type { Code, Instr, Lanes } from '@ms/targets';
-import { bitCount, type LiveSet } from './live-set.js';
+import { type Code, type Instr, type Lanes, operandsOf } from '@ms/targets';
+import { bitCount } from './live-set.js';
 import type { Liveness } from './liveness.js';
-import { operandsOf } from './operands.js';
 import { InstrTrait, isTracked, RefFlag } from './references.js';
 
 /** What is known about physical registers, by unit. */
@@ -17,8 +16,8 @@ export interface UnitLiveness {
 export interface TrackedRegion {
   readonly instrs: readonly Instr[];
   readonly boundary: Instr | undefined;
-  /** After the boundary. */
-  readonly liveAfter: LiveSet;
+  /** By register: the lanes after the boundary. Only the registers of the region and the boundary are looked up. */
+  readonly lanesAfter: ArrayLike<Lanes>;
   readonly units: UnitLiveness;
   /** The pressure sets to count; by default, every set that the region touches. */
   readonly sets?: readonly number[];
@@ -100,10 +99,9 @@ export class RegionRegisters {
     this.fillReferences(liveness, instrs, units);
 
     const { keys } = this;
-    const live = liveness.borrowLanes(region.liveAfter).lanes;
     this.liveOut = new Int32Array(keys.length);
     for (let r = 0; r < keys.length; r++) {
-      this.liveOut[r] = keys[r] >= 0 ? live[keys[r]] : Number(region.units.isLiveAfter(~keys[r]));
+      this.liveOut[r] = keys[r] >= 0 ? region.lanesAfter[keys[r]] : Number(region.units.isLiveAfter(~keys[r]));
     }
     this.liveIn = this.liveOut.slice();
     this.outValue = new Int32Array(keys.length);

@@ -3,7 +3,7 @@ import { parseMir, printMir } from '@ms/mir';
 import { bindFunction, loadTarget } from '@ms/targets';
 import { describe, expect, test } from 'vitest';
 import { Liveness, occupancy, peakPressure, pressureProfile } from '../src/index.js';
-import { comparePressure, GenericTracker } from '../src/internal.js';
+import { comparePressure, GenericTracker, normalizeFlags } from '../src/internal.js';
 
 const target = await loadTarget({ triple: 'amdgcn-amd-amdhsa', cpu: 'gfx90a' });
 
@@ -47,7 +47,7 @@ bb.0:
   %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
   %1:vgpr_32 = V_MOV_B32_e32 killed %0, implicit $exec
   S_ENDPGM 0`);
-    liveness.normalizeFlags();
+    normalizeFlags(liveness);
     code.commit();
     expect(printMir(module)).toContain('    dead %1:vgpr_32 = V_MOV_B32_e32 %0, implicit $exec\n');
   });
@@ -81,7 +81,8 @@ bb.0:
       target.registers.pressureSets.findIndex((set) => set.name === name),
     );
     const units = { isKnown: () => false, isLiveAfter: () => false };
-    const region = { instrs: block.instrs.slice(0, 4), boundary: block.instrs[4], liveAfter: liveOut, units, sets };
+    const lanesAfter = liveness.borrowLanes(liveOut, block.instrs);
+    const region = { instrs: block.instrs.slice(0, 4), boundary: block.instrs[4], lanesAfter, units, sets };
     const tracker = new GenericTracker(liveness, region);
     const seen = [0, 1, 2, 3].map((node) => {
       tracker.previewTop(node);

@@ -23,6 +23,7 @@ export type {
   Attempt,
   GcnLimits,
   OptionSpec,
+  RegionCrossing,
   RegionPlan,
   Run,
   ScheduleMetrics,

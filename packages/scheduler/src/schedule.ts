@@ -61,23 +61,21 @@ export function schedule(
 }
 
 /** Refuses MIR from a point in the pipeline at which this phase would schedule it wrongly. */
-export function checkPhase({ fn, instrs, virtualRegs }: Code, phase: Phase): void {
+export function checkPhase({ fn, instrs, mentions }: Code, phase: Phase): void {
   if (phase !== 'pre-ra' && phase !== 'post-ra') {
     throw new RangeError(`unknown phase '${phase}'; use 'pre-ra' or 'post-ra'`);
   }
   const fail = (cause: string, line: number): never => {
     throw new MirError(cause, { file: fn.file, line });
   };
-  for (const { opcode, operands, mir, isDebug } of instrs) {
+  for (let id = 0; id < instrs.length; id++) {
+    const { opcode, mir, isDebug } = instrs[id];
     if (opcode === 'PHI' || opcode === 'G_PHI') {
       fail('this function is still in SSA form; make the MIR with llc -stop-before=machine-scheduler', mir.line);
     }
-    if (
-      phase === 'post-ra' &&
-      virtualRegs.length > 0 &&
-      !isDebug &&
-      operands.some(({ virtualReg }) => virtualReg >= 0)
-    ) {
+    if (phase === 'pre-ra' || isDebug) continue;
+    for (let at = mentions.start[id]; at < mentions.start[id + 1]; at++) {
+      if (mentions.reg[at] < 0) continue;
       fail('post-RA scheduling met a virtual register; make the MIR with llc -stop-before=postmisched', mir.line);
     }
   }

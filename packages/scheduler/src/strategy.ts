@@ -1,6 +1,6 @@
 import type { SUnit } from '@ms/dag';
 import type { GcnPressure, Liveness, LiveSet } from '@ms/regpressure';
-import type { Code, Direction, Instr } from '@ms/targets';
+import type { Code, Direction, Instr, Lanes } from '@ms/targets';
 import type { Heuristic } from './heuristic.js';
 import type { Mutation, Phase, Region, RegionGraph, Setting } from './region.js';
 
@@ -93,6 +93,13 @@ export interface Attempt {
   readonly metricsAfter: ScheduleMetrics;
 }
 
+/** The lanes of one virtual register that are live before a region's first instruction, and after its last. */
+export interface RegionCrossing {
+  readonly region: Region;
+  readonly lanesIn: Lanes;
+  readonly lanesOut: Lanes;
+}
+
 /** One function while it is being scheduled: all that a stage may see and do. */
 export interface Run {
   readonly code: Code;
@@ -112,6 +119,8 @@ export interface Run {
   liveIn(region: Region): LiveSet;
   /** What is live after its last, before the boundary. */
   liveOut(region: Region): LiveSet;
+  /** The regions that a virtual register enters or leaves, in their order. */
+  crossings(virtualReg: number): RegionCrossing[];
   /** The peak of the region's current order. */
   pressure(region: Region): GcnPressure;
   /** Builds the region's graph, with mutations applied, and changes nothing. */

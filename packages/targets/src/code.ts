@@ -1,5 +1,6 @@
 import type { GcnSubtarget, InstrDesc, PhysReg, RegClass, SchedClass, SubRegIndex } from '@ms/machine-model';
 import type { MachineBlock, MachineFunction, MachineInstr, MemOperand, Operand, OperandKind } from '@ms/mir';
+import type { Mentions } from './bind/mentions.js';
 import type { Target } from './target.js';
 
 /**
@@ -120,6 +121,8 @@ export interface Code {
   /** Every instruction outside a bundle, in the order of the input. */
   readonly instrs: readonly Instr[];
   readonly virtualRegs: readonly VirtualReg[];
+  /** @internal */
+  readonly mentions: Mentions;
   readonly gcn: GcnFunction | undefined;
   /** Whether aliasing questions may be put to the IR. */
   readonly usesAliasAnalysis: boolean;

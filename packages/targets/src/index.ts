@@ -1,5 +1,6 @@
 export { isDs, isExport, isFlat, isMfma, isSalu, isSmem, isTrans, isValu, isVmem, isWmma } from './amdgpu/kinds.js';
 export { type BindOptions, bindFunction } from './bind/bind-function.js';
+export { operandsOf } from './bundle-operands.js';
 export type { Block, Code, GcnFunction, Instr, InstrOperand, Lanes, VirtualReg } from './code.js';
 export { createTarget, type TargetRules } from './create-target.js';
 export { loadTarget, TargetError, type TargetOptions } from './load-target.js';

@@ -1,6 +1,7 @@
 import type { PhysReg, RegisterTable } from '@ms/machine-model';
 import { RegFlag } from '@ms/mir';
-import type { Instr, InstrOperand } from './code.js';
+import type { ParsedInstr } from '@ms/mir/internal';
+import type { Code, Instr, InstrOperand } from './code.js';
 
 /** The operand that the target's description calls `name`, such as `vaddr`. */
 export function namedOperand(instr: Instr, name: string): InstrOperand | undefined {
@@ -33,6 +34,19 @@ export function writesPhysReg(registers: RegisterTable, instr: Instr, reg: PhysR
     if (operand.physReg !== 0) {
       if (isDef(operand) && (operand.physReg === reg || registers.overlaps(operand.physReg, reg))) return true;
     } else if (operand.kind === 'registerMask' && !registers.preservedBy(operand.mir.name)?.has(reg)) return true;
+  }
+  return false;
+}
+
+/** The same for an instruction of `code` outside a bundle. Few have to have their operands looked at. */
+export function clobbers({ mentions, target: { registers } }: Code, instr: Instr, reg: PhysReg): boolean {
+  const { table, firstSlot, endSlot } = instr.mir as ParsedInstr;
+  if (instr.bundled.length > 0 || table.hasKind('registerMask', firstSlot, endSlot)) {
+    return writesPhysReg(registers, instr, reg);
+  }
+  for (let at = mentions.start[instr.id]; at < mentions.start[instr.id + 1]; at++) {
+    const isPhysicalDef = mentions.reg[at] < 0 && mentions.flags[mentions.slot[at]] & RegFlag.def;
+    if (isPhysicalDef && registers.overlaps(~mentions.reg[at], reg)) return true;
   }
   return false;
 }

@@ -114,7 +114,7 @@ test('so does the pressure at each step of picking, from either end', async () =
         const tracked = {
           instrs: graph.instrs,
           boundary: undefined,
-          liveAfter: run.liveOut(region),
+          lanesAfter: liveness.borrowLanes(run.liveOut(region), graph.instrs),
           units,
           sets: [set],
         };

@@ -2,12 +2,6 @@ import type { InstrDesc, InstructionTable, OperandDesc } from '../instructions.j
 import { INSTR_FLAGS, type InstructionData, type ModeData } from './format.js';
 import { cached, dictionaryNames, lookUp, once, unpackNumbers, unpackRecords } from './packed.js';
 
-type Flags = Record<(typeof INSTR_FLAGS)[number], boolean>;
-
-const flagsOf = cached(
-  (bits: number) => Object.fromEntries(INSTR_FLAGS.map((flag, bit) => [flag, (bits & (1 << bit)) !== 0])) as Flags,
-);
-
 export function createInstructionTable(
   data: InstructionData,
   mode: ModeData,
@@ -38,7 +32,9 @@ export function createInstructionTable(
 
   function decode(name: string, id: number): InstrDesc {
     const fields = descs(id);
-    const desc = {
+    const has = (flag: (typeof INSTR_FLAGS)[number]): boolean => (fields[1] & (1 << INSTR_FLAGS.indexOf(flag))) !== 0;
+    // One literal, since the engine keeps fields that are added later in a slow table.
+    return {
       name,
       numDefs: fields[0],
       targetFlagsLow: fields[2],
@@ -49,8 +45,23 @@ export function createInstructionTable(
       implicitUses: lists(fields[7]),
       traits: traitSets(fields[8]),
       operandIndex,
+      isVariadic: has('isVariadic'),
+      mayLoad: has('mayLoad'),
+      mayStore: has('mayStore'),
+      hasSideEffects: has('hasSideEffects'),
+      mayRaiseFpException: has('mayRaiseFpException'),
+      isCall: has('isCall'),
+      isReturn: has('isReturn'),
+      isBranch: has('isBranch'),
+      isIndirectBranch: has('isIndirectBranch'),
+      isBarrier: has('isBarrier'),
+      isTerminator: has('isTerminator'),
+      isMoveImmediate: has('isMoveImmediate'),
+      isRematerializable: has('isRematerializable'),
+      isNotDuplicable: has('isNotDuplicable'),
+      isConvergent: has('isConvergent'),
+      isMeta: has('isMeta'),
     };
-    return Object.assign(desc, flagsOf(fields[1]));
   }
 
   return {

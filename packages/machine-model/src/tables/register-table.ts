@@ -23,32 +23,51 @@ function decodeShape(record: string): Shape {
   };
 }
 
-function decodeClass(record: string, name: string, classNames: readonly string[]): RegClass {
-  const [numbers, laneMask, pressureSets, packedMembers, packedOrder, packedSubClasses] = record.split(' ');
-  const [sizeInBits, isAllocatable, hasDisjointSubRegs, weight, weightLimit, targetFlags] = unpackNumbers(numbers);
-  const members = once(() => unpackNumbers(packedMembers));
-  const memberSet = once(() => new Set(members()));
-  const order = once(() => unpackNumbers(packedOrder));
-  const subClasses = once(() => new Set(unpackNumbers(packedSubClasses).map((id) => classNames[id])));
-  return {
-    name,
-    sizeInBits,
-    isAllocatable: isAllocatable === 1,
-    laneMask: parseLanes(laneMask),
-    hasDisjointSubRegs: hasDisjointSubRegs === 1,
-    weight,
-    weightLimit,
-    pressureSets: unpackNumbers(pressureSets),
-    targetFlags,
-    get members() {
-      return members();
-    },
-    get allocationOrder() {
-      return order();
-    },
-    contains: (reg) => memberSet().has(reg),
-    hasSubClass: (other) => subClasses().has(other.name),
-  };
+/** A class, since objects with getters of their own are slow to read. Its long lists are decoded on first use. */
+class PackedClass implements RegClass {
+  readonly sizeInBits: number;
+  readonly isAllocatable: boolean;
+  readonly laneMask: bigint;
+  readonly hasDisjointSubRegs: boolean;
+  readonly weight: number;
+  readonly weightLimit: number;
+  readonly pressureSets: readonly number[];
+  readonly targetFlags: number;
+  readonly contains: RegClass['contains'];
+  readonly hasSubClass: RegClass['hasSubClass'];
+  private readonly decodedMembers: () => PhysReg[];
+  private readonly decodedOrder: () => PhysReg[];
+
+  constructor(
+    record: string,
+    readonly name: string,
+    classNames: readonly string[],
+  ) {
+    const [numbers, laneMask, pressureSets, members, order, packedSubClasses] = record.split(' ');
+    const [sizeInBits, isAllocatable, hasDisjointSubRegs, weight, weightLimit, targetFlags] = unpackNumbers(numbers);
+    const memberSet = once(() => new Set(this.members));
+    const subClasses = once(() => new Set(unpackNumbers(packedSubClasses).map((id) => classNames[id])));
+    this.sizeInBits = sizeInBits;
+    this.isAllocatable = isAllocatable === 1;
+    this.laneMask = parseLanes(laneMask);
+    this.hasDisjointSubRegs = hasDisjointSubRegs === 1;
+    this.weight = weight;
+    this.weightLimit = weightLimit;
+    this.pressureSets = unpackNumbers(pressureSets);
+    this.targetFlags = targetFlags;
+    this.contains = (reg) => memberSet().has(reg);
+    this.hasSubClass = (other) => subClasses().has(other.name);
+    this.decodedMembers = once(() => unpackNumbers(members));
+    this.decodedOrder = once(() => unpackNumbers(order));
+  }
+
+  get members(): readonly PhysReg[] {
+    return this.decodedMembers();
+  }
+
+  get allocationOrder(): readonly PhysReg[] {
+    return this.decodedOrder();
+  }
 }
 
 /** Both lists are ascending. */
@@ -82,8 +101,9 @@ export function createRegisterTable(data: RegisterData): RegisterTable {
     const [offset, size, laneMask] = record.split(' ');
     return { name: data.subRegIndexNames[id], offset: +offset, size: +size, laneMask: parseLanes(laneMask) };
   });
-  const classes = unpackRecords(data.classes, (record, id) =>
-    decodeClass(record, data.classNames[id], data.classNames),
+  const classes = unpackRecords(
+    data.classes,
+    (record, id) => new PackedClass(record, data.classNames[id], data.classNames),
   );
   const regClasses = once(() => data.classNames.map((_, id) => classes(id)));
   const byName = <T>(names: readonly string[], get: (id: number) => T) =>

@@ -3,6 +3,7 @@ import * as Char from './chars.js';
 import type { Frame } from './frame.js';
 import { endOfComment, InstrReader } from './instructions.js';
 import { MemOperandReader } from './mem-operands.js';
+import type { OperandTable } from './operand-table.js';
 import { OperandReader } from './operands.js';
 import { oldSyntaxReason, type VirtualRegisters } from './registers.js';
 import type { Scanner } from './scanner.js';
@@ -22,8 +23,14 @@ interface BlockDraft {
 }
 
 /** Reads a function's `body`. */
-export function readBody(scanner: Scanner, registers: VirtualRegisters, frame: Frame, ir: IrFunction): ParsedBlock[] {
-  const operands = new OperandReader(scanner, registers, frame);
+export function readBody(
+  scanner: Scanner,
+  table: OperandTable,
+  registers: VirtualRegisters,
+  frame: Frame,
+  ir: IrFunction,
+): ParsedBlock[] {
+  const operands = new OperandReader(scanner, table, registers, frame);
   const instrs = new InstrReader(scanner, operands, new MemOperandReader(scanner, frame, ir));
   const drafts: BlockDraft[] = [];
   let block: BlockDraft | undefined;
@@ -40,7 +47,7 @@ export function readBody(scanner: Scanner, registers: VirtualRegisters, frame: F
   registers.checkNamed(scanner);
 
   const indexOf = indexBlocks(scanner, drafts);
-  for (const { operand, line } of operands.blockReferences) operand.value = indexOf(operand.value, line);
+  for (const { form, line } of operands.blockReferences) form.value = indexOf(form.value, line);
   return drafts.map(({ number, line, start, headerEnd, listed, liveIns, slots }) => ({
     number,
     successors: listed?.map((successor) => indexOf(successor.number, successor.line)) ?? namedBlocks(slots),
@@ -113,9 +120,9 @@ function indexBlocks(scanner: Scanner, drafts: readonly BlockDraft[]): (number: 
 
 function namedBlocks(instrs: readonly ParsedInstr[]): number[] {
   const blocks = new Set<number>();
-  for (const { opcode, operands } of instrs) {
+  for (const { opcode, table, firstSlot, endSlot } of instrs) {
     if (opcode === 'PHI' || opcode === 'G_PHI') continue;
-    for (const { kind, value } of operands) if (kind === 'block') blocks.add(value);
+    for (const { kind, value } of table.forms.slice(firstSlot, endSlot)) if (kind === 'block') blocks.add(value);
   }
   return [...blocks];
 }

@@ -3,14 +3,13 @@ import * as Char from './chars.js';
 import type { MemOperandReader } from './mem-operands.js';
 import type { OperandReader } from './operands.js';
 import type { Scanner } from './scanner.js';
-import type { ParsedInstr, ParsedOperand } from './spans.js';
+import { ParsedInstr } from './spans.js';
 import type { Word } from './words.js';
 
 const { PERCENT, DOLLAR, COMMA, COLON, LF, SEMICOLON, OPEN_BRACE, CLOSE_BRACE } = Char;
 
 const NO_FLAGS: readonly string[] = [];
 const NO_ACCESSES: readonly MemOperand[] = [];
-const NO_MEMBERS: readonly ParsedInstr[] = [];
 
 function endsOperands(code: number): boolean {
   return code === LF || code === COLON || code === SEMICOLON || code === OPEN_BRACE || code === CLOSE_BRACE;
@@ -18,10 +17,6 @@ function endsOperands(code: number): boolean {
 
 /** Reads instructions and bundles. */
 export class InstrReader {
-  /** Operands gather here, so that each instruction's own array is allocated once and at its final size. */
-  private readonly pending: ParsedOperand[] = [];
-  private count = 0;
-
   constructor(
     private readonly scanner: Scanner,
     private readonly operands: OperandReader,
@@ -59,14 +54,14 @@ export class InstrReader {
   }
 
   private readSingle(): ParsedInstr {
-    const { scanner, pending } = this;
+    const { scanner, operands } = this;
+    const { table } = operands;
     const start = scanner.pos;
-    this.count = 0;
+    const firstSlot = table.count;
     let word = this.readDefinitions();
-    let flags: string[] | undefined;
-    while (word.isInstrFlag) {
-      if (flags) flags.push(word.text);
-      else flags = [word.text];
+    let flags = NO_FLAGS;
+    while (word.instrFlags !== undefined) {
+      flags = flags === NO_FLAGS ? word.instrFlags : flags.concat(word.instrFlags);
       scanner.peek();
       word = scanner.word();
     }
@@ -74,11 +69,12 @@ export class InstrReader {
 
     let debugLocation = '';
     for (let code = scanner.peek(); !endsOperands(code); code = scanner.peek()) {
-      const isDirective = this.count === 0 && opcode === 'CFI_INSTRUCTION';
-      const next = isDirective ? this.operands.readDirective() : this.operands.read(code);
-      if ('kind' in next) pending[this.count++] = next;
-      else if (next.text === 'debug-location') debugLocation = scanner.metadata();
-      else if ('kind' in this.operands.read(scanner.peek()) === false) scanner.expected(`a value for ${next.text}`);
+      if (opcode === 'CFI_INSTRUCTION' && table.count === firstSlot) operands.readDirective();
+      else {
+        const annotation = operands.read(code);
+        if (annotation?.text === 'debug-location') debugLocation = scanner.metadata();
+        else if (annotation !== undefined) this.skipValueOf(annotation);
+      }
       if (!scanner.accept(COMMA)) break;
     }
     let memOperands = NO_ACCESSES;
@@ -90,19 +86,14 @@ export class InstrReader {
       memOperands = this.accesses.readList();
     }
     scanner.peek();
-    return {
-      opcode,
-      flags: flags ?? NO_FLAGS,
-      operands: pending.slice(0, this.count),
-      memOperands,
-      bundled: NO_MEMBERS,
-      line: scanner.line,
-      debugLocation,
-      source: scanner.text,
-      start,
-      end: scanner.tokenEnd,
-      commentEnd: scanner.tokenEnd,
-    };
+    const { line, tokenEnd } = scanner;
+    return new ParsedInstr(opcode, flags, table, firstSlot, memOperands, line, debugLocation, start, tokenEnd);
+  }
+
+  private skipValueOf(annotation: Word): void {
+    const { scanner, operands } = this;
+    if (operands.read(scanner.peek()) !== undefined) scanner.expected(`a value for ${annotation.text}`);
+    operands.table.drop();
   }
 
   /** Reads whatever stands left of `=`, and gives the first word after it. */
@@ -117,7 +108,7 @@ export class InstrReader {
       flags |= word.regFlags;
     }
     for (;;) {
-      this.pending[this.count++] = this.operands.readRegister(flags, start);
+      this.operands.readRegister(flags, start);
       if (!scanner.accept(COMMA)) break;
       scanner.peek();
       start = scanner.pos;

@@ -1,16 +1,16 @@
-import { type OperandKind, RegFlag } from '../model.js';
+import { RegFlag } from '../model.js';
 import * as Char from './chars.js';
 import type { Frame } from './frame.js';
+import { type OperandForm, type OperandTable, operandForm } from './operand-table.js';
 import type { VirtualRegisters } from './registers.js';
 import type { Scanner } from './scanner.js';
-import type { ParsedOperand } from './spans.js';
 import type { Word } from './words.js';
 
 const { PERCENT, DOLLAR, DOT, COLON, OPEN_PAREN, MINUS, REGISTER_NAME, isDigit } = Char;
 
 /** A block operand whose `value` is still the block's number, until all labels are known. */
 export interface BlockReference {
-  readonly operand: { value: number };
+  readonly form: OperandForm;
   readonly line: number;
 }
 
@@ -18,57 +18,72 @@ const CONSTANT_TYPE = /^(?:[isp]\d+|half|bfloat|float|double|x86_fp80|fp128|ppc_
 const CONSTANT_VALUE = /true|false|[-+]?\d[\w.+-]*/y;
 const NOT_A_REGISTER = /%(?:bb|stack|fixed-stack|subreg|const|jump-table|ir-block)\./y;
 
-function operand(kind: OperandKind, name: string, value: number): ParsedOperand & { value: number } {
-  return { kind, flags: 0, virtualReg: -1, name, subReg: '', tiedTo: -1, value, writtenFlags: 0, start: 0 };
-}
+const WHOLE_REGISTER = operandForm('register', '', 0);
+const NO_REGISTER = operandForm('register', 'noreg', 0);
+const SMALL_IMMEDIATES = Array.from({ length: 256 }, (_, value) => operandForm('immediate', '', value));
 
-/** Reads single operands. */
+/** Reads single operands into a table. */
 export class OperandReader {
   readonly blockReferences: BlockReference[] = [];
-  /** An immediate has nothing to change, so equal small ones are one object. */
-  private readonly smallImmediates: (ParsedOperand | undefined)[] = new Array(256).fill(undefined);
 
   constructor(
     private readonly scanner: Scanner,
+    readonly table: OperandTable,
     private readonly registers: VirtualRegisters,
     private readonly frame: Frame,
   ) {}
 
   /** Reads any operand; gives the word instead if it starts an annotation. */
-  read(code: number): ParsedOperand | Word {
+  read(code: number): Word | undefined {
     const { scanner } = this;
     const start = scanner.pos;
+    let flags = 0;
+    if (isDigit(code) || code === MINUS) return this.add(this.readImmediate());
     if (code === PERCENT) {
-      return isDigit(scanner.text.charCodeAt(start + 1)) ? this.readRegister(0, start) : this.readPercentName();
+      const form = isDigit(scanner.text.charCodeAt(start + 1)) ? undefined : this.readPercentName();
+      if (form !== undefined) return this.add(form);
+    } else if (code !== DOLLAR) {
+      const word = scanner.word();
+      if (word.isAnnotation) return word;
+      if (word.text === '_') scanner.pos = start;
+      else if (word.text === 'target-flags' && scanner.char === OPEN_PAREN) return this.read(this.skipTargetFlags());
+      else if (word.regFlags === 0) return this.add(this.readRare(word.text, start));
+      flags = word.regFlags;
     }
-    if (code === DOLLAR) return this.readRegister(0, start);
-    if (isDigit(code)) return this.immediate(scanner.unsigned(), start);
-    if (code === MINUS) {
-      scanner.pos++;
-      return this.immediate(0 - scanner.unsigned(), start);
-    }
-    const word = scanner.word();
-    if (word.regFlags !== 0) return this.readRegister(word.regFlags, start);
-    return word.isAnnotation ? word : this.readRare(word.text, start);
+    this.readRegister(flags, start);
+    return undefined;
   }
 
-  private immediate(value: number, start: number): ParsedOperand {
-    if (value < 0 || value >= this.smallImmediates.length) {
-      const digits = Number.isSafeInteger(value) ? '' : this.scanner.text.slice(start, this.scanner.pos);
-      return operand('immediate', digits, value);
-    }
-    this.smallImmediates[value] ??= operand('immediate', '', value);
-    return this.smallImmediates[value];
+  private add(form: OperandForm): undefined {
+    this.table.add(form, 0, -1, 0);
+  }
+
+  private readImmediate(): OperandForm {
+    const { scanner } = this;
+    const start = scanner.pos;
+    const isNegative = scanner.char === MINUS;
+    if (isNegative) scanner.pos++;
+    const size = scanner.unsigned();
+    if (!isNegative && size < SMALL_IMMEDIATES.length) return SMALL_IMMEDIATES[size];
+    const digits = Number.isSafeInteger(size) ? '' : scanner.text.slice(start, scanner.pos);
+    return operandForm('immediate', digits, isNegative ? 0 - size : size);
+  }
+
+  /** Gives the first character of the operand that follows. */
+  private skipTargetFlags(): number {
+    const { scanner } = this;
+    scanner.skipBrackets();
+    const next = scanner.peek();
+    if (scanner.text.startsWith('target-flags', scanner.pos)) scanner.expected('an operand');
+    return next;
   }
 
   /** Reads a register from the flags that are not yet in `leadingFlags` onward. */
-  readRegister(leadingFlags: number, start: number): ParsedOperand {
+  readRegister(leadingFlags: number, start: number): void {
     const { scanner, registers } = this;
     let flags = leadingFlags;
     let virtualReg = -1;
-    let name = '';
-    let subReg = '';
-    let tiedTo = -1;
+    let form = NO_REGISTER;
 
     let code = scanner.peek();
     while (code !== PERCENT && code !== DOLLAR) {
@@ -84,26 +99,29 @@ export class OperandReader {
     }
     if (code === PERCENT) {
       scanner.pos++;
+      form = WHOLE_REGISTER;
       virtualReg = isDigit(scanner.char)
         ? registers.numbered(scanner.unsigned())
-        : registers.named(this.readName('a register'), scanner.line);
+        : registers.named(this.readName('a register').text, scanner.line);
       if (scanner.char === DOT) {
         scanner.pos++;
-        subReg = this.readName('a subregister index');
+        const index = this.readName('a subregister index');
+        form = index.asSubReg ??= operandForm('register', '', 0, index.text);
       }
       if (scanner.char === COLON && scanner.text.charCodeAt(scanner.pos + 1) !== COLON) {
         scanner.pos++;
         scanner.peek();
-        registers.setClass(virtualReg, this.readName('a register class'), scanner);
+        registers.setClass(virtualReg, this.readName('a register class').text, scanner);
       }
     } else if (code === DOLLAR) {
       scanner.pos++;
-      name = this.readName('a register');
-    } else name = 'noreg';
+      const name = this.readName('a register');
+      form = name.asRegister ??= operandForm('register', name.text, 0);
+    }
 
     while (scanner.peek() === OPEN_PAREN) {
       if (scanner.acceptText('(tied-def ')) {
-        tiedTo = scanner.unsigned();
+        form = operandForm('register', form.name, 0, form.subReg, scanner.unsigned());
         scanner.expect(Char.CLOSE_PAREN);
       } else scanner.skipBrackets();
     }
@@ -114,11 +132,12 @@ export class OperandReader {
           : "a use cannot be 'dead': write 'killed'",
       );
     }
-    return { kind: 'register', flags, virtualReg, name, subReg, tiedTo, value: 0, writtenFlags: flags, start };
+    this.table.add(form, flags, virtualReg, start);
   }
 
-  private readName(what: string): string {
-    return this.scanner.word(REGISTER_NAME).text || this.scanner.expected(what);
+  private readName(what: string): Word {
+    const word = this.scanner.word(REGISTER_NAME);
+    return word.text === '' ? this.scanner.expected(what) : word;
   }
 
   /** Reads `%bb.N` with its optional name, as the block's number. */
@@ -131,67 +150,61 @@ export class OperandReader {
     return number;
   }
 
-  private readPercentName(): ParsedOperand {
+  /** Reads nothing if the name is that of a register. */
+  private readPercentName(): OperandForm | undefined {
     const { scanner } = this;
     const start = scanner.pos;
     NOT_A_REGISTER.lastIndex = start;
-    if (!NOT_A_REGISTER.test(scanner.text)) return this.readRegister(0, start);
+    if (!NOT_A_REGISTER.test(scanner.text)) return undefined;
     if (scanner.text.startsWith('%bb.', start)) {
-      const block = operand('block', '', this.readBlockNumber());
-      this.blockReferences.push({ operand: block, line: scanner.line });
+      const block = operandForm('block', '', this.readBlockNumber());
+      this.blockReferences.push({ form: block, line: scanner.line });
       return block;
     }
     const frameIndex = this.frame.readIndex(scanner);
-    if (frameIndex !== undefined) return operand('frameIndex', '', frameIndex);
+    if (frameIndex !== undefined) return operandForm('frameIndex', '', frameIndex);
     scanner.pos = NOT_A_REGISTER.lastIndex;
     scanner.name();
     return this.other(start);
   }
 
   /** The operands that are neither registers nor plain numbers. `word` has been read, and may be empty. */
-  private readRare(word: string, start: number): ParsedOperand | Word {
+  private readRare(word: string, start: number): OperandForm {
     const { scanner } = this;
     const code = scanner.char;
-    if (word === '_' || word === 'distinct') scanner.pos = start;
-    if (word === '_') return this.readRegister(0, start);
-    if (word === 'target-flags' && code === OPEN_PAREN) {
-      scanner.skipBrackets();
-      const next = scanner.peek();
-      if (scanner.text.startsWith(word, scanner.pos)) scanner.expected('an operand');
-      return this.read(next);
-    }
+    if (word === 'distinct') scanner.pos = start;
     if (word === 'distinct' || (word === '' && code === Char.BANG)) scanner.metadata();
     else if (word === '') {
-      if (scanner.accept(Char.AT)) return operand('global', scanner.name(), scanner.offset());
+      if (scanner.accept(Char.AT)) return operandForm('global', scanner.name(), scanner.offset());
       if (scanner.accept(Char.AMPERSAND)) scanner.name();
       else if (code === Char.LESS) scanner.skipBrackets();
       else scanner.expected('an operand');
     } else if (code === OPEN_PAREN) {
       scanner.skipBrackets();
-      if (word === 'CustomRegMask') return operand('registerMask', scanner.text.slice(start, scanner.pos), 0);
+      if (word === 'CustomRegMask') return operandForm('registerMask', scanner.text.slice(start, scanner.pos), 0);
     } else if (CONSTANT_TYPE.test(word)) {
       scanner.peek();
       CONSTANT_VALUE.lastIndex = scanner.pos;
       if (!CONSTANT_VALUE.test(scanner.text)) scanner.expected(`a constant of type ${word}`);
       scanner.pos = CONSTANT_VALUE.lastIndex;
-    } else if (!word.startsWith('.')) return operand('registerMask', word, 0);
+    } else if (!word.startsWith('.')) return operandForm('registerMask', word, 0);
     return this.other(start);
   }
 
-  private other(start: number): ParsedOperand {
+  private other(start: number): OperandForm {
     const { scanner } = this;
     scanner.offset();
     scanner.peek();
-    return operand('other', scanner.text.slice(start, scanner.tokenEnd), 0);
+    return operandForm('other', scanner.text.slice(start, scanner.tokenEnd), 0);
   }
 
   /** A call-frame directive is one operand, commas and all. */
-  readDirective(): ParsedOperand {
+  readDirective(): void {
     const { scanner } = this;
     const start = scanner.pos;
     const rest = scanner.text.slice(start, Char.endOfLine(scanner.text, start));
     const directive = rest.split(/;|,\s*debug-location/, 1)[0].trimEnd();
     scanner.pos += directive.length;
-    return operand('other', directive, 0);
+    this.add(operandForm('other', directive, 0));
   }
 }

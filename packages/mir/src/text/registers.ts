@@ -1,3 +1,4 @@
+import type { VirtualRegister } from '../model.js';
 import type { Scanner } from './scanner.js';
 
 /** How far a register's number may exceed the count of registers and still get a slot in the array. */
@@ -5,17 +6,26 @@ const DENSE_SLACK = 1 << 12;
 
 /** A function's virtual registers, numbered in the order that they are first met. */
 export class VirtualRegisters {
-  readonly list: { readonly name: string; regClass: string }[] = [];
+  /** By index; empty where the text gives none. */
+  readonly classes: string[] = [];
+  private readonly names: (number | string)[] = [];
+  private listed: VirtualRegister[] | undefined = undefined;
   /** One more than a register's index, so that 0 means none. */
   private byNumber = new Int32Array(16);
   private readonly sparse = new Map<number, number>();
   private readonly byName = new Map<string, { readonly index: number; readonly line: number }>();
 
+  /** As objects, made when first asked for: llc lists several registers for each that is used. */
+  get list(): readonly VirtualRegister[] {
+    this.listed ??= this.names.map((name, index) => ({ name: String(name), regClass: this.classes[index] }));
+    return this.listed;
+  }
+
   /** Adds an entry of the `registers` list; false if the register is there already. */
   declare(number: number, regClass: string): boolean {
-    const register = this.list[this.numbered(number)];
-    if (register.regClass !== '') return false;
-    register.regClass = regClass;
+    const index = this.numbered(number);
+    if (this.classes[index] !== '') return false;
+    this.classes[index] = regClass;
     return true;
   }
 
@@ -28,17 +38,17 @@ export class VirtualRegisters {
 
   numbered(number: number): number {
     if (number >= this.byNumber.length) {
-      if (this.sparse.size > 0 || number > 4 * this.list.length + DENSE_SLACK) return this.sparseIndex(number);
+      if (this.sparse.size > 0 || number > 4 * this.names.length + DENSE_SLACK) return this.sparseIndex(number);
       const grown = new Int32Array(4 * number);
       grown.set(this.byNumber);
       this.byNumber = grown;
     }
-    this.byNumber[number] ||= this.list.push({ name: String(number), regClass: '' });
+    this.byNumber[number] ||= this.add(number) + 1;
     return this.byNumber[number] - 1;
   }
 
   private sparseIndex(number: number): number {
-    const index = this.sparse.get(number) ?? this.list.push({ name: String(number), regClass: '' }) - 1;
+    const index = this.sparse.get(number) ?? this.add(number);
     this.sparse.set(number, index);
     return index;
   }
@@ -46,22 +56,27 @@ export class VirtualRegisters {
   named(name: string, line: number): number {
     const known = this.byName.get(name);
     if (known !== undefined) return known.index;
-    this.byName.set(name, { index: this.list.length, line });
-    return this.list.push({ name, regClass: '' }) - 1;
+    this.byName.set(name, { index: this.names.length, line });
+    return this.add(name);
+  }
+
+  private add(name: number | string): number {
+    this.classes.push('');
+    return this.names.push(name) - 1;
   }
 
   setClass(index: number, regClass: string, scanner: Scanner): void {
-    const register = this.list[index];
-    if (register.regClass === '') register.regClass = regClass;
-    else if (register.regClass !== regClass) {
-      scanner.fail(`%${register.name} is ${regClass} here but ${register.regClass} earlier: give it one class`);
+    const known = this.classes[index];
+    if (known === '') this.classes[index] = regClass;
+    else if (known !== regClass) {
+      scanner.fail(`%${this.names[index]} is ${regClass} here but ${known} earlier: give it one class`);
     }
   }
 
   /** A named register without a class is nearly always a physical one in the old syntax. */
   checkNamed(scanner: Scanner): void {
     for (const [name, { index, line }] of this.byName) {
-      if (this.list[index].regClass !== '') continue;
+      if (this.classes[index] !== '') continue;
       scanner.fail(`${oldSyntaxReason(name)}; if it is virtual, give it a class, as in %${name}:CLASS`, line);
     }
   }

@@ -1,26 +1,45 @@
 import type { IrFunction } from '../ir/function.js';
-import type { MachineBlock, MachineFunction, MachineInstr, MirModule, Operand } from '../model.js';
+import type { MachineBlock, MachineFunction, MachineInstr, MemOperand, MirModule, Operand } from '../model.js';
+import { type OperandTable, ParsedOperand } from './operand-table.js';
+import type { VirtualRegisters } from './registers.js';
 
 // What the parser returns: the public model plus the offsets that let printing copy the text around a change.
 
-export interface ParsedOperand extends Operand {
-  readonly writtenFlags: number;
-  /** Where a register's flags start. */
-  readonly start: number;
-}
+const NO_MEMBERS: readonly ParsedInstr[] = [];
 
-export interface ParsedInstr extends MachineInstr {
-  readonly operands: readonly ParsedOperand[];
-  bundled: readonly ParsedInstr[];
-  /** The metadata after `debug-location`, or empty. */
-  readonly debugLocation: string;
-  /** The whole file. */
-  readonly source: string;
-  readonly start: number;
-  /** Past the last token, which for a bundle is its closing brace. */
-  end: number;
-  /** Past the comment on that token's line, which moves with the instruction. */
+export class ParsedInstr implements MachineInstr {
+  bundled = NO_MEMBERS;
+  /** Its operands are in the slots of `table` from `firstSlot` up to here. */
+  readonly endSlot: number;
+  /** Past the comment on the line of its last token, which moves with the instruction. */
   commentEnd: number;
+  private listed: Operand[] | undefined = undefined;
+
+  constructor(
+    readonly opcode: string,
+    readonly flags: readonly string[],
+    readonly table: OperandTable,
+    readonly firstSlot: number,
+    readonly memOperands: readonly MemOperand[],
+    readonly line: number,
+    /** The metadata after `debug-location`, or empty. */
+    readonly debugLocation: string,
+    readonly start: number,
+    /** Past the last token, which for a bundle is its closing brace. */
+    public end: number,
+  ) {
+    this.endSlot = table.count;
+    this.commentEnd = end;
+  }
+
+  get operands(): readonly Operand[] {
+    if (this.listed === undefined) {
+      this.listed = [];
+      for (let slot = this.firstSlot; slot < this.endSlot; slot++)
+        this.listed.push(new ParsedOperand(this.table, slot));
+    }
+    return this.listed;
+  }
 }
 
 export interface ParsedBlock extends MachineBlock {
@@ -38,6 +57,8 @@ export interface Span {
 
 export interface ParsedFunction extends MachineFunction {
   readonly blocks: readonly ParsedBlock[];
+  readonly operands: OperandTable;
+  readonly registers: VirtualRegisters;
   readonly ir: IrFunction;
   readonly writtenOccupancy: number | undefined;
   readonly occupancySpan: Span | undefined;

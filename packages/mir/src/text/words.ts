@@ -1,13 +1,18 @@
 import { RegFlag } from '../model.js';
+import type { OperandForm } from './operand-table.js';
 
 /** A name that the scanner has seen, with what it means as a keyword. One object per spelling. */
 export interface Word {
   readonly text: string;
   /** The `RegFlag` bits that it sets before a register, or 0. */
   readonly regFlags: number;
-  readonly isInstrFlag: boolean;
+  /** The word alone, if it is one of those that stand before an opcode. */
+  readonly instrFlags: readonly string[] | undefined;
   /** Starts one of the annotations that follow an instruction's operands. */
   readonly isAnnotation: boolean;
+  /** The forms of the operands that have used it as a physical register, and as a subregister index. */
+  asRegister: OperandForm | undefined;
+  asSubReg: OperandForm | undefined;
   readonly hash: number;
   next: Word | undefined;
 }
@@ -58,7 +63,9 @@ export class WordTable {
     const word: Word = {
       text,
       regFlags: REG_FLAGS.get(text) ?? 0,
-      isInstrFlag: INSTR_FLAGS.has(text),
+      instrFlags: INSTR_FLAGS.has(text) ? [text] : undefined,
+      asRegister: undefined,
+      asSubReg: undefined,
       isAnnotation: ANNOTATIONS.has(text),
       hash,
       next: undefined,

@@ -1,16 +1,12 @@
 import { Dag, EdgeKind, type SUnit } from '@ms/dag';
 import { RegFlag } from '@ms/mir';
-import { operandsOf } from '@ms/regpressure';
 import type { Code, Instr } from '@ms/targets';
 import type { Region } from '../region.js';
-import { MemoryDependences } from './memory-dependences.js';
+import type { RegionDag } from './graph.js';
+import { isMembers } from './latency.js';
+import { hasMemoryEdges, MemoryDependences } from './memory-dependences.js';
 import { PhysicalDependences } from './physical-dependences.js';
 import { VirtualDependences } from './virtual-dependences.js';
-
-/** With fewer, finding a region's edges again costs little more than copying them. */
-const EDGES_WORTH_KEEPING = 200;
-
-type RegionDag = Dag<Instr | undefined>;
 
 /**
  * Finds the dependences of one function's regions. It walks each from the bottom up, and an instruction's definitions
@@ -19,73 +15,71 @@ type RegionDag = Dag<Instr | undefined>;
 export class GraphBuilder {
   private readonly virtuals: VirtualDependences;
   private readonly physicals: PhysicalDependences;
-  /** By region: its latest dependences. A stage often meets a region in the order that the stage before it met. */
-  private readonly kept = new Map<Region, { dag: RegionDag; tracksLanes: boolean }>();
 
-  /** `defCounts` has the number of definitions of each virtual register. `keeps` is for regions that will come again. */
+  /** `defCounts` has the number of definitions of each virtual register. */
   constructor(
     private readonly code: Code,
-    defCounts: ArrayLike<number>,
-    private readonly keeps: boolean,
+    defCounts: Int32Array,
   ) {
     this.virtuals = new VirtualDependences(code, defCounts);
     this.physicals = new PhysicalDependences(code);
   }
 
-  /** A new graph of the region's instructions and then its boundary, which is the exit. */
   build(region: Region, tracksLanes: boolean): RegionDag {
     const { instrs } = region;
-    const kept = this.kept.get(region);
-    const isSame =
-      kept?.dag.size === instrs.length + 1 && instrs.every((instr, node) => instr === kept.dag.items[node]);
-    if (isSame && kept.tracksLanes === tracksLanes) return kept.dag.copy();
-    this.kept.delete(region);
-    const dag = new Dag([...instrs, region.boundary]);
+    const items: (Instr | undefined)[] = [];
+    for (let node = 0; node < instrs.length; node++) items.push(instrs[node]);
+    items.push(region.boundary);
+    const dag = new Dag(items);
     this.virtuals.reset(tracksLanes);
     this.physicals.reset(instrs);
     this.addExitReads(dag, instrs.length, region);
-    const memory = new MemoryDependences(this.code, dag);
+    const memory = hasMemoryEdges(instrs) ? new MemoryDependences(this.code, dag) : undefined;
     for (let node = instrs.length - 1; node >= 0; node--) {
       this.addRegisterEdges(dag, node, instrs[node]);
-      memory.add(node, instrs[node]);
+      memory?.add(node, instrs[node]);
     }
-    if (this.keeps && dag.edgeCount >= EDGES_WORTH_KEEPING) this.kept.set(region, { dag: dag.copy(), tracksLanes });
     return dag;
   }
 
   private addExitReads(dag: RegionDag, exit: SUnit, { boundary, block }: Region): void {
+    const { code, virtuals, physicals } = this;
+    const { start, reg, position, slot, flags } = code.mentions;
     if (boundary !== undefined) {
-      boundary.operands.forEach((operand, index) => {
-        if (operand.flags & RegFlag.def) return;
-        if (operand.virtualReg >= 0) this.virtuals.addUse(dag, exit, operand, index);
-        else if (operand.physReg !== 0) this.physicals.addBoundaryUse(exit, boundary, operand, index);
-      });
+      for (let at = start[boundary.id]; at < start[boundary.id + 1]; at++) {
+        if (flags[slot[at]] & RegFlag.def || isMembers(boundary, position[at])) continue;
+        if (reg[at] >= 0) virtuals.addUse(dag, exit, at, flags[slot[at]]);
+        else if (physicals.isWritten) physicals.addBoundaryUse(exit, boundary, ~reg[at], position[at]);
+      }
       if (boundary.isCall || boundary.desc.isBarrier) return;
     }
-    for (const successor of block.successors) {
-      for (const unit of this.code.blocks[successor].liveInUnits) this.physicals.addLiveOut(exit, unit);
+    for (let i = 0; physicals.isWritten && i < block.successors.length; i++) {
+      physicals.addLiveOuts(exit, code.blocks[block.successors[i]].liveInUnits);
     }
   }
 
   private addRegisterEdges(dag: RegionDag, node: SUnit, instr: Instr): void {
-    const operands = operandsOf(this.code, instr);
+    const { virtuals, physicals } = this;
+    const { start, reg, position, slot, flags } = this.code.mentions;
+    const first = start[instr.id];
+    const end = start[instr.id + 1];
     let isRead = false;
     let definesVirtual = false;
-    for (let index = 0; index < operands.length; index++) {
-      const operand = operands[index];
-      if ((operand.flags & RegFlag.def) === 0) continue;
-      if (operand.virtualReg >= 0) {
+    for (let at = first; at < end; at++) {
+      const bits = flags[slot[at]];
+      if ((bits & RegFlag.def) === 0) continue;
+      if (reg[at] >= 0) {
         definesVirtual = true;
-        if (this.virtuals.addDef(dag, node, operands, index)) isRead = true;
-      } else if (operand.physReg !== 0 && this.physicals.addDef(dag, node, operand, index)) {
+        if (virtuals.addDef(dag, node, at, bits, end)) isRead = true;
+      } else if (physicals.addDef(dag, node, ~reg[at], position[at], (bits & RegFlag.dead) !== 0)) {
         isRead = true;
       }
     }
-    for (let index = 0; index < operands.length; index++) {
-      const operand = operands[index];
-      if (operand.flags & RegFlag.def) continue;
-      if (operand.virtualReg >= 0) this.virtuals.addUse(dag, node, operand, index);
-      else if (operand.physReg !== 0) this.physicals.addUse(dag, node, operand, index);
+    for (let at = first; at < end; at++) {
+      const bits = flags[slot[at]];
+      if (bits & RegFlag.def) continue;
+      if (reg[at] >= 0) virtuals.addUse(dag, node, at, bits);
+      else if (physicals.isWritten) physicals.addUse(dag, node, ~reg[at], position[at]);
     }
     // A slow result that is read only after the region should still start early.
     if (!isRead && instr.latency > 1 && (definesVirtual || instr.mayLoad)) {

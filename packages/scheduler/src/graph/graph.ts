@@ -4,6 +4,9 @@ import type { Liveness } from '@ms/regpressure';
 import type { Code, Instr } from '@ms/targets';
 import type { Phase, Region, RegionGraph, Setting } from '../region.js';
 
+/** A graph of a region's instructions and then its boundary, which is the exit. */
+export type RegionDag = Dag<Instr | undefined>;
+
 /** The label of an edge on a virtual register. A physical register is its own label. */
 export function virtualLabel(virtualReg: number): number {
   return ~virtualReg;
@@ -26,18 +29,18 @@ export class Graph implements RegionGraph {
   readonly settings: Readonly<Record<string, Setting>>;
   readonly instrs: readonly Instr[];
   readonly exit: SUnit;
-  readonly notes = new Map<string, unknown>();
   /** The edges below this id are true dependences; mutations added the rest. */
   readonly dependenceCount: number;
   private nodes: Map<Instr, SUnit> | undefined = undefined;
   private clusters: Int32Array | undefined = undefined;
   private clusterCount = 0;
+  private noted: Map<string, unknown> | undefined = undefined;
 
   constructor(
     context: GraphContext,
     readonly region: Region,
     readonly isReschedule: boolean,
-    readonly dag: Dag<Instr | undefined>,
+    readonly dag: RegionDag,
   ) {
     this.code = context.code;
     this.phase = context.phase;
@@ -47,6 +50,11 @@ export class Graph implements RegionGraph {
     this.instrs = region.instrs;
     this.exit = region.instrs.length;
     this.dependenceCount = dag.edgeCount;
+  }
+
+  get notes(): Map<string, unknown> {
+    this.noted ??= new Map();
+    return this.noted;
   }
 
   nodeOf(instr: Instr): SUnit {

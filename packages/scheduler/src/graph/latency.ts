@@ -1,12 +1,16 @@
-import type { Dag, SUnit } from '@ms/dag';
+import type { SUnit } from '@ms/dag';
 import type { Code, Instr } from '@ms/targets';
+import type { RegionDag } from './graph.js';
 
-// An operand index past an instruction's own operands belongs to a bundle member that the header leaves out.
+/** Whether an operand index belongs to a bundle's member, and the header leaves that operand out. */
+export function isMembers(instr: Instr, operand: number): boolean {
+  return instr.bundled.length > 0 && operand >= instr.operands.length;
+}
 
 /** The latency of a data edge. It starts from 0 if either operand `isUndeclared` in its opcode's description. */
 export function operandLatency(
   { target }: Code,
-  dag: Dag<Instr | undefined>,
+  dag: RegionDag,
   defNode: SUnit,
   defOperand: number,
   useNode: SUnit,
@@ -15,7 +19,7 @@ export function operandLatency(
 ): number {
   const def = dag.items[defNode] as Instr;
   const use = dag.items[useNode] as Instr;
-  if (defOperand >= def.operands.length || useOperand >= use.operands.length) return def.latency;
+  if (isMembers(def, defOperand) || isMembers(use, useOperand)) return def.latency;
   const latency = isUndeclared ? 0 : target.dataLatency(def, defOperand, use, useOperand);
   return target.adjustDataLatency(def, defOperand, use, useOperand, latency);
 }
@@ -23,11 +27,11 @@ export function operandLatency(
 /** The latency of an output edge. */
 export function redefinitionLatency(
   { target }: Code,
-  dag: Dag<Instr | undefined>,
+  dag: RegionDag,
   defNode: SUnit,
   defOperand: number,
   nextNode: SUnit,
 ): number {
   const def = dag.items[defNode] as Instr;
-  return defOperand < def.operands.length ? target.outputLatency(def, defOperand, dag.items[nextNode] as Instr) : 1;
+  return isMembers(def, defOperand) ? 1 : target.outputLatency(def, defOperand, dag.items[nextNode] as Instr);
 }

@@ -1,33 +1,69 @@
-const NONE: number[] = [];
+import { resized } from '@ms/mir/internal';
 
-/** A list of integers for each of many keys. Clearing costs only as much as was stored. */
+/** The integers of an entry. The first three are its owner's; an entry is known by the place where they start. */
+export enum Field {
+  node,
+  /** Lanes, or a physical register. */
+  what,
+  operand,
+  key,
+  next,
+  size,
+}
+
+/** The entry that ends a list. */
+export const END = 0;
+
+/** A list of entries for each of many keys, in the order of their adding. Clearing costs only as much as was stored. */
 export class ListTable {
-  private readonly lists: number[][];
-  private readonly filled: number[] = [];
+  /** Replaced when it grows, so read it again after `add`. */
+  fields = new Int32Array(256 * Field.size);
+  /** By key: its first entry, then its last. */
+  private readonly ends: Int32Array;
+  private used: number = Field.size;
 
   constructor(keyCount: number) {
-    this.lists = new Array<number[]>(keyCount).fill(NONE);
+    this.ends = new Int32Array(2 * keyCount);
   }
 
-  /** Entries may be changed or dropped in place, but added only to the list from `open`. */
-  get(key: number): number[] {
-    return this.lists[key];
+  first(key: number): number {
+    return this.ends[2 * key];
   }
 
-  open(key: number): number[] {
-    if (this.lists[key] === NONE) {
-      this.lists[key] = [];
-      this.filled.push(key);
-    }
-    return this.lists[key];
+  next(entry: number): number {
+    return this.fields[entry + Field.next];
+  }
+
+  add(key: number, node: number, what: number, operand: number): void {
+    const entry = this.used;
+    this.used += Field.size;
+    if (entry === this.fields.length) this.fields = resized(this.fields, 4 * entry);
+    const { fields, ends } = this;
+    fields[entry + Field.node] = node;
+    fields[entry + Field.what] = what;
+    fields[entry + Field.operand] = operand;
+    fields[entry + Field.key] = key;
+    fields[entry + Field.next] = END;
+    if (ends[2 * key] === END) ends[2 * key] = entry;
+    else fields[ends[2 * key + 1] + Field.next] = entry;
+    ends[2 * key + 1] = entry;
+  }
+
+  /** `before` is the entry ahead of it in its list, or `END`. `next` still leads on from the removed one. */
+  remove(entry: number, before: number): void {
+    const { fields, ends } = this;
+    const key = fields[entry + Field.key];
+    if (before === END) ends[2 * key] = fields[entry + Field.next];
+    else fields[before + Field.next] = fields[entry + Field.next];
+    if (ends[2 * key + 1] === entry) ends[2 * key + 1] = before;
   }
 
   drop(key: number): void {
-    this.lists[key] = NONE;
+    this.ends[2 * key] = END;
   }
 
   clear(): void {
-    for (let i = 0; i < this.filled.length; i++) this.lists[this.filled[i]] = NONE;
-    this.filled.length = 0;
+    for (let entry = Field.size; entry < this.used; entry += Field.size) this.drop(this.fields[entry + Field.key]);
+    this.used = Field.size;
   }
 }

@@ -1,12 +1,29 @@
-import { type Dag, EdgeKind, type SUnit } from '@ms/dag';
-import { type Code, type Instr, mayAlias } from '@ms/targets';
-import { memoryObjects } from '@ms/targets/internal';
+import { EdgeKind, type SUnit } from '@ms/dag';
+import type { Code, Instr } from '@ms/targets';
+import { aliasTest, memoryObjects } from '@ms/targets/internal';
+import type { RegionDag } from './graph.js';
 
 /** When this many accesses wait for a partner, the lower half go behind a barrier. That bounds the edges per node. */
 const TRACKED_LIMIT = 1000;
 
 /** The object of an access that could not be traced to one. */
 const UNKNOWN = {};
+
+/** Fewer loads than this stay below that limit, even if each may access dozens of objects. */
+const FEW_LOADS = 32;
+
+/** False if the instructions surely need no edge for memory. Then the IR behind their accesses is never read. */
+export function hasMemoryEdges(instrs: readonly Instr[]): boolean {
+  let accesses = 0;
+  let hasStore = false;
+  for (let node = 0; node < instrs.length; node++) {
+    const { isMemoryBarrier, mayLoad, mayStore } = instrs[node];
+    if (isMemoryBarrier) return true;
+    if (mayLoad || mayStore) accesses++;
+    hasStore ||= mayStore;
+  }
+  return accesses >= (hasStore ? 2 : FEW_LOADS) || instrs.length >= TRACKED_LIMIT;
+}
 
 /** Nodes below the current one, by the object that they access. Each list runs from the bottom up. */
 class Accesses {
@@ -37,11 +54,14 @@ export class MemoryDependences {
   private readonly fpExceptions = new Accesses(0);
   /** The nearest node below that every access must precede, or -1. */
   private barrier: SUnit = -1;
+  private readonly mayAlias: (earlier: Instr, later: Instr) => boolean;
 
   constructor(
     private readonly code: Code,
-    private readonly dag: Dag<Instr | undefined>,
-  ) {}
+    private readonly dag: RegionDag,
+  ) {
+    this.mayAlias = aliasTest(code);
+  }
 
   add(node: SUnit, instr: Instr): void {
     const { aliased, unaliased, fpExceptions } = this;
@@ -90,10 +110,10 @@ export class MemoryDependences {
   private precede(node: SUnit, accesses: Accesses, object: object): void {
     const others = accesses.count > 0 ? accesses.byObject.get(object) : undefined;
     if (others === undefined) return;
-    const { code, dag } = this;
+    const { dag, mayAlias } = this;
     const instr = dag.items[node] as Instr;
     for (let i = 0; i < others.length; i++) {
-      if (mayAlias(code, instr, dag.items[others[i]] as Instr)) {
+      if (mayAlias(instr, dag.items[others[i]] as Instr)) {
         dag.connect(node, others[i], EdgeKind.memory, accesses.latency);
       }
     }

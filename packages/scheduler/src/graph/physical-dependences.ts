@@ -1,25 +1,26 @@
-import { type Dag, EdgeKind, type SUnit } from '@ms/dag';
+import { EdgeKind, type SUnit } from '@ms/dag';
 import type { PhysReg } from '@ms/machine-model';
 import { RegFlag } from '@ms/mir';
-import { operandsOf } from '@ms/regpressure';
-import type { Code, Instr, InstrOperand } from '@ms/targets';
+import type { Code, Instr } from '@ms/targets';
+import type { RegionDag } from './graph.js';
 import { operandLatency, redefinitionLatency } from './latency.js';
-import { ListTable } from './list-table.js';
+import { END, Field, ListTable } from './list-table.js';
 
 /** In place of an operand index: the unit is merely live out of the region. */
 const LIVE_OUT = -1;
 
 /** Whether an operand is an implicit one that the opcode's description lacks, as the allocator adds for liveness. */
-function isUndeclared({ desc }: Instr, operand: InstrOperand, index: number): boolean {
-  if (index < desc.operands.length) return false;
-  return !(operand.flags & RegFlag.def ? desc.implicitDefs : desc.implicitUses).includes(operand.physReg);
+function isUndeclared({ desc }: Instr, reg: PhysReg, index: number, isDef: boolean): boolean {
+  return index >= desc.operands.length && !(isDef ? desc.implicitDefs : desc.implicitUses).includes(reg);
 }
 
 /** Adds the edges that physical registers cause, unit by unit, while a region is walked from the bottom up. */
 export class PhysicalDependences {
-  /** By unit: node, operand index and register of each read since the nearest write. The register is negated if undeclared. */
+  /** Whether the region writes any. If not, its reads need not be added. */
+  isWritten = false;
+  /** By unit: each read since the nearest write, with its register, which is negated if undeclared. */
   private readonly reads: ListTable;
-  /** By unit: node and register of the nearest live write and the dead ones above it. The register is negated if dead. */
+  /** By unit: the nearest live write and the dead ones above it, each with its register, which is negated if dead. */
   private readonly writes: ListTable;
   /** By unit: equals `stamp` if the region writes it. Most reads, such as those of `$exec`, are of units that it doesn't. */
   private readonly writtenIn: Int32Array;
@@ -33,102 +34,97 @@ export class PhysicalDependences {
   }
 
   reset(instrs: readonly Instr[]): void {
+    const { start, reg, slot, flags } = this.code.mentions;
     this.reads.clear();
     this.writes.clear();
     this.stamp++;
+    this.isWritten = false;
     for (let node = 0; node < instrs.length; node++) {
-      const operands = operandsOf(this.code, instrs[node]);
-      for (let i = 0; i < operands.length; i++) {
-        const { physReg, flags } = operands[i];
-        if (physReg === 0 || (flags & RegFlag.def) === 0) continue;
-        for (const unit of this.unitsOf(physReg)) this.writtenIn[unit] = this.stamp;
+      const { id } = instrs[node];
+      for (let at = start[id]; at < start[id + 1]; at++) {
+        if (reg[at] >= 0 || (flags[slot[at]] & RegFlag.def) === 0) continue;
+        const units = this.unitsOf(~reg[at]);
+        for (let i = 0; i < units.length; i++) this.writtenIn[units[i]] = this.stamp;
+        this.isWritten = true;
       }
     }
   }
 
-  addBoundaryUse(exit: SUnit, boundary: Instr, operand: InstrOperand, index: number): void {
-    const recorded = isUndeclared(boundary, operand, index) ? LIVE_OUT : index;
-    for (const unit of this.unitsOf(operand.physReg)) this.reads.open(unit).push(exit, recorded, operand.physReg);
+  addBoundaryUse(exit: SUnit, boundary: Instr, reg: PhysReg, index: number): void {
+    const recorded = isUndeclared(boundary, reg, index, false) ? LIVE_OUT : index;
+    const units = this.unitsOf(reg);
+    for (let i = 0; i < units.length; i++) this.reads.add(units[i], exit, reg, recorded);
   }
 
-  addLiveOut(exit: SUnit, unit: number): void {
-    if (this.writtenIn[unit] === this.stamp && this.reads.get(unit).length === 0) {
-      this.reads.open(unit).push(exit, LIVE_OUT, 0);
+  addLiveOuts(exit: SUnit, units: readonly number[]): void {
+    for (let i = 0; i < units.length; i++) {
+      const isFirstRead = this.writtenIn[units[i]] === this.stamp && this.reads.first(units[i]) === END;
+      if (isFirstRead) this.reads.add(units[i], exit, 0, LIVE_OUT);
     }
   }
 
-  addUse(dag: Dag<Instr | undefined>, node: SUnit, operand: InstrOperand, index: number): void {
-    const { physReg } = operand;
-    const units = this.unitsOf(physReg);
+  addUse(dag: RegionDag, node: SUnit, reg: PhysReg, index: number): void {
+    const { writes } = this;
+    const units = this.unitsOf(reg);
     let recorded = 0;
     for (let i = 0; i < units.length; i++) {
       if (this.writtenIn[units[i]] !== this.stamp) continue;
       if (recorded === 0) {
-        if (this.code.isConstant(physReg)) return;
-        recorded = isUndeclared(dag.items[node] as Instr, operand, index) ? -physReg : physReg;
+        if (this.code.isConstant(reg)) return;
+        recorded = isUndeclared(dag.items[node] as Instr, reg, index, false) ? -reg : reg;
       }
-      const writes = this.writes.get(units[i]);
-      for (let at = 0; at < writes.length; at += 2) {
-        if (writes[at] !== node) dag.connect(node, writes[at], EdgeKind.anti, 0, Math.abs(writes[at + 1]));
+      for (let write = writes.first(units[i]); write !== END; write = writes.next(write)) {
+        const writer = writes.fields[write + Field.node];
+        if (writer !== node) dag.connect(node, writer, EdgeKind.anti, 0, Math.abs(writes.fields[write + Field.what]));
       }
-      this.reads.open(units[i]).push(node, index, recorded);
+      this.reads.add(units[i], node, recorded, index);
     }
   }
 
   /** Returns whether the definition has a reader. */
-  addDef(dag: Dag<Instr | undefined>, node: SUnit, operand: InstrOperand, index: number): boolean {
-    const { physReg } = operand;
-    if (this.code.isConstant(physReg)) return false;
-    const units = this.unitsOf(physReg);
-    const isDead = (operand.flags & RegFlag.dead) !== 0;
+  addDef(dag: RegionDag, node: SUnit, reg: PhysReg, index: number, isDead: boolean): boolean {
+    const { code, reads, writes } = this;
+    if (code.isConstant(reg)) return false;
+    const units = this.unitsOf(reg);
     for (let i = 0; i < units.length; i++) {
-      const writes = this.writes.get(units[i]);
-      for (let at = 0; at < writes.length; at += 2) {
-        if (writes[at] === node || (isDead && writes[at + 1] < 0)) continue;
-        const latency = redefinitionLatency(this.code, dag, node, index, writes[at]);
-        dag.connect(node, writes[at], EdgeKind.output, latency, Math.abs(writes[at + 1]));
+      for (let write = writes.first(units[i]); write !== END; write = writes.next(write)) {
+        const writer = writes.fields[write + Field.node];
+        const written = writes.fields[write + Field.what];
+        // Only the first can be live, and a region may have thousands that are not.
+        if (isDead && written < 0) break;
+        if (writer === node) continue;
+        const latency = redefinitionLatency(code, dag, node, index, writer);
+        dag.connect(node, writer, EdgeKind.output, latency, Math.abs(written));
       }
     }
     let isRead = false;
     for (let i = 0; i < units.length; i++) {
-      if (this.feedReads(dag, node, operand, index, this.reads.get(units[i]))) isRead = true;
-      this.reads.drop(units[i]);
+      if (reads.first(units[i]) !== END && this.feedReads(dag, node, reg, index, units[i])) isRead = true;
+      reads.drop(units[i]);
       // Dead writes may pass each other, so one can't stand in for those below it.
-      if (!isDead) this.writes.drop(units[i]);
-      this.writes.open(units[i]).push(node, isDead ? -physReg : physReg);
+      if (!isDead) writes.drop(units[i]);
+      writes.add(units[i], node, isDead ? -reg : reg, 0);
     }
     return isRead;
   }
 
-  private feedReads(
-    dag: Dag<Instr | undefined>,
-    node: SUnit,
-    operand: InstrOperand,
-    index: number,
-    reads: readonly number[],
-  ): boolean {
-    if (reads.length === 0) return false;
+  private feedReads(dag: RegionDag, node: SUnit, reg: PhysReg, index: number, unit: number): boolean {
+    const { code, reads } = this;
     const instr = dag.items[node] as Instr;
-    const undeclared = isUndeclared(instr, operand, index);
+    const undeclared = isUndeclared(instr, reg, index, true);
     let isRead = false;
-    for (let at = 0; at < reads.length; at += 3) {
-      const reader = reads[at];
+    for (let read = reads.first(unit); read !== END; read = reads.next(read)) {
+      const reader = reads.fields[read + Field.node];
+      const operand = reads.fields[read + Field.operand];
+      const readReg = reads.fields[read + Field.what];
       if (reader === node) continue;
-      if (reads[at + 1] === LIVE_OUT) {
-        const latency = undeclared ? 0 : this.code.target.dataLatency(instr, index, undefined, LIVE_OUT);
+      if (operand === LIVE_OUT) {
+        const latency = undeclared ? 0 : code.target.dataLatency(instr, index, undefined, LIVE_OUT);
         dag.connect(node, reader, EdgeKind.artificial, latency);
         continue;
       }
-      const latency = operandLatency(
-        this.code,
-        dag,
-        node,
-        index,
-        reader,
-        reads[at + 1],
-        undeclared || reads[at + 2] < 0,
-      );
-      dag.connect(node, reader, EdgeKind.data, latency, Math.abs(reads[at + 2]));
+      const latency = operandLatency(code, dag, node, index, reader, operand, undeclared || readReg < 0);
+      dag.connect(node, reader, EdgeKind.data, latency, Math.abs(readReg));
       isRead = true;
     }
     return isRead;

@@ -8,7 +8,7 @@ export function scheduleMetrics({ dag, instrs }: RegionGraph, order?: readonly S
   let length = 0;
   for (let i = 0; i < instrs.length; i++) {
     const node = order === undefined ? i : order[i];
-    for (const edge of dag.preds(node)) {
+    for (let edge = dag.firstPred(node); edge >= 0; edge = dag.nextPred(edge)) {
       const pred = dag.from(edge);
       if (dag.kind(edge) === EdgeKind.data) length = Math.max(length, issueCycles[pred] + instrs[pred].latency);
     }

@@ -1,23 +1,24 @@
-import { type Dag, EdgeKind, type SUnit } from '@ms/dag';
+import { EdgeKind, type SUnit } from '@ms/dag';
 import { RegFlag } from '@ms/mir';
-import type { Code, Instr, InstrOperand, Lanes } from '@ms/targets';
-import { virtualLabel } from './graph.js';
+import type { Code, Lanes } from '@ms/targets';
+import { Extent } from '@ms/targets/internal';
+import { type RegionDag, virtualLabel } from './graph.js';
 import { operandLatency, redefinitionLatency } from './latency.js';
-import { ListTable } from './list-table.js';
+import { END, Field, ListTable } from './list-table.js';
 
 const ALL_LANES = -1;
 
-/** Adds the edges that virtual registers cause, while a region is walked from the bottom up. */
+/** Adds the edges that virtual registers cause, while a region is walked from the bottom up. `at` is always a mention. */
 export class VirtualDependences {
-  /** By register: node, operand and lanes of each read whose definition is still to be found. */
+  /** By register: each read whose definition is still to be found, with its lanes. */
   private readonly reads: ListTable;
-  /** By register: node and lanes of the nearest writes below. */
+  /** By register: the nearest writes below, with their lanes. */
   private readonly writes: ListTable;
   private tracksLanes = false;
 
   constructor(
     private readonly code: Code,
-    private readonly defCounts: ArrayLike<number>,
+    private readonly defCounts: Int32Array,
   ) {
     this.reads = new ListTable(code.virtualRegs.length);
     this.writes = new ListTable(code.virtualRegs.length);
@@ -29,91 +30,83 @@ export class VirtualDependences {
     this.writes.clear();
   }
 
-  addUse(dag: Dag<Instr | undefined>, node: SUnit, operand: InstrOperand, index: number): void {
-    if (operand.flags & (RegFlag.undef | RegFlag.internal)) return;
-    const { virtualReg } = operand;
-    const lanes = this.lanesOf(operand);
-    this.reads.open(virtualReg).push(node, index, lanes);
-    const writes = this.writes.get(virtualReg);
-    for (let at = 0; at < writes.length; at += 2) {
-      if ((writes[at + 1] & lanes) !== 0 && writes[at] !== node) {
-        dag.connect(node, writes[at], EdgeKind.anti, 0, virtualLabel(virtualReg));
+  addUse(dag: RegionDag, node: SUnit, at: number, flags: number): void {
+    if (flags & (RegFlag.undef | RegFlag.internal)) return;
+    const { writes } = this;
+    const { mentions } = this.code;
+    const reg = mentions.reg[at];
+    const lanes = this.lanesOf(at);
+    this.reads.add(reg, node, lanes, mentions.position[at]);
+    if (this.defCounts[reg] < 2) return;
+    for (let write = writes.first(reg); write !== END; write = writes.next(write)) {
+      const writer = writes.fields[write + Field.node];
+      if ((writes.fields[write + Field.what] & lanes) !== 0 && writer !== node) {
+        dag.connect(node, writer, EdgeKind.anti, 0, virtualLabel(reg));
       }
     }
   }
 
-  /** Returns whether the definition has a reader. */
-  addDef(dag: Dag<Instr | undefined>, node: SUnit, operands: readonly InstrOperand[], index: number): boolean {
-    const operand = operands[index];
-    const isRead = (operand.flags & RegFlag.dead) === 0 && this.feedReads(dag, node, operands, index);
-    if (this.defCounts[operand.virtualReg] > 1) this.precedeWrites(dag, node, operand, index);
+  /** Returns whether the definition has a reader. The instruction's mentions stop at `end`. */
+  addDef(dag: RegionDag, node: SUnit, at: number, flags: number, end: number): boolean {
+    const isRead = (flags & RegFlag.dead) === 0 && this.feedReads(dag, node, at, this.endedLanes(at, flags, end));
+    if (this.defCounts[this.code.mentions.reg[at]] > 1) this.precedeWrites(dag, node, at);
     return isRead;
   }
 
-  private lanesOf(operand: InstrOperand): Lanes {
-    return this.tracksLanes ? operand.lanes | 0 : ALL_LANES;
+  private lanesOf(at: number): Lanes {
+    return this.tracksLanes ? this.code.mentions.lanes[at] : ALL_LANES;
   }
 
   /** The lanes whose earlier values can't be read past a definition. */
-  private endedLanes(operands: readonly InstrOperand[], index: number): Lanes {
-    const operand = operands[index];
-    if (!this.tracksLanes || !operand.hasSubReg) return ALL_LANES;
-    if ((operand.flags & RegFlag.undef) === 0) return operand.isHalfLane ? 0 : operand.lanes;
-    let lanes = ALL_LANES;
-    for (let later = index + 1; later < operands.length; later++) {
-      const other = operands[later];
-      if (other.virtualReg === operand.virtualReg && other.flags & RegFlag.def) lanes &= ~other.lanes;
+  private endedLanes(at: number, bits: number, end: number): Lanes {
+    const { reg, extent, lanes, flags, slot } = this.code.mentions;
+    if (!this.tracksLanes || extent[at] === Extent.whole) return ALL_LANES;
+    if ((bits & RegFlag.undef) === 0) return extent[at] === Extent.halfLane ? 0 : lanes[at];
+    let ended = ALL_LANES;
+    for (let later = at + 1; later < end; later++) {
+      if (reg[later] === reg[at] && flags[slot[later]] & RegFlag.def) ended &= ~lanes[later];
     }
-    return lanes;
+    return ended;
   }
 
-  private feedReads(
-    dag: Dag<Instr | undefined>,
-    node: SUnit,
-    operands: readonly InstrOperand[],
-    index: number,
-  ): boolean {
-    const { virtualReg } = operands[index];
-    const reads = this.reads.get(virtualReg);
-    if (reads.length === 0) return false;
-    const written = this.lanesOf(operands[index]);
-    const ended = this.endedLanes(operands, index);
-    const feeds = operands[index].isHalfLane ? written : written & ended;
+  private feedReads(dag: RegionDag, node: SUnit, at: number, ended: Lanes): boolean {
+    const { code, reads } = this;
+    const { fields } = reads;
+    const { reg, extent, position } = code.mentions;
+    const feeds = extent[at] === Extent.halfLane ? this.lanesOf(at) : this.lanesOf(at) & ended;
     let isRead = false;
-    let kept = 0;
-    for (let at = 0; at < reads.length; at += 3) {
-      const lanes = reads[at + 2];
-      if (lanes & feeds) {
-        const latency = operandLatency(this.code, dag, node, index, reads[at], reads[at + 1], false);
-        dag.connect(node, reads[at], EdgeKind.data, latency, virtualLabel(virtualReg));
+    let kept = END;
+    for (let read = reads.first(reg[at]); read !== END; read = reads.next(read)) {
+      const reader = fields[read + Field.node];
+      if (fields[read + Field.what] & feeds) {
+        const latency = operandLatency(code, dag, node, position[at], reader, fields[read + Field.operand], false);
+        dag.connect(node, reader, EdgeKind.data, latency, virtualLabel(reg[at]));
         isRead = true;
       }
-      if ((lanes & ~ended) === 0) continue;
-      reads[kept++] = reads[at];
-      reads[kept++] = reads[at + 1];
-      reads[kept++] = lanes & ~ended;
+      fields[read + Field.what] &= ~ended;
+      if (fields[read + Field.what] === 0) reads.remove(read, kept);
+      else kept = read;
     }
-    if (kept === 0) this.reads.drop(virtualReg);
-    else reads.length = kept;
     return isRead;
   }
 
-  private precedeWrites(dag: Dag<Instr | undefined>, node: SUnit, operand: InstrOperand, index: number): void {
-    const lanes = this.lanesOf(operand);
-    const writes = this.writes.open(operand.virtualReg);
+  private precedeWrites(dag: RegionDag, node: SUnit, at: number): void {
+    const { code, writes } = this;
+    const reg = code.mentions.reg[at];
+    const lanes = this.lanesOf(at);
     let unwritten = lanes;
-    for (let at = 0; at < writes.length; at += 2) {
-      const next = writes[at];
-      const nextLanes = writes[at + 1];
+    for (let write = writes.first(reg); write !== END; write = writes.next(write)) {
+      const next = writes.fields[write + Field.node];
+      const nextLanes = writes.fields[write + Field.what];
       if ((nextLanes & lanes) === 0) continue;
       unwritten &= ~nextLanes;
       if (next === node) continue;
-      const latency = redefinitionLatency(this.code, dag, node, index, next);
-      dag.connect(node, next, EdgeKind.output, latency, virtualLabel(operand.virtualReg));
-      writes[at] = node;
-      writes[at + 1] = nextLanes & lanes;
-      if (nextLanes & ~lanes) writes.push(next, nextLanes & ~lanes);
+      const latency = redefinitionLatency(code, dag, node, code.mentions.position[at], next);
+      dag.connect(node, next, EdgeKind.output, latency, virtualLabel(reg));
+      writes.fields[write + Field.node] = node;
+      writes.fields[write + Field.what] = nextLanes & lanes;
+      if (nextLanes & ~lanes) writes.add(reg, next, nextLanes & ~lanes, 0);
     }
-    if (unwritten !== 0) writes.push(node, unwritten);
+    if (unwritten !== 0) writes.add(reg, node, unwritten, 0);
   }
 }

@@ -1,5 +1,5 @@
-import { type Liveness, type LiveSet, operandsOf, peakPressure } from '@ms/regpressure';
-import type { Code, Instr } from '@ms/targets';
+import { type Liveness, type LiveSet, peakPressure } from '@ms/regpressure';
+import { type Code, type Instr, operandsOf } from '@ms/targets';
 
 /** Register counts by name: `sgprs`, `vgprs` and `agprs` on GCN, and the target's pressure sets elsewhere. */
 export type RegisterCounts = Readonly<Record<string, number>>;

@@ -1,5 +1,6 @@
 import type { SUnit } from '@ms/dag';
-import type { GenericTracker } from '@ms/regpressure/internal';
+import type { Liveness } from '@ms/regpressure';
+import { type GenericTracker, InstrTrait } from '@ms/regpressure/internal';
 import type { Code, Instr } from '@ms/targets';
 import type { GcnLimits } from '../strategy.js';
 import { type Changes, CRITICAL, EXCESS, type Gauge } from './gauge.js';
@@ -10,6 +11,29 @@ const VGPR_HEADROOM = 16;
 /** The pressure sets of SGPRs and VGPRs, in that order. */
 export function gcnPressureSets({ target }: Code): number[] {
   return ['SReg_32', 'VGPR_32'].map((name) => target.registers.pressureSets.findIndex((set) => set.name === name));
+}
+
+/**
+ * Whether a {@link TupleCounter} surely stays below every limit, so that none is needed. It counts only the registers
+ * that a region names: each once to begin with, and at worst once more for every reference, and for a candidate's.
+ */
+export function staysBelow(limits: GcnLimits, liveness: Liveness, nodes: readonly (Instr | undefined)[]): boolean {
+  const { start, reg, traits } = liveness.references;
+  const { virtualRegs } = liveness.code;
+  let sgprsLeft = Math.min(limits.criticalSgprs, limits.excessSgprs);
+  let vgprsLeft = Math.min(limits.criticalVgprs, limits.excessVgprs);
+  for (let node = 0; node < nodes.length && sgprsLeft > 0 && vgprsLeft > 0; node++) {
+    const id = nodes[node]?.id;
+    if (id === undefined) continue;
+    if (traits[id] & InstrTrait.trackedUnits) return false;
+    for (let ref = start[id]; ref < start[id + 1]; ref++) {
+      const { regClass, file } = virtualRegs[reg[ref]];
+      const most = 3 * (regClass?.weight ?? 0);
+      if (file !== 'vgpr') sgprsLeft -= most;
+      if (file !== 'sgpr') vgprsLeft -= most;
+    }
+  }
+  return sgprsLeft > 0 && vgprsLeft > 0;
 }
 
 /** Counts SGPRs and VGPRs, in that order, at the two ends of a schedule. */

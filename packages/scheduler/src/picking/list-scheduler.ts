@@ -3,17 +3,20 @@ import type { Direction, Instr } from '@ms/targets';
 import type { Heuristic } from '../heuristic.js';
 import type { Duel, Observer } from '../observer.js';
 import type { RegionGraph } from '../region.js';
+import type { Scratch } from '../scratch.js';
 import { Contest, duel } from './contest.js';
 import type { Gauge } from './gauge.js';
 import { isLoopLatencyLimited } from './loop-latency.js';
 import { balancePolicy, hasPolicy, solitaryPolicy } from './policy.js';
-import { Workload } from './workload.js';
+import type { Workload } from './workload.js';
 import { ZoneState } from './zone.js';
 
 export interface PickingRules {
   readonly direction: Direction;
   readonly heuristics: readonly Heuristic[];
   readonly pendingHeuristics: readonly Heuristic[] | undefined;
+  /** Those of `heuristics` that hold across zones. */
+  readonly acrossZones: readonly Heuristic[];
   readonly tracksPressure: boolean;
   readonly ignoresLatency: boolean;
   /** Undefined where pressure is not tracked, or can't reach a limit. */
@@ -24,14 +27,14 @@ export interface PickingRules {
 }
 
 /** Puts the deepest data predecessor of each node first, so that a walk up the graph follows the critical path. */
-export function favourCriticalPath({ dag }: RegionGraph): void {
+export function favourCriticalPath({ dag }: RegionGraph, scratch: Scratch): void {
   // A node's edges are still in the order of their ids, and one pass over those is kinder to the cache.
-  const deepest = new Int32Array(dag.size);
-  const dataEdges = new Int32Array(dag.size);
+  const deepest = scratch.zeros(dag.size);
+  const dataEdges = scratch.zeros(dag.size);
   for (let edge = 0; edge < dag.edgeCount; edge++) {
     const node = dag.to(edge);
-    if (dag.kind(edge) !== EdgeKind.data || dag.preds(node).length < 2) continue;
-    if (dataEdges[node]++ === 0) deepest[node] = dag.preds(node)[0];
+    if (dag.kind(edge) !== EdgeKind.data || dag.predCount(node) < 2) continue;
+    if (dataEdges[node]++ === 0) deepest[node] = dag.firstPred(node);
     if (dag.depth(dag.from(edge)) > dag.depth(dag.from(deepest[node]))) deepest[node] = edge;
   }
   for (let node = 0; node < dag.size; node++) if (dataEdges[node] >= 2) dag.swapToFront(deepest[node]);
@@ -41,11 +44,10 @@ export function favourCriticalPath({ dag }: RegionGraph): void {
 export class ListScheduler {
   private readonly top: Contest;
   private readonly bottom: Contest;
-  private readonly isPlaced: Uint8Array;
+  private readonly isPlaced: Int32Array;
   private readonly topOrder: SUnit[] = [];
   /** Last first. */
   private readonly bottomOrder: SUnit[] = [];
-  private readonly acrossZones: readonly Heuristic[];
   private criticalPath = 0;
   private firstUnplaced = 0;
   private lastUnplaced: number;
@@ -53,27 +55,14 @@ export class ListScheduler {
   constructor(
     private readonly graph: RegionGraph,
     private readonly rules: PickingRules,
+    workload: Workload,
+    private readonly scratch: Scratch,
   ) {
-    const { code, instrs, phase } = graph;
-    const workload = new Workload(code.target.model, instrs);
-    this.isPlaced = new Uint8Array(graph.dag.size);
-    this.lastUnplaced = instrs.length - 1;
-    this.acrossZones = rules.heuristics.filter((heuristic) => heuristic.acrossZones);
-    const contest = (direction: 'topdown' | 'bottomup'): Contest => {
-      const isUsed = rules.direction === direction || rules.direction === 'bidirectional';
-      const hazards = phase === 'post-ra' && isUsed ? code.target.createHazardRecognizer(code, direction) : undefined;
-      const zone = new ZoneState(graph, direction === 'topdown', workload, this.isPlaced, hazards);
-      zone.ignoresLatency = rules.ignoresLatency;
-      return new Contest(
-        zone,
-        rules.heuristics,
-        rules.pendingHeuristics,
-        rules.gauge,
-        rules.observer?.pick !== undefined,
-      );
-    };
-    this.top = contest('topdown');
-    this.bottom = contest('bottomup');
+    workload.load(graph.instrs, scratch);
+    this.isPlaced = scratch.zeros(graph.dag.size);
+    this.lastUnplaced = graph.instrs.length - 1;
+    this.top = this.contest('topdown', workload);
+    this.bottom = this.contest('bottomup', workload);
     this.top.zone.opposite = this.bottom.zone;
     this.bottom.zone.opposite = this.top.zone;
   }
@@ -85,7 +74,20 @@ export class ListScheduler {
       if (direction === 'bidirectional') this.pickFromBoth();
       else this.pickFrom(direction === 'topdown' ? this.top : this.bottom);
     }
-    return this.topOrder.concat(this.bottomOrder.reverse());
+    const { topOrder, bottomOrder } = this;
+    for (let i = bottomOrder.length - 1; i >= 0; i--) topOrder.push(bottomOrder[i]);
+    return topOrder;
+  }
+
+  private contest(direction: 'topdown' | 'bottomup', workload: Workload): Contest {
+    const { graph, rules } = this;
+    const { code, phase } = graph;
+    const isUsed = rules.direction === direction || rules.direction === 'bidirectional';
+    const hazards = phase === 'post-ra' && isUsed ? code.target.createHazardRecognizer(code, direction) : undefined;
+    const zone = new ZoneState(graph, direction === 'topdown', workload, this.isPlaced, hazards, this.scratch);
+    zone.ignoresLatency = rules.ignoresLatency;
+    const records = rules.observer?.pick !== undefined;
+    return new Contest(zone, rules.heuristics, rules.pendingHeuristics, rules.gauge, records);
   }
 
   private releaseRoots(): void {
@@ -97,9 +99,11 @@ export class ListScheduler {
     for (let node = exit - 1; node >= 0; node--) if (bottom.edgesLeft(node) === 0) bottom.enqueue(node);
     bottom.releaseNeighbours(exit);
     // LLVM quirk: roots that are pending don't count.
-    this.criticalPath = bottom.available.nodes.reduce((path, node) => Math.max(path, dag.depth(node)), dag.depth(exit));
+    const roots = bottom.available.nodes;
+    this.criticalPath = dag.depth(exit);
+    for (let i = 0; i < roots.length; i++) this.criticalPath = Math.max(this.criticalPath, dag.depth(roots[i]));
     top.isLoopLatencyLimited =
-      this.rules.tracksPressure && isLoopLatencyLimited(graph, top.workload, this.criticalPath);
+      this.rules.tracksPressure && isLoopLatencyLimited(graph, top.workload, this.criticalPath, this.scratch);
     bottom.isLoopLatencyLimited = top.isLoopLatencyLimited;
   }
 
@@ -127,7 +131,7 @@ export class ListScheduler {
       winner = bottom;
       waits = duel(heuristics, top.best, bottom.best, undefined) !== 0;
     } else {
-      winner = duel(this.acrossZones, top.best, bottom.best, duels) > 0 ? top : bottom;
+      winner = duel(this.rules.acrossZones, top.best, bottom.best, duels) > 0 ? top : bottom;
       waits = false;
     }
     this.place(winner.best.node, winner.zone, waits, duels);
@@ -182,13 +186,13 @@ export class ListScheduler {
   private gatherPhysicalCopies(node: SUnit, isTop: boolean, order: SUnit[]): void {
     const { graph, rules } = this;
     const { dag } = graph;
-    const edges = isTop ? dag.preds(node) : dag.succs(node);
     // At the bottom, each copy goes just above what followed the node, and so below the copies moved before it.
     const follower = order[order.length - 1];
-    for (let i = 0; i < edges.length; i++) {
-      if (dag.kind(edges[i]) !== EdgeKind.data || graph.physRegOf(edges[i]) === 0) continue;
-      const copy = isTop ? dag.from(edges[i]) : dag.to(edges[i]);
-      if (copy === graph.exit || (isTop ? dag.succs(copy) : dag.preds(copy)).length > 1) continue;
+    let edge = isTop ? dag.firstPred(node) : dag.firstSucc(node);
+    for (; edge >= 0; edge = isTop ? dag.nextPred(edge) : dag.nextSucc(edge)) {
+      if (dag.kind(edge) !== EdgeKind.data || graph.physRegOf(edge) === 0) continue;
+      const copy = isTop ? dag.from(edge) : dag.to(edge);
+      if (copy === graph.exit || (isTop ? dag.succCount(copy) : dag.predCount(copy)) > 1) continue;
       const instr = graph.instrs[copy];
       if (!instr.isCopy && !instr.desc.isMoveImmediate) continue;
       if (isTop || copy !== follower) {

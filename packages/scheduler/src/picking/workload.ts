@@ -1,5 +1,6 @@
 import type { ResourceUse, SchedModel } from '@ms/machine-model';
-import type { Instr } from '@ms/targets';
+import type { Code, Instr } from '@ms/targets';
+import type { Scratch } from '../scratch.js';
 
 const NO_USES: readonly ResourceUse[] = [];
 
@@ -18,11 +19,13 @@ export const USES_RESERVED = 1;
 export const USES_UNBUFFERED = 2;
 export const IS_PHYSICAL_COPY = 4;
 
-function isPhysicalCopy({ isCopy, desc, operands }: Instr): boolean {
-  if (isCopy) return operands[0].physReg !== 0 || operands[1].physReg !== 0;
-  if (!desc.isMoveImmediate) return false;
-  for (let i = 0; i < desc.numDefs; i++) if (operands[i].physReg === 0) return false;
-  return true;
+/** A copy from or to a physical register, or a move of a constant into such registers only. */
+function isPhysicalCopy({ mentions: { start, reg, position } }: Code, { id, isCopy, desc }: Instr): boolean {
+  if (!isCopy && !desc.isMoveImmediate) return false;
+  const end = isCopy ? 2 : desc.numDefs;
+  let physical = 0;
+  for (let at = start[id]; at < start[id + 1] && position[at] < end; at++) if (reg[at] < 0) physical++;
+  return physical >= (isCopy ? 1 : end);
 }
 
 /**
@@ -30,39 +33,52 @@ function isPhysicalCopy({ isCopy, desc, operands }: Instr): boolean {
  * different numbers of units compare in integers. Entry 0 of a list by resource stands for the issue slots.
  */
 export class Workload {
+  readonly model: SchedModel;
   readonly ticksPerCycle: number;
+  /** How many entries a list by resource has. */
+  readonly resourceCount: number;
   /** By resource: the ticks for one unit held for one cycle, or for one micro-op. */
   readonly ticksPerUse: number[] = [];
   /** By resource: the ticks that no zone has placed yet. */
-  readonly remaining: number[] = [];
+  readonly remaining: Float64Array;
+  /** By resource: the ticks placed at the top, and at the bottom. */
+  readonly executed: readonly [Float64Array, Float64Array];
   /** By node. */
-  readonly traits: number[] = [];
-  readonly hasReservations: boolean;
-  readonly hasCopies: boolean;
+  traits: Int32Array = new Int32Array(0);
+  hasReservations = false;
+  hasCopies = false;
 
-  constructor(
-    readonly model: SchedModel,
-    instrs: readonly Instr[],
-  ) {
-    const { resources, issueWidth } = model;
+  constructor(private readonly code: Code) {
+    this.model = code.target.model;
+    const { resources, issueWidth } = this.model;
     let ticks = issueWidth;
     for (let r = 1; r < resources.length; r++) ticks = leastCommonMultiple(ticks, resources[r].units || 1);
     this.ticksPerCycle = ticks;
-    for (let r = 0; r < Math.max(1, resources.length); r++) {
+    this.resourceCount = Math.max(1, resources.length);
+    for (let r = 0; r < this.resourceCount; r++) {
       this.ticksPerUse.push((ticks / (r === 0 ? issueWidth : resources[r].units)) | 0);
-      this.remaining.push(0);
     }
+    this.remaining = new Float64Array(this.resourceCount);
+    this.executed = [this.remaining.slice(), this.remaining.slice()];
+  }
+
+  /** Starts on another region of the function. */
+  load(instrs: readonly Instr[], scratch: Scratch): void {
+    const { remaining, executed } = this;
+    const { resources } = this.model;
+    for (let r = 0; r < this.resourceCount; r++) remaining[r] = executed[0][r] = executed[1][r] = 0;
+    this.traits = scratch.zeros(instrs.length);
     let allTraits = 0;
     for (let node = 0; node < instrs.length; node++) {
-      this.remaining[0] += instrs[node].microOps * this.ticksPerUse[0];
+      remaining[0] += instrs[node].microOps * this.ticksPerUse[0];
       const uses = resourceUses(instrs[node]);
-      let traits = isPhysicalCopy(instrs[node]) ? IS_PHYSICAL_COPY : 0;
+      let traits = isPhysicalCopy(this.code, instrs[node]) ? IS_PHYSICAL_COPY : 0;
       for (let i = 0; i < uses.length; i++) {
         const { bufferSize } = resources[uses[i].resource];
         traits |= bufferSize === 0 ? USES_RESERVED : bufferSize === 1 ? USES_UNBUFFERED : 0;
-        this.remaining[uses[i].resource] += this.ticksOf(uses[i]);
+        remaining[uses[i].resource] += this.ticksOf(uses[i]);
       }
-      this.traits.push(traits);
+      this.traits[node] = traits;
       allTraits |= traits;
     }
     this.hasCopies = (allTraits & IS_PHYSICAL_COPY) !== 0;

@@ -2,6 +2,7 @@ import type { SUnit } from '@ms/dag';
 import type { HazardRecognizer } from '@ms/targets';
 import type { Zone } from '../heuristic.js';
 import type { RegionGraph } from '../region.js';
+import type { Scratch } from '../scratch.js';
 import { CRITICAL, EXCESS, PEAK } from './gauge.js';
 import { ReadyQueue } from './ready-queue.js';
 import { Reservations } from './reservations.js';
@@ -10,7 +11,7 @@ import { IS_PHYSICAL_COPY, resourceUses, USES_RESERVED, USES_UNBUFFERED, type Wo
 /** The most nodes that compete in one zone; the rest wait as pending. It bounds the cost of a pick. */
 export const QUEUE_LIMIT = 256;
 
-const NO_CYCLE = 2 ** 30;
+const NO_CYCLE = 0x3fffffff;
 
 /** One end of a region: its queues of ready nodes, and its model of the processor's clock and resources. */
 export class ZoneState implements Zone {
@@ -55,23 +56,23 @@ export class ZoneState implements Zone {
     readonly graph: RegionGraph,
     readonly isTop: boolean,
     readonly workload: Workload,
-    private readonly isPlaced: Uint8Array,
+    private readonly isPlaced: Int32Array,
     private readonly hazards: HazardRecognizer | undefined,
+    scratch: Scratch,
   ) {
     const { dag } = graph;
     const { size } = dag;
-    const table = new Int32Array(4 * size);
-    const slots = table.subarray(0, size);
-    this.readyCycles = table.subarray(size, 2 * size);
-    this.left = table.subarray(2 * size, 3 * size);
-    this.weakLeft = table.subarray(3 * size);
+    const slots = scratch.zeros(size);
+    this.readyCycles = scratch.zeros(size);
+    this.left = scratch.zeros(size);
+    this.weakLeft = scratch.zeros(size);
     this.available = new ReadyQueue(slots);
     this.pending = new ReadyQueue(slots);
-    this.executed = new Float64Array(workload.remaining.length);
+    this.executed = workload.executed[isTop ? 0 : 1];
     this.reservations = workload.hasReservations ? new Reservations(workload.model.resources, isTop) : undefined;
-    for (let node = 0; node < size; node++) this.left[node] = (isTop ? dag.preds(node) : dag.succs(node)).length;
-    for (const edge of dag.weakEdges) {
-      const node = isTop ? dag.to(edge) : dag.from(edge);
+    for (let node = 0; node < size; node++) this.left[node] = isTop ? dag.predCount(node) : dag.succCount(node);
+    for (let i = 0; i < dag.weakEdges.length; i++) {
+      const node = isTop ? dag.to(dag.weakEdges[i]) : dag.from(dag.weakEdges[i]);
       this.weakLeft[node]++;
       this.left[node]--;
     }
@@ -117,8 +118,9 @@ export class ZoneState implements Zone {
   remainingLatency(): number {
     if (this.longestCount === 0) {
       this.longestAhead = 0;
-      for (const node of this.available.nodes) this.noteAhead(node);
-      for (const node of this.pending.nodes) this.noteAhead(node);
+      const { available, pending } = this;
+      for (let i = 0; i < available.nodes.length; i++) this.noteAhead(available.nodes[i]);
+      for (let i = 0; i < pending.nodes.length; i++) this.noteAhead(pending.nodes[i]);
     }
     return Math.max(this.dependentLatency, this.longestAhead);
   }
@@ -146,9 +148,8 @@ export class ZoneState implements Zone {
   releaseNeighbours(node: SUnit): void {
     const { dag, exit } = this.graph;
     const { readyCycles, isTop } = this;
-    const edges = isTop ? dag.succs(node) : dag.preds(node);
-    for (let i = 0; i < edges.length; i++) {
-      const edge = edges[i];
+    let edge = isTop ? dag.firstSucc(node) : dag.firstPred(node);
+    for (; edge >= 0; edge = isTop ? dag.nextSucc(edge) : dag.nextPred(edge)) {
       const next = isTop ? dag.to(edge) : dag.from(edge);
       if (dag.isWeak(edge)) {
         this.weakLeft[next]--;

@@ -1,5 +1,5 @@
 import type { SUnit } from '@ms/dag';
-import { GcnPressure, peakPressure } from '@ms/regpressure';
+import { GcnPressure } from '@ms/regpressure';
 import type { Instr } from '@ms/targets';
 import { scheduleMetrics } from '../graph/schedule-metrics.js';
 import type { Region, RegionGraph } from '../region.js';
@@ -21,7 +21,9 @@ export class AppliedOrder implements Attempt {
     private before: GcnPressure | undefined,
   ) {
     this.region = graph.region;
-    this.instrs = order.map((node) => graph.instrs[node]);
+    const instrs: Instr[] = [];
+    for (let i = 0; i < order.length; i++) instrs.push(graph.instrs[order[i]]);
+    this.instrs = instrs;
   }
 
   get pressureBefore(): GcnPressure {
@@ -45,8 +47,6 @@ export class AppliedOrder implements Attempt {
   private pressureOf(instrs: readonly Instr[]): GcnPressure {
     const { layout, region } = this;
     if (layout.code.gcn === undefined) return new GcnPressure();
-    return instrs === region.instrs
-      ? layout.pressure(region)
-      : peakPressure(layout.liveness, instrs, layout.liveOut(region));
+    return instrs === region.instrs ? layout.pressure(region) : layout.pressureOf(region, instrs);
   }
 }

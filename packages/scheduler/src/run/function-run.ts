@@ -1,13 +1,15 @@
 import { MirError } from '@ms/mir';
 import type { GcnPressure, Liveness, LiveSet } from '@ms/regpressure';
+import { definesSubReg, normalizeFlags, repairUndefFlags } from '@ms/regpressure/internal';
 import type { Code, Direction, Instr } from '@ms/targets';
 import { Graph } from '../graph/graph.js';
 import { GraphBuilder } from '../graph/graph-builder.js';
 import { findFault } from '../graph/order-check.js';
 import type { Observer } from '../observer.js';
 import { favourCriticalPath } from '../picking/list-scheduler.js';
-import type { Phase, Region, Setting } from '../region.js';
-import type { Attempt, RegionPlan, Run, Stage, Strategy } from '../strategy.js';
+import type { Mutation, Phase, Region, Setting } from '../region.js';
+import { Scratch } from '../scratch.js';
+import type { Attempt, RegionCrossing, RegionPlan, Run, Stage, StageHooks, Strategy } from '../strategy.js';
 import { AppliedOrder } from './attempt.js';
 import { recomputeKillFlags } from './kill-flags.js';
 import { Layout, type Position } from './layout.js';
@@ -33,6 +35,21 @@ export interface StageOutcome {
   readonly reverted: number;
 }
 
+/** Takes from the strategy whatever a stage leaves out. */
+function completePlan(plan: RegionPlan, strategy: Strategy): RegionPlan {
+  // Heuristics that a stage gives replace a whole-region order of the strategy's.
+  const orderer = plan.order !== undefined || plan.heuristics !== undefined ? plan : strategy;
+  return {
+    direction: plan.direction ?? strategy.direction,
+    heuristics: plan.heuristics ?? strategy.heuristics,
+    pendingHeuristics: plan.pendingHeuristics ?? strategy.pendingHeuristics,
+    mutations: plan.mutations ?? strategy.mutations,
+    limits: plan.limits ?? strategy.limits,
+    ignoresLanes: plan.ignoresLanes ?? strategy.ignoresLanes,
+    order: orderer.order?.bind(orderer),
+  };
+}
+
 /** Carries out what stages ask for, and refuses whatever would make the function wrong. */
 export class FunctionRun implements Run {
   readonly phase: Phase;
@@ -41,11 +58,14 @@ export class FunctionRun implements Run {
   readonly regions: readonly RegionState[];
   readonly shared = new Map<string, unknown>();
   occupancy: number;
+  /** The strategy, as messages name it. */
+  private readonly culprit: string;
   private readonly observer: Observer | undefined;
   private readonly layout: Layout;
   private readonly builder: GraphBuilder;
   private readonly units: UnitRanges | undefined;
   private readonly picker: Picker;
+  private readonly scratch = new Scratch();
   private mover: Rematerializer | undefined = undefined;
   private sinker: Sinker | undefined = undefined;
   private outcome = { name: '', scheduled: 0, reverted: 0 };
@@ -58,14 +78,15 @@ export class FunctionRun implements Run {
     this.phase = options.phase;
     this.seed = options.seed;
     this.settings = options.settings;
+    this.culprit = `strategy '${strategy.name}'`;
     this.observer = options.observer;
     this.occupancy = code.gcn?.occupancy ?? 0;
     this.layout = new Layout(code);
     this.regions = this.layout.regions;
-    this.builder = new GraphBuilder(code, this.liveness.references.defCounts, (strategy.stages?.length ?? 1) > 1);
+    this.builder = new GraphBuilder(code, this.liveness.references.defCounts);
     this.units = this.phase === 'pre-ra' ? new UnitRanges(code) : undefined;
     this.picker = new Picker(this.layout, this.units, options.direction, options.observer);
-    if (this.phase === 'pre-ra') this.liveness.normalizeFlags();
+    if (this.phase === 'pre-ra') normalizeFlags(this.liveness);
   }
 
   get liveness(): Liveness {
@@ -83,25 +104,31 @@ export class FunctionRun implements Run {
     const culprit = `stage '${stage.name}' of strategy '${this.strategy.name}'`;
     const hooks = this.guard(culprit, undefined, () => stage.start(this));
     if (hooks === undefined) return this.outcome;
-    for (const region of this.regions) {
-      if (region.instrs.length < 2) continue;
-      this.guard(culprit, region, () => {
-        const plan = hooks.startRegion === undefined ? {} : hooks.startRegion(region);
-        if (plan === undefined) return;
-        const attempt = this.schedule(region, plan);
-        const rule = hooks.finishRegion?.(attempt);
-        if (rule) this.revert(attempt, rule);
-      });
+    for (let index = 0; index < this.regions.length; index++) {
+      const region = this.regions[index];
+      try {
+        if (region.instrs.length >= 2) this.visit(region, hooks);
+      } catch (thrown) {
+        throw this.blame(thrown, culprit, region);
+      }
     }
     this.guard(culprit, undefined, () => hooks.finish?.());
     return this.outcome;
+  }
+
+  private visit(region: Region, hooks: StageHooks): void {
+    const plan = hooks.startRegion === undefined ? {} : hooks.startRegion(region);
+    if (plan === undefined) return;
+    const attempt = this.schedule(region, plan);
+    const rule = hooks.finishRegion?.(attempt);
+    if (rule) this.revert(attempt, rule);
   }
 
   /** Sets the last flags. */
   finish(): void {
     const { code } = this;
     if (code.gcn !== undefined && !(Number.isInteger(this.occupancy) && this.occupancy > 0)) {
-      throw this.error(`strategy '${this.strategy.name}'`, undefined, `set the occupancy to ${this.occupancy}`);
+      throw this.error(this.culprit, undefined, `set the occupancy to ${this.occupancy}`);
     }
     if (this.units === undefined) recomputeKillFlags(code);
     else this.units.dropKillFlags();
@@ -123,6 +150,10 @@ export class FunctionRun implements Run {
     return this.layout.liveOut(region);
   }
 
+  crossings(virtualReg: number): RegionCrossing[] {
+    return this.layout.crossings(virtualReg);
+  }
+
   pressure(region: Region): GcnPressure {
     return this.layout.pressure(region);
   }
@@ -131,29 +162,42 @@ export class FunctionRun implements Run {
     const ignoresLanes = plan.ignoresLanes ?? this.strategy.ignoresLanes ?? false;
     const dag = this.builder.build(region, this.code.target.tracksLanes && !ignoresLanes);
     const graph = new Graph(this, region, this.regions[region.index].wasScheduled, dag);
-    for (const mutation of plan.mutations ?? this.strategy.mutations ?? []) {
-      const culprit = `mutation '${mutation.name}'`;
-      this.guard(culprit, region, () => graph.dag.attribute(mutation.name, () => mutation.apply(graph)));
-      if (graph.dag.succs(graph.exit).length > 0)
-        throw this.error(culprit, region, 'added an edge out of the exit node');
-    }
+    const mutations = plan.mutations ?? this.strategy.mutations ?? [];
+    for (let i = 0; i < mutations.length; i++) this.mutate(graph, mutations[i]);
     observer?.graph?.(graph);
-    favourCriticalPath(graph);
+    favourCriticalPath(graph, this.scratch.reset());
     return graph;
+  }
+
+  private mutate(graph: Graph, mutation: Mutation): void {
+    const { dag, region, exit } = graph;
+    const { edgeCount } = dag;
+    try {
+      mutation.apply(graph);
+    } catch (thrown) {
+      throw this.blame(thrown, `mutation '${mutation.name}'`, region);
+    }
+    if (dag.edgeCount === edgeCount) return;
+    if (dag.succCount(exit) > 0) {
+      throw this.error(`mutation '${mutation.name}'`, region, 'added an edge out of the exit node');
+    }
+    dag.attribute(mutation.name, edgeCount);
   }
 
   schedule(region: Region, stagePlan: RegionPlan = {}): Attempt {
     const state = this.regions[region.index];
-    const culprit = `strategy '${this.strategy.name}'`;
-    // Heuristics that a stage gives replace a whole-region order of the strategy's.
-    const plan: RegionPlan = { ...this.strategy, ...(stagePlan.heuristics && { order: undefined }), ...stagePlan };
+    const { culprit } = this;
+    const plan = completePlan(stagePlan, this.strategy);
     const graph = this.graph(state, plan, this.observer);
     const { order, reachedLimit } = this.guard(culprit, region, () =>
       plan.order === undefined
         ? this.picker.pick(graph, plan)
         : { order: Array.from(plan.order(graph, this) ?? []), reachedLimit: false },
     );
-    const fault = state.instrs === graph.instrs ? findFault(graph, order) : 'changed the region while ordering it';
+    const fault =
+      state.instrs === graph.instrs
+        ? findFault(graph, order, this.scratch.reset())
+        : 'changed the region while ordering it';
     if (fault !== undefined) throw this.error(culprit, region, fault);
     const attempt = new AppliedOrder(this.layout, graph, order, reachedLimit, state.pressure);
     this.reorder(state, attempt.instrs, plan.order && (plan.direction ?? 'topdown'), plan.ignoresLanes);
@@ -233,8 +277,10 @@ export class FunctionRun implements Run {
     }
     region.reorder(instrs);
     // Without lanes, the operands of each register have kept their order, and so their flags still hold.
-    if (this.phase === 'pre-ra' && this.code.target.tracksLanes && !ignoredLanes)
-      this.liveness.repairUndefFlags(instrs, this.liveOut(region));
+    const mayBeWrong = this.phase === 'pre-ra' && this.code.target.tracksLanes && !ignoredLanes;
+    if (mayBeWrong && definesSubReg(this.liveness, instrs)) {
+      repairUndefFlags(this.liveness, instrs, this.layout.lanesAfter(region));
+    }
   }
 
   /** Runs code that may be a plug-in's, so that what it throws names it and the place. */
@@ -242,11 +288,15 @@ export class FunctionRun implements Run {
     try {
       return action();
     } catch (thrown) {
-      if ((thrown as Error | undefined)?.name === 'MirError') throw thrown;
-      const error = this.error(culprit, region, `failed: ${(thrown as Error | undefined)?.message ?? String(thrown)}`);
-      error.cause = thrown;
-      throw error;
+      throw this.blame(thrown, culprit, region);
     }
+  }
+
+  private blame(thrown: unknown, culprit: string, region: Region | undefined): unknown {
+    if ((thrown as Error | undefined)?.name === 'MirError') return thrown;
+    const error = this.error(culprit, region, `failed: ${(thrown as Error | undefined)?.message ?? String(thrown)}`);
+    error.cause = thrown;
+    return error;
   }
 
   private error(culprit: string, region: Region | undefined, what: string): MirError {

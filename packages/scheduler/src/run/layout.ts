@@ -1,7 +1,8 @@
-import { type GcnPressure, Liveness, type LiveSet, peakPressure } from '@ms/regpressure';
-import { checkLiveValues } from '@ms/regpressure/internal';
-import type { Block, Code, Instr } from '@ms/targets';
+import { type GcnPressure, Liveness, type LiveSet } from '@ms/regpressure';
+import { checkLiveValues, PressureWalk, RegionEnds } from '@ms/regpressure/internal';
+import type { Block, Code, Instr, Lanes } from '@ms/targets';
 import type { Region } from '../region.js';
+import type { RegionCrossing } from '../strategy.js';
 import { findRegions, type RegionState } from './regions.js';
 
 /** Where an instruction stands. */
@@ -16,7 +17,10 @@ export class Layout {
   /** By block, from the bottom up. */
   private readonly regionsByBlock: RegionState[][];
   private readonly blockOf: Int32Array;
+  /** By instruction: the index of the region that it is in, or -1. */
+  private readonly regionOf: Int32Array;
   private solved: Liveness | undefined = undefined;
+  private ends: RegionEnds | undefined = undefined;
   /** The sum of the sizes of the regions' live sets. */
   private liveValues = 0;
 
@@ -25,7 +29,8 @@ export class Layout {
     this.regionsByBlock = code.blocks.map((): RegionState[] => []);
     for (const region of this.regions) this.regionsByBlock[region.block.index].push(region);
     this.blockOf = new Int32Array(code.instrs.length);
-    for (const { index, instrs } of code.blocks) for (const instr of instrs) this.blockOf[instr.id] = index;
+    this.regionOf = new Int32Array(code.instrs.length).fill(-1);
+    for (let index = 0; index < code.blocks.length; index++) this.indexBlock(code.blocks[index]);
   }
 
   get liveness(): Liveness {
@@ -37,14 +42,54 @@ export class Layout {
     return this.withLiveSets(this.regions[index]).liveOut as LiveSet;
   }
 
-  liveAfterBoundary({ index }: Region): LiveSet {
-    return this.withLiveSets(this.regions[index]).liveAfterBoundary as LiveSet;
+  /** By register: the lanes after the region or, if given, its boundary. See `RegionEnds.lanesAfter` for the limits. */
+  lanesAfter({ index, instrs }: Region, boundary?: Instr): Int32Array {
+    return this.withEnds(this.regions[index]).lanesAfter(instrs, boundary);
   }
 
+  /** The peak of the region's current order. */
   pressure({ index }: Region): GcnPressure {
     const region = this.regions[index];
-    region.pressure ??= peakPressure(this.liveness, region.instrs, this.liveOut(region));
+    region.pressure ??= this.pressureOf(region, region.instrs);
     return region.pressure;
+  }
+
+  /** The peak of any order of the region. */
+  pressureOf({ index }: Region, instrs: readonly Instr[]): GcnPressure {
+    const region = this.regions[index];
+    const lanes = this.withEnds(region).lanesAfter(instrs);
+    const atEnd = (region.endPressure as GcnPressure).copy();
+    return new PressureWalk(this.liveness, lanes, atEnd, 'downward').peakOver(instrs);
+  }
+
+  crossings(virtualReg: number): RegionCrossing[] {
+    const { start, reg, read, written } = this.liveness.references;
+    const crossings: RegionCrossing[] = [];
+    for (const [block, leaving] of this.liveness.lanesLeaving(virtualReg)) {
+      const { instrs } = this.code.blocks[block];
+      let lanes = leaving;
+      let position = instrs.length;
+      const walkUpTo = (index: number): Lanes => {
+        while (position > index) {
+          const { id } = instrs[--position];
+          for (let ref = start[id]; ref < start[id + 1]; ref++) {
+            if (reg[ref] === virtualReg) lanes = (lanes & ~written[ref]) | read[ref];
+          }
+        }
+        return lanes;
+      };
+      for (const region of this.regionsByBlock[block]) {
+        const lanesOut = walkUpTo(region.end);
+        const lanesIn = walkUpTo(region.start);
+        if ((lanesIn | lanesOut) !== 0) crossings.push({ region, lanesIn, lanesOut });
+      }
+    }
+    return crossings.sort((a, b) => a.region.index - b.region.index);
+  }
+
+  /** Whether the two instructions, by id, are in one region. */
+  areTogether(a: number, b: number): boolean {
+    return this.regionOf[a] >= 0 && this.regionOf[a] === this.regionOf[b];
   }
 
   positionOf(instr: Instr): Position {
@@ -67,11 +112,30 @@ export class Layout {
     to.block.instrs.splice(index, 0, instr);
     this.shiftRegions(to.block, index + 1, index, 1);
     this.blockOf[instr.id] = to.block.index;
+    this.regionOf[instr.id] = changed[1]?.index ?? -1;
     for (const region of changed) region?.forgetInstrs();
     if (this.solved === undefined) return;
-    this.solved = undefined;
+    this.solved = this.ends = undefined;
     this.liveValues = 0;
-    for (const region of this.regions) region.liveOut = region.liveAfterBoundary = region.pressure = undefined;
+    for (const region of this.regions) region.liveOut = region.endPressure = region.pressure = undefined;
+  }
+
+  private indexBlock({ index, instrs }: Block): void {
+    const regions = this.regionsByBlock[index];
+    for (let at = 0; at < instrs.length; at++) this.blockOf[instrs[at].id] = index;
+    for (let i = 0; i < regions.length; i++) {
+      for (let at = regions[i].start; at < regions[i].end; at++) this.regionOf[instrs[at].id] = regions[i].index;
+    }
+  }
+
+  private withEnds({ block, endPressure }: RegionState): RegionEnds {
+    this.ends ??= new RegionEnds(this.liveness);
+    if (endPressure === undefined) {
+      const regions = this.regionsByBlock[block.index];
+      const pressures = this.ends.survey(block, regions);
+      for (let i = 0; i < regions.length; i++) regions[i].endPressure = pressures[i];
+    }
+    return this.ends;
   }
 
   private shiftRegions(block: Block, startsFrom: number, endsFrom: number, by: number): void {
@@ -87,14 +151,10 @@ export class Layout {
     const { block } = wanted;
     let live = liveness.liveOut(block);
     let position = block.instrs.length;
-    const walkUpTo = (index: number): LiveSet => {
-      if (index < position) live = liveness.liveBefore(block.instrs.slice(index, position), live);
-      position = Math.min(position, index);
-      return live;
-    };
     for (const region of this.regionsByBlock[block.index]) {
-      region.liveAfterBoundary = walkUpTo(region.end + 1);
-      region.liveOut = walkUpTo(region.end);
+      if (region.end < position) live = liveness.liveBefore(block.instrs.slice(region.end, position), live);
+      position = region.end;
+      region.liveOut = live;
       this.liveValues += region.liveOut.regs.length;
       checkLiveValues(this.code, this.liveValues);
     }

@@ -1,12 +1,15 @@
 import type { SUnit } from '@ms/dag';
-import { GenericTracker, PieceTracker, type TrackedRegion } from '@ms/regpressure/internal';
+import { GenericTracker, PieceTracker } from '@ms/regpressure/internal';
 import type { Direction, Instr } from '@ms/targets';
+import type { Heuristic } from '../heuristic.js';
 import type { Observer } from '../observer.js';
 import type { Gauge } from '../picking/gauge.js';
-import { GcnGauge, gcnPressureSets, TupleCounter } from '../picking/gcn-gauge.js';
-import { ListScheduler } from '../picking/list-scheduler.js';
+import { GcnGauge, gcnPressureSets, staysBelow, TupleCounter } from '../picking/gcn-gauge.js';
+import { ListScheduler, type PickingRules } from '../picking/list-scheduler.js';
 import { SetGauge } from '../picking/set-gauge.js';
+import { Workload } from '../picking/workload.js';
 import type { RegionGraph } from '../region.js';
+import { Scratch } from '../scratch.js';
 import type { GcnLimits, RegionPlan } from '../strategy.js';
 import type { Layout } from './layout.js';
 import type { UnitRanges } from './unit-ranges.js';
@@ -14,6 +17,10 @@ import type { UnitRanges } from './unit-ranges.js';
 /** Runs the picking loop on regions of one function, with the direction and the gauge that each calls for. */
 export class Picker {
   private gcnSets: readonly number[] | undefined = undefined;
+  private readonly workload: Workload;
+  private readonly scratch = new Scratch();
+  private heuristics: readonly Heuristic[] = [];
+  private acrossZones: readonly Heuristic[] = [];
 
   /** `units` is undefined after allocation. `direction` overrides every other choice of one. */
   constructor(
@@ -21,43 +28,62 @@ export class Picker {
     private readonly units: UnitRanges | undefined,
     private readonly direction: Direction | undefined,
     private readonly observer: Observer | undefined,
-  ) {}
+  ) {
+    this.workload = new Workload(layout.code);
+  }
 
   pick(graph: RegionGraph, plan: RegionPlan): { order: SUnit[]; reachedLimit: boolean } {
     const { code } = graph;
     const { units } = this;
     const policy = units === undefined ? undefined : code.target.regionPolicy(code, graph.instrs.length);
     const gauge = units !== undefined && policy?.tracksPressure ? this.gauge(graph, units, plan.limits) : undefined;
-    const order = new ListScheduler(graph, {
+    if (plan.heuristics !== this.heuristics) {
+      this.heuristics = plan.heuristics ?? [];
+      this.acrossZones = this.heuristics.filter((heuristic) => heuristic.acrossZones);
+    }
+    const rules: PickingRules = {
       direction: this.direction ?? plan.direction ?? policy?.direction ?? code.target.postRaDirection(code),
-      heuristics: plan.heuristics ?? [],
+      heuristics: this.heuristics,
+      acrossZones: this.acrossZones,
       pendingHeuristics: plan.pendingHeuristics,
       tracksPressure: policy?.tracksPressure ?? false,
       ignoresLatency: policy?.disablesLatencyHeuristic ?? false,
       gauge,
       observer: this.observer,
       onMove: units?.noteMove,
-    }).run();
+    };
+    const order = new ListScheduler(graph, rules, this.workload, this.scratch.reset()).run();
     return { order, reachedLimit: gauge?.reachedLimit ?? false };
   }
 
-  private gauge({ code, region, instrs }: RegionGraph, units: UnitRanges, limits: GcnLimits | undefined): Gauge {
+  private gauge(graph: RegionGraph, units: UnitRanges, limits: GcnLimits | undefined): Gauge | undefined {
     const { layout } = this;
-    const track = (sets: readonly number[] | undefined): TrackedRegion => ({
+    const { code, region, instrs, dag } = graph;
+    if (limits === undefined || code.gcn === undefined)
+      return new SetGauge(code, this.tracker(graph, units, undefined));
+    this.gcnSets ??= gcnPressureSets(code);
+    if (limits.usesGcnTrackers) {
+      const unitLiveness = units.after(layout.regions[region.index]);
+      const tracker = new PieceTracker(layout.liveness, region.block, instrs, layout.liveOut(region), unitLiveness);
+      return new GcnGauge(tracker, limits, this.gcnSets);
+    }
+    if (staysBelow(limits, layout.liveness, dag.items)) return undefined;
+    return new GcnGauge(new TupleCounter(this.tracker(graph, units, this.gcnSets), instrs), limits, this.gcnSets);
+  }
+
+  private tracker(
+    { region, instrs }: RegionGraph,
+    units: UnitRanges,
+    sets: readonly number[] | undefined,
+  ): GenericTracker {
+    const { layout } = this;
+    return new GenericTracker(layout.liveness, {
       instrs,
       boundary: region.boundary,
-      liveAfter: layout.liveAfterBoundary(region),
+      lanesAfter: layout.lanesAfter(region, region.boundary),
       units: units.after(layout.regions[region.index]),
       sets,
     });
-    if (limits === undefined || code.gcn === undefined) {
-      return new SetGauge(code, new GenericTracker(layout.liveness, track(undefined)));
-    }
-    this.gcnSets ??= gcnPressureSets(code);
-    const counter = limits.usesGcnTrackers
-      ? new PieceTracker(layout.liveness, region.block, track(undefined))
-      : new TupleCounter(new GenericTracker(layout.liveness, track(this.gcnSets)), instrs);
-    return new GcnGauge(counter, limits, this.gcnSets);
   }
 }
 

@@ -11,7 +11,8 @@ export class RegionState implements Region {
   private listed: readonly Instr[] | undefined = undefined;
   wasScheduled = false;
   liveOut: LiveSet | undefined = undefined;
-  liveAfterBoundary: LiveSet | undefined = undefined;
+  /** That of `liveOut`, which is not needed for it. */
+  endPressure: GcnPressure | undefined = undefined;
   pressure: GcnPressure | undefined = undefined;
 
   /** It holds `block.instrs` from `start` up to `end`, debug instructions included. */
@@ -23,7 +24,7 @@ export class RegionState implements Region {
   ) {}
 
   get instrs(): readonly Instr[] {
-    this.listed ??= this.block.instrs.slice(this.start, this.end).filter((instr) => !instr.isDebug);
+    this.listed ??= this.listInstrs();
     return this.listed;
   }
 
@@ -40,9 +41,9 @@ export class RegionState implements Region {
       while (all[at].isDebug) at++;
       followers = debugFollowers(all.slice(at, this.end));
     }
-    for (const instr of instrs) {
-      all[at++] = instr;
-      if (followers !== undefined) for (const debug of followers.get(instr) ?? []) all[at++] = debug;
+    for (let i = 0; i < instrs.length; i++) {
+      all[at++] = instrs[i];
+      if (followers !== undefined) for (const debug of followers.get(instrs[i]) ?? []) all[at++] = debug;
     }
     this.listed = instrs;
     this.pressure = undefined;
@@ -51,6 +52,13 @@ export class RegionState implements Region {
   /** To be called when an instruction has entered or left. */
   forgetInstrs(): void {
     this.listed = undefined;
+  }
+
+  private listInstrs(): Instr[] {
+    const all = this.block.instrs;
+    const instrs: Instr[] = [];
+    for (let at = this.start; at < this.end; at++) if (!all[at].isDebug) instrs.push(all[at]);
+    return instrs;
   }
 }
 
@@ -85,7 +93,7 @@ export function findRegions(code: Code): RegionState[] {
       isEmpty = true;
     }
   }
-  const huge = regions.find(({ instrs }) => instrs.length > MAX_REGION_SIZE);
+  const huge = regions.find((it) => it.end - it.start > MAX_REGION_SIZE && it.instrs.length > MAX_REGION_SIZE);
   if (huge === undefined) return regions;
   const cause = `this region has ${huge.instrs.length} instructions, over the limit of ${MAX_REGION_SIZE}; split its block`;
   throw new MirError(cause, { file: code.fn.file, line: huge.instrs[0].mir.line });

@@ -1,5 +1,5 @@
 import { RegFlag } from '@ms/mir';
-import { operandsOf, type References } from '@ms/regpressure';
+import type { References } from '@ms/regpressure';
 import type { Block, Instr, Lanes } from '@ms/targets';
 import type { Layout, Position } from './layout.js';
 import type { RegionState } from './regions.js';
@@ -21,17 +21,15 @@ export class Rematerializer {
     const { code, liveness } = layout;
     this.references = liveness.references;
     // A move extends no value, so liveness from before any move errs only on the side of the moved results.
-    this.lanesLeaving = (block, virtualReg) => {
-      const { regs, lanes } = liveness.liveOut(block);
-      return lanes[regs.indexOf(virtualReg)] ?? 0;
-    };
+    this.lanesLeaving = (block, virtualReg) => liveness.lanesLeaving(virtualReg).get(block.index) ?? 0;
     this.users = new Int32Array(code.virtualRegs.length).fill(-1);
-    for (const instr of code.instrs) {
-      if (instr.isDebug) continue;
-      for (const { virtualReg, flags } of operandsOf(code, instr)) {
-        if (virtualReg < 0 || flags & RegFlag.def) continue;
-        const user = this.users[virtualReg];
-        this.users[virtualReg] = user === -1 || user === instr.id ? instr.id : SEVERAL;
+    const { start, reg, slot, flags } = code.mentions;
+    for (let id = 0; id < code.instrs.length; id++) {
+      if (code.instrs[id].isDebug) continue;
+      for (let at = start[id]; at < start[id + 1]; at++) {
+        if (reg[at] < 0 || flags[slot[at]] & RegFlag.def) continue;
+        const user = this.users[reg[at]];
+        this.users[reg[at]] = user === -1 || user === id ? id : SEVERAL;
       }
     }
   }
@@ -40,11 +38,15 @@ export class Rematerializer {
   destination(instr: Instr): Instr | undefined {
     const { layout } = this;
     const { code } = layout;
-    const result = instr.operands.length > 0 ? instr.operands[0] : undefined;
-    if (result === undefined || result.virtualReg < 0 || (result.flags & RegFlag.def) === 0) return undefined;
-    if (this.references.defCounts[result.virtualReg] !== 1 || this.users[result.virtualReg] < 0) return undefined;
+    const { start, reg, position, slot, flags } = code.mentions;
+    const at = start[instr.id];
+    if (instr.id < 0 || at === start[instr.id + 1] || position[at] !== 0) return undefined;
+    const result = reg[at];
+    if (result < 0 || (flags[slot[at]] & RegFlag.def) === 0 || this.references.defCounts[result] !== 1)
+      return undefined;
+    if (this.users[result] < 0 || layout.areTogether(instr.id, this.users[result])) return undefined;
     if (instr.bundled.length > 0 || !code.target.isRematerializable(code, instr)) return undefined;
-    const user = code.instrs[this.users[result.virtualReg]];
+    const user = code.instrs[this.users[result]];
     if (this.homes.has(instr) || this.homes.has(user)) return undefined;
     const from = layout.positionOf(instr);
     const to = layout.positionOf(user);

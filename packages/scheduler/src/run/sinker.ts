@@ -1,6 +1,5 @@
 import { RegFlag } from '@ms/mir';
-import { operandsOf } from '@ms/regpressure';
-import type { Block, Code, Instr } from '@ms/targets';
+import { type Block, type Code, type Instr, operandsOf } from '@ms/targets';
 import type { Region } from '../region.js';
 import type { Layout } from './layout.js';
 

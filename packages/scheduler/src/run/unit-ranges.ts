@@ -1,7 +1,7 @@
+import type { PhysReg } from '@ms/machine-model';
 import { RegFlag } from '@ms/mir';
-import { operandsOf } from '@ms/regpressure';
 import type { UnitLiveness } from '@ms/regpressure/internal';
-import type { Code, Instr } from '@ms/targets';
+import { type Code, type Instr, operandsOf } from '@ms/targets';
 import type { RegionState } from './regions.js';
 
 /**
@@ -16,14 +16,14 @@ export class UnitRanges {
     for (const unit of code.blocks[0]?.liveInUnits ?? []) this.known[unit] = 1;
   }
 
-  readonly noteMove = (instr: Instr): void => {
-    const operands = operandsOf(this.code, instr);
-    for (let i = 0; i < operands.length; i++) {
-      const operand = operands[i];
-      if (operand.physReg === 0 || (operand.flags & (RegFlag.def | RegFlag.undef)) === RegFlag.undef) continue;
-      operand.flags &= ~RegFlag.kill;
-      if (this.code.isReserved(operand.physReg)) continue;
-      for (const unit of this.code.target.registers.units(operand.physReg)) this.known[unit] = 1;
+  readonly noteMove = ({ id }: Instr): void => {
+    const { start, reg, slot, flags } = this.code.mentions;
+    for (let at = start[id]; at < start[id + 1]; at++) {
+      if (reg[at] >= 0 || (flags[slot[at]] & (RegFlag.def | RegFlag.undef)) === RegFlag.undef) continue;
+      flags[slot[at]] &= ~RegFlag.kill;
+      if (this.code.isReserved(~reg[at])) continue;
+      const units = this.code.target.registers.units(~reg[at]);
+      for (let i = 0; i < units.length; i++) this.known[units[i]] = 1;
     }
   };
 
@@ -32,16 +32,23 @@ export class UnitRanges {
   }
 
   /** Takes off the kill flags that a move may have made wrong. */
-  dropKillFlags(instrs: readonly Instr[] = this.code.instrs): void {
-    const { registers } = this.code.target;
-    for (const { operands, bundled } of instrs) {
-      for (let i = 0; i < operands.length; i++) {
-        const operand = operands[i];
-        if ((operand.flags & RegFlag.kill) === 0 || operand.physReg === 0) continue;
-        if (registers.units(operand.physReg).some((unit) => this.known[unit])) operand.flags &= ~RegFlag.kill;
-      }
-      if (bundled.length > 0) this.dropKillFlags(bundled);
+  dropKillFlags(): void {
+    const { instrs, mentions } = this.code;
+    const { reg, slot, flags, count } = mentions;
+    for (let at = 0; at < count; at++) {
+      if (reg[at] < 0 && flags[slot[at]] & RegFlag.kill && this.isKnown(~reg[at])) flags[slot[at]] &= ~RegFlag.kill;
     }
+    for (let id = 0; id < instrs.length; id++) if (instrs[id].bundled.length > 0) this.dropInMembers(instrs[id]);
+  }
+
+  private dropInMembers({ bundled }: Instr): void {
+    for (const operand of bundled.flatMap(({ operands }) => operands)) {
+      if (operand.physReg !== 0 && this.isKnown(operand.physReg)) operand.flags &= ~RegFlag.kill;
+    }
+  }
+
+  private isKnown(reg: PhysReg): boolean {
+    return this.code.target.registers.units(reg).some((unit) => this.known[unit]);
   }
 
   private isLiveAfter({ block, end }: RegionState, unit: number): boolean {

@@ -1,6 +1,5 @@
 import { RegFlag } from '@ms/mir';
-import { operandsOf } from '@ms/regpressure';
-import { type Code, type Instr, type InstrOperand, isDs, isFlat, isSmem, isVmem } from '@ms/targets';
+import { type Code, type Instr, type InstrOperand, isDs, isFlat, isSmem, isVmem, operandsOf } from '@ms/targets';
 import { Counter } from './problem.js';
 
 export const ALL_COUNTERS = Counter.vector | Counter.local;

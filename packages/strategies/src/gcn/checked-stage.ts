@@ -49,15 +49,21 @@ export interface GcnStageRules {
 export function gcnStageHooks(run: Run, rules: GcnStageRules): StageHooks {
   const gcn = gcnOf(run);
   const progress = progressOf(run);
+  const usesGcnTrackers = run.settings['gcn-trackers'] === true;
+  const bareMutations = hintsOnly(run.strategy.mutations);
+  /** By waves, negated for a region that is known to spill. */
+  const knownLimits = new Map<number, GcnLimits>();
   let limits: GcnLimits;
   return {
     startRegion(region) {
       if (rules.visits?.(region) === false) return undefined;
       const isKnownToSpill = progress.excessPressure.has(region.index);
-      const usesGcnTrackers = run.settings['gcn-trackers'] === true;
-      limits = { ...limitsFor(gcn, targetWaves(run), isKnownToSpill, rules.bias), usesGcnTrackers };
+      const waves = targetWaves(run);
+      const key = isKnownToSpill ? -waves : waves;
+      limits = knownLimits.get(key) ?? { ...limitsFor(gcn, waves, isKnownToSpill, rules.bias), usesGcnTrackers };
+      knownLimits.set(key, limits);
       const isBare = rules.isUnclustered || (!rules.ignoresHints && hasPipelineHint(region));
-      return { limits, mutations: isBare ? hintsOnly(run.strategy.mutations) : run.strategy.mutations };
+      return { limits, mutations: isBare ? bareMutations : run.strategy.mutations };
     },
     finishRegion(attempt) {
       if (attempt.reachedLimit) progress.highPressure.add(attempt.region.index);

@@ -1,4 +1,4 @@
-import type { GcnPressure, LiveSet } from '@ms/regpressure';
+import type { GcnPressure } from '@ms/regpressure';
 import type { Region, Run, Stage } from '@ms/scheduler';
 import type { GcnFunction, Instr, Lanes, VirtualReg } from '@ms/targets';
 import { gcnStageHooks } from './checked-stage.js';
@@ -31,7 +31,9 @@ class Budget {
   }
 
   isExceededBy(pressure: GcnPressure): boolean {
-    return (['sgpr', 'vgpr', 'agpr'] as const).some((file) => this.needsRelief(pressure, file));
+    return (
+      this.needsRelief(pressure, 'sgpr') || this.needsRelief(pressure, 'vgpr') || this.needsRelief(pressure, 'agpr')
+    );
   }
 }
 
@@ -48,10 +50,6 @@ interface Move {
   readonly overlooked: ReadonlyMap<Region, Lanes>;
 }
 
-function lanesByRegister({ regs, lanes }: LiveSet): Map<number, Lanes> {
-  return new Map(regs.map((reg, i) => [reg, lanes[i]]));
-}
-
 function regionsOver(run: Run, budget: Budget): Map<Region, GcnPressure> {
   const over = run.regions.filter((region) => budget.isExceededBy(run.pressure(region)));
   return new Map(over.map((region) => [region, run.pressure(region).copy()]));
@@ -65,7 +63,6 @@ function chooseMoves(run: Run, budget: Budget, over: Map<Region, GcnPressure>): 
   const moves: Move[] = [];
   const moved = new Set<Instr>();
   const results = new Set<number>();
-  let liveIns: Map<number, Lanes>[] | undefined;
   const relieve = (region: Region, virtualReg: number, lanes: Lanes): boolean => {
     const pressure = over.get(region);
     const reg = run.code.virtualRegs[virtualReg];
@@ -80,20 +77,17 @@ function chooseMoves(run: Run, budget: Budget, over: Map<Region, GcnPressure>): 
       if (user === undefined || moved.has(user) || instr.operands.some(({ virtualReg }) => results.has(virtualReg)))
         continue;
       const result = instr.operands[0].virtualReg;
-      const liveOut = run.liveOut(home);
-      const leaving = user === home.boundary ? 0 : (liveOut.lanes[liveOut.regs.indexOf(result)] ?? 0);
+      const crossings = run.crossings(result);
+      const leaving = user === home.boundary ? 0 : (crossings.find(({ region }) => region === home)?.lanesOut ?? 0);
       let helps = relieve(home, result, leaving);
-      liveIns ??= run.regions.map((region) => lanesByRegister(run.liveIn(region)));
       const crossed: Region[] = [];
       const overlooked = new Map<Region, Lanes>();
-      liveIns.forEach((live, index) => {
-        const lanes = live.get(result);
-        const region = run.regions[index];
-        if (lanes === undefined) return;
+      for (const { region, lanesIn, lanesOut } of crossings) {
+        if (lanesIn === 0) continue;
         if (over.size > 0) crossed.push(region);
-        else if (run.liveOut(region).regs.includes(result)) overlooked.set(region, lanes);
-        if (relieve(region, result, lanes)) helps = true;
-      });
+        else if (lanesOut !== 0) overlooked.set(region, lanesIn);
+        if (relieve(region, result, lanesIn)) helps = true;
+      }
       if (!helps) continue;
       moves.push({ instr, user, home, crossed, overlooked });
       if (over.size === 0) return moves;

@@ -2,15 +2,16 @@ import { type Candidate, prefer } from '@ms/scheduler';
 
 /** 1 to place the node now, -1 to put it off, and 0 if it touches no physical register as a copy or a constant. */
 function physicalBias({ instr, zone, node }: Candidate): number {
-  const { operands, desc } = instr;
+  const { desc } = instr;
   if (instr.isCopy) {
-    const [placedSide, openSide] = zone.isTop ? [operands[1], operands[0]] : [operands[0], operands[1]];
+    const placedSide = instr.operands[zone.isTop ? 1 : 0];
+    const openSide = instr.operands[zone.isTop ? 0 : 1];
     if (placedSide.physReg !== 0) return 1;
     // With nothing left to wait for it, the copy belongs at the far end of the region.
     if (openSide.physReg !== 0) return zone.opposite.edgesLeft(node) === 0 ? -1 : 1;
   }
   if (!desc.isMoveImmediate) return 0;
-  for (let i = 0; i < desc.numDefs; i++) if (operands[i].physReg === 0) return 0;
+  for (let i = 0; i < desc.numDefs; i++) if (instr.operands[i].physReg === 0) return 0;
   return zone.isTop ? -1 : 1;
 }
 

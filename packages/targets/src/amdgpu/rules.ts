@@ -5,7 +5,7 @@ import type { TargetRules } from '../create-target.js';
 import { isCommonBoundary, isRematerializable } from '../generic-rules.js';
 import { latencyRules } from '../latency.js';
 import type { TargetOptions } from '../load-target.js';
-import { definesRegisterOf, isImplicit, isUse, namedOperand, physRegs, writesPhysReg } from '../operands.js';
+import { clobbers, definesRegisterOf, isImplicit, isUse, namedOperand, physRegs } from '../operands.js';
 import type { Direction, RegionPolicy } from '../target.js';
 import { decodeAddress, shouldCluster } from './address.js';
 import { usesXnack } from './budgets.js';
@@ -119,19 +119,19 @@ export function amdgpuRules(processor: Processor, options: TargetOptions): Targe
     canDualIssue: dualIssueRule(registers, subtarget),
     createHazardRecognizer: hazardRecognizers(registers, subtarget, usesXnack(subtarget, options)),
 
-    isBoundary(_code, block, index) {
+    isBoundary(code, block, index) {
       const instr = block.instrs[index];
       if (instr.opcode === 'SCHED_BARRIER') return !instr.operands[0]?.value;
-      return isCommonBoundary(instr) || MODE_CHANGES.has(instr.opcode) || writesPhysReg(table, instr, exec);
+      return isCommonBoundary(instr) || MODE_CHANGES.has(instr.opcode) || clobbers(code, instr, exec);
     },
 
     adjustDataLatency(def, defOperand, use, useOperand, latency) {
       if (use === undefined || useOperand < 0) return latency;
-      const register = use.operands[useOperand];
-      if (def.opcode === 'BUNDLE') return latencyOutOfBundle(table, def, register);
-      if (use.opcode === 'BUNDLE') return latencyIntoBundle(table, def, use, register);
+      if (def.opcode === 'BUNDLE') return latencyOutOfBundle(table, def, use.operands[useOperand]);
+      if (use.opcode === 'BUNDLE') return latencyIntoBundle(table, def, use, use.operands[useOperand]);
       // In wave32 `$vcc_lo` looks like an implicit operand that the opcode does not declare, which would cost nothing.
-      return latency === 0 && register.physReg === vccLo ? dataLatency(def, defOperand, use, useOperand) : latency;
+      const isMisread = latency === 0 && use.operands[useOperand].physReg === vccLo;
+      return isMisread ? dataLatency(def, defOperand, use, useOperand) : latency;
     },
 
     shouldFuse(_code, first, second) {

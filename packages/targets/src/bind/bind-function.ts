@@ -1,9 +1,11 @@
 import type { RegisterTable } from '@ms/machine-model';
 import type { MachineBlock, MachineFunction } from '@ms/mir';
+import type { ParsedFunction, ParsedInstr } from '@ms/mir/internal';
 import type { Block, Code, Instr, VirtualReg } from '../code.js';
 import type { Target } from '../target.js';
 import { functionRegisters } from './function-registers.js';
-import { InstrBinder } from './instr-binder.js';
+import { bindInstr } from './instr-binder.js';
+import { OperandBinder } from './operand-binder.js';
 
 /** How {@link bindFunction} reads a function. */
 export interface BindOptions {
@@ -13,7 +15,7 @@ export interface BindOptions {
 
 const UNUSED_REGISTER: VirtualReg = { regClass: undefined, allLanes: 0, isWide: false, file: undefined };
 
-function liveInUnits(block: MachineBlock, binder: InstrBinder, registers: RegisterTable): number[] {
+function liveInUnits(block: MachineBlock, binder: OperandBinder, registers: RegisterTable): number[] {
   const live: number[] = [];
   for (const { name, lanes } of block.liveIns) {
     const reg = binder.physReg(name, block.line);
@@ -32,20 +34,26 @@ function canRunOn(instrs: readonly Instr[]): boolean {
   return last === undefined || ![last, ...last.bundled].some(({ desc }) => desc.isBarrier);
 }
 
-function commitFlags(instr: Instr): void {
-  for (const operand of instr.operands) operand.mir.flags = operand.flags;
-  for (const member of instr.bundled) commitFlags(member);
+/** Binds a block's instructions, and appends them to those of the function. */
+function bindInstrs({ instructions }: MachineBlock, binder: OperandBinder, all: Instr[]): Instr[] {
+  const { mentions } = binder;
+  const first = all.length;
+  for (let i = 0; i < instructions.length; i++) {
+    all.push(bindInstr(binder, instructions[i] as ParsedInstr, all.length));
+    mentions.start[all.length] = mentions.count;
+  }
+  return all.slice(first);
 }
 
 /** Resolves a function's names against a target. Throws a `MirError` for a name that the target lacks. */
 export function bindFunction(fn: MachineFunction, target: Target, options: BindOptions = {}): Code {
-  const binder = new InstrBinder(fn, target);
+  const { operands } = fn as ParsedFunction;
+  const binder = new OperandBinder(fn as ParsedFunction, target);
+  const { mentions } = binder;
   const instrs: Instr[] = [];
   const predecessors = fn.blocks.map((): number[] => []);
   const blocks = fn.blocks.map((mir, index): Block => {
-    const first = instrs.length;
-    for (const instr of mir.instructions) instrs.push(binder.bind(instr, instrs.length));
-    const own = instrs.slice(first);
+    const own = bindInstrs(mir, binder, instrs);
     const next = index + 1;
     const addsNext = mir.mayFallThrough && next < fn.blocks.length && !mir.successors.includes(next) && canRunOn(own);
     const successors = addsNext ? [...mir.successors, next] : mir.successors;
@@ -66,12 +74,13 @@ export function bindFunction(fn: MachineFunction, target: Target, options: BindO
     blocks,
     instrs,
     virtualRegs: binder.classes.map((lanes) => lanes?.register ?? UNUSED_REGISTER),
+    mentions,
     gcn: limits.gcn,
     usesAliasAnalysis: options.aliasAnalysis ?? true,
     ...functionRegisters(target.registers, limits, binder.definedRegs),
     commit() {
       for (const block of blocks) block.mir.instructions = block.instrs.map((instr) => instr.mir);
-      for (const instr of instrs) commitFlags(instr);
+      operands.flags.set(mentions.flags.subarray(0, operands.count));
     },
   };
 }

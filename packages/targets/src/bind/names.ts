@@ -17,7 +17,7 @@ export interface OpcodeFacts {
   readonly implicit: readonly { readonly reg: PhysReg; readonly flags: number }[];
 }
 
-/** Resolves a target's names, each only once. */
+/** Resolves a target's names, each only once. The parser interns them, so a key keeps no file alive. */
 export class Names {
   private static readonly byTarget = new WeakMap<Target, Names>();
   private readonly opcodes = new Map<string, OpcodeFacts>();
@@ -48,7 +48,7 @@ export class Names {
       isHint: this.target.isSchedulingHint(desc),
       implicit: desc.isCall ? [] : [...implicit(desc.implicitDefs, RegFlag.def), ...implicit(desc.implicitUses, 0)],
     };
-    this.opcodes.set(desc.name === name ? desc.name : name, facts);
+    this.opcodes.set(name, facts);
     return facts;
   }
 
@@ -58,7 +58,7 @@ export class Names {
     const regClass = this.target.registers.regClass(name);
     if (regClass === undefined) return undefined;
     const lanes = classLanes(this.target, regClass);
-    this.classes.set(regClass.name, lanes);
+    this.classes.set(name, lanes);
     return lanes;
   }
 
@@ -66,8 +66,7 @@ export class Names {
     const known = this.physRegs.get(name);
     if (known !== undefined) return known;
     const reg = this.target.registers.lookup(name);
-    // The table's own string is the key, since a slice of the input would keep the whole file alive.
-    if (reg !== undefined) this.physRegs.set(this.target.registers.name(reg), reg);
+    if (reg !== undefined) this.physRegs.set(name, reg);
     return reg;
   }
 }

@@ -1,2 +1,2 @@
-export { explainAlias, mayAlias } from './may-alias.js';
+export { aliasTest, explainAlias, mayAlias } from './may-alias.js';
 export { type MemoryObject, memoryObjects, sameUnderlyingObject } from './objects.js';

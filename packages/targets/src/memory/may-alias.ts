@@ -54,10 +54,9 @@ function accessConflict({ askIr }: Oracle, a: MemOperand, b: MemOperand): Access
   return result === 'no' ? undefined : result === 'may' ? 'undecided' : 'overlap';
 }
 
-function conflictOf(code: Code, a: Instr, b: Instr): Conflict | undefined {
+function conflictOf(oracle: Oracle, a: Instr, b: Instr): Conflict | undefined {
   if (a.isCall || b.isCall) return 'call';
   if (!(a.mayStore && (b.mayLoad || b.mayStore)) && !(b.mayStore && a.mayLoad)) return undefined;
-  const oracle = oracleOf(code);
   if (!a.isMemoryBarrier && !b.isMemoryBarrier && oracle.areDisjoint?.(a, b)) return undefined;
   const pairs = a.memOperands.length * b.memOperands.length;
   if (pairs === 0) return 'undescribed';
@@ -76,12 +75,18 @@ function conflictOf(code: Code, a: Instr, b: Instr): Conflict | undefined {
  * are proved independent in one order only.
  */
 export function mayAlias(code: Code, a: Instr, b: Instr): boolean {
-  return conflictOf(code, a, b) !== undefined;
+  return conflictOf(oracleOf(code), a, b) !== undefined;
+}
+
+/** {@link mayAlias} for one function, where it is asked millions of times. */
+export function aliasTest(code: Code): (a: Instr, b: Instr) => boolean {
+  const oracle = oracleOf(code);
+  return (a, b) => conflictOf(oracle, a, b) !== undefined;
 }
 
 /** Why {@link mayAlias} holds, as a clause that can follow "because"; undefined if it does not. */
 export function explainAlias(code: Code, a: Instr, b: Instr): string | undefined {
-  const conflict = conflictOf(code, a, b);
+  const conflict = conflictOf(oracleOf(code), a, b);
   if (conflict === undefined) return undefined;
   if (conflict === 'call') return 'a call may access any memory';
   if (conflict === 'undescribed') return 'one has no memory operand to say what it accesses';
@@ -99,7 +104,8 @@ function placeOf({ value, pseudo, offset }: MemOperand): string {
 }
 
 function explainAccesses(conflict: AccessConflict, a: MemOperand, b: MemOperand, code: Code): string {
-  const places = `${placeOf(a)} and ${placeOf(b)}`;
+  const isEitherKnown = a.value ?? a.pseudo ?? b.value ?? b.pseudo;
+  const places = isEitherKnown ? `${placeOf(a)} and ${placeOf(b)}` : 'two unknown addresses';
   if (conflict === 'overlap')
     return placeOf(a) === placeOf(b) ? `both access ${placeOf(a)}` : `the accesses at ${places} overlap`;
   if (conflict === 'unknown-size') return `the accesses at ${places} share a pointer, and the size of one is unknown`;

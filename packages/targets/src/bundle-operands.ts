@@ -1,15 +1,15 @@
 import { RegFlag } from '@ms/mir';
-import type { Code, Instr, InstrOperand } from '@ms/targets';
+import type { Code, Instr, InstrOperand } from './code.js';
 
 /**
  * The operands through which an instruction, or a whole bundle, touches registers. A bundle's header normally sums up
  * its members; whatever it leaves out follows the header's own operands.
  */
-export function operandsOf(code: Code, instr: Instr): readonly InstrOperand[] {
+export function operandsOf(code: Pick<Code, 'target'>, instr: Instr): readonly InstrOperand[] {
   return instr.bundled.length === 0 ? instr.operands : withMembers(code, instr);
 }
 
-function withMembers(code: Code, header: Instr): readonly InstrOperand[] {
+function withMembers(code: Pick<Code, 'target'>, header: Instr): readonly InstrOperand[] {
   const { registers } = code.target;
   const operands = [...header.operands];
   const isCovered = (operand: InstrOperand): boolean => {
