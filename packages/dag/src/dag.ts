@@ -1,7 +1,7 @@
 import { type Edge, EdgeKind, type SUnit } from './edge.js';
 import { TopologicalOrder } from './topological-order.js';
 
-/** The integers of one edge. A link holds an edge plus one, so that 0 ends a list. */
+/** The columns of the edges, which most walks need few of. A link holds an edge plus one, so that 0 ends a list. */
 enum EdgeField {
   from,
   to,
@@ -35,6 +35,7 @@ const LAST = 1;
 const COUNT = 2;
 const KIND_BITS = 3;
 const KIND_MASK = 7;
+const NO_EDGES = new Int32Array(0);
 
 function linkOf(side: Side): EdgeField {
   return side === NodeField.firstPred ? EdgeField.nextPred : EdgeField.nextSucc;
@@ -47,7 +48,10 @@ function linkOf(side: Side): EdgeField {
 export class Dag<Item> {
   /** The number of nodes. */
   readonly size: number;
-  private edges: Int32Array;
+  /** Assigned twice from the start, so that no compiled code takes it for a constant. */
+  private edges = NO_EDGES;
+  /** The length of each column. */
+  private capacity = 0;
   private readonly nodes: Int32Array;
   private nextEdge = 0;
   /** The arrays that `preds` and `succs` have given out, by the place of the list in `nodes`. */
@@ -62,7 +66,7 @@ export class Dag<Item> {
 
   constructor(readonly items: readonly Item[]) {
     this.size = items.length;
-    this.edges = new Int32Array((this.size * 3 + 1) * EdgeField.size);
+    this.reserve(this.size * 3 + 1);
     this.nodes = new Int32Array(this.size * NodeField.size);
   }
 
@@ -92,7 +96,7 @@ export class Dag<Item> {
   }
 
   nextPred(edge: Edge): Edge {
-    return this.edges[edge * EdgeField.size + EdgeField.nextPred] - 1;
+    return this.read(edge, EdgeField.nextPred) - 1;
   }
 
   firstSucc(node: SUnit): Edge {
@@ -100,7 +104,7 @@ export class Dag<Item> {
   }
 
   nextSucc(edge: Edge): Edge {
-    return this.edges[edge * EdgeField.size + EdgeField.nextSucc] - 1;
+    return this.read(edge, EdgeField.nextSucc) - 1;
   }
 
   predCount(node: SUnit): number {
@@ -112,25 +116,25 @@ export class Dag<Item> {
   }
 
   from(edge: Edge): SUnit {
-    return this.edges[edge * EdgeField.size + EdgeField.from];
+    return this.read(edge, EdgeField.from);
   }
 
   to(edge: Edge): SUnit {
-    return this.edges[edge * EdgeField.size + EdgeField.to];
+    return this.read(edge, EdgeField.to);
   }
 
   /** In cycles. */
   latency(edge: Edge): number {
-    return this.edges[edge * EdgeField.size + EdgeField.latency];
+    return this.read(edge, EdgeField.latency);
   }
 
   kind(edge: Edge): EdgeKind {
-    return this.edges[edge * EdgeField.size + EdgeField.tag] & KIND_MASK;
+    return this.read(edge, EdgeField.tag) & KIND_MASK;
   }
 
   /** The integer given with the edge, such as a register; 0 by default. */
   label(edge: Edge): number {
-    return this.edges[edge * EdgeField.size + EdgeField.tag] >> KIND_BITS;
+    return this.read(edge, EdgeField.tag) >> KIND_BITS;
   }
 
   /** Whether a schedule may break the edge. */
@@ -166,13 +170,13 @@ export class Dag<Item> {
   }
 
   setLatency(edge: Edge, latency: number): void {
-    this.edges[edge * EdgeField.size + EdgeField.latency] = latency;
+    this.write(edge, EdgeField.latency, latency);
     this.hasPaths = false;
   }
 
   /** Exchanges an edge with the first of those into the same node. */
   swapToFront(edge: Edge): void {
-    const { edges, nodes } = this;
+    const { nodes } = this;
     const list = this.to(edge) * NodeField.size + NodeField.firstPred;
     const first = nodes[list] - 1;
     let before = first;
@@ -180,9 +184,9 @@ export class Dag<Item> {
     while (before >= 0 && this.nextPred(before) !== edge) before = this.nextPred(before);
     if (before < 0) return;
     const second = before === first ? first : this.nextPred(first);
-    edges[first * EdgeField.size + EdgeField.nextPred] = this.nextPred(edge) + 1;
-    edges[edge * EdgeField.size + EdgeField.nextPred] = second + 1;
-    if (before !== first) edges[before * EdgeField.size + EdgeField.nextPred] = first + 1;
+    this.write(first, EdgeField.nextPred, this.nextPred(edge) + 1);
+    this.write(edge, EdgeField.nextPred, second + 1);
+    if (before !== first) this.write(before, EdgeField.nextPred, first + 1);
     nodes[list] = edge + 1;
     if (nodes[list + LAST] === edge + 1) nodes[list + LAST] = first + 1;
     const array = this.arrays?.get(list);
@@ -236,7 +240,7 @@ export class Dag<Item> {
     if (array === undefined) {
       array = [];
       const link = linkOf(side);
-      for (let edge = this.nodes[list] - 1; edge >= 0; edge = this.edges[edge * EdgeField.size + link] - 1) {
+      for (let edge = this.nodes[list] - 1; edge >= 0; edge = this.read(edge, link) - 1) {
         array.push(edge);
       }
       this.arrays.set(list, array);
@@ -248,21 +252,21 @@ export class Dag<Item> {
     const { nodes } = this;
     const list = node * NodeField.size + side;
     if (nodes[list + COUNT]++ === 0) nodes[list] = edge + 1;
-    else this.edges[(nodes[list + LAST] - 1) * EdgeField.size + linkOf(side)] = edge + 1;
+    else this.write(nodes[list + LAST] - 1, linkOf(side), edge + 1);
     nodes[list + LAST] = edge + 1;
     this.arrays?.get(list)?.push(edge);
   }
 
   /** Returns whether the edge was in the list. */
   private unlink(node: SUnit, side: Side, edge: Edge): boolean {
-    const { nodes, edges } = this;
+    const { nodes } = this;
     const list = node * NodeField.size + side;
     const array = this.arrayOf(node, side);
     const index = array.indexOf(edge);
     if (index < 0) return false;
-    const next = edges[edge * EdgeField.size + linkOf(side)];
+    const next = this.read(edge, linkOf(side));
     if (index === 0) nodes[list] = next;
-    else edges[array[index - 1] * EdgeField.size + linkOf(side)] = next;
+    else this.write(array[index - 1], linkOf(side), next);
     array.splice(index, 1);
     nodes[list + LAST] = (array.at(-1) ?? -1) + 1;
     nodes[list + COUNT]--;
@@ -291,12 +295,10 @@ export class Dag<Item> {
 
   /** The edge with these ends and this tag, or -1. */
   private find(from: SUnit, to: SUnit, tag: number): Edge {
-    const { edges } = this;
     const isByPreds = this.predCount(to) < this.succCount(from);
     let edge = isByPreds ? this.firstPred(to) : this.firstSucc(from);
     for (; edge >= 0; edge = isByPreds ? this.nextPred(edge) : this.nextSucc(edge)) {
-      if (this.to(edge) === to && this.from(edge) === from && edges[edge * EdgeField.size + EdgeField.tag] === tag)
-        break;
+      if (this.to(edge) === to && this.from(edge) === from && this.read(edge, EdgeField.tag) === tag) break;
     }
     return edge;
   }
@@ -309,13 +311,12 @@ export class Dag<Item> {
       return;
     }
     const edge = this.nextEdge++;
-    const at = edge * EdgeField.size;
-    if (at === this.edges.length) this.grow();
-    const { edges } = this;
-    edges[at + EdgeField.from] = from;
-    edges[at + EdgeField.to] = to;
-    edges[at + EdgeField.latency] = latency;
-    edges[at + EdgeField.tag] = tag;
+    // Pages that are never written cost nothing, so growing fast saves copying for free.
+    if (edge === this.capacity) this.reserve(8 * edge);
+    this.write(edge, EdgeField.from, from);
+    this.write(edge, EdgeField.to, to);
+    this.write(edge, EdgeField.latency, latency);
+    this.write(edge, EdgeField.tag, tag);
     this.append(to, NodeField.firstPred, edge);
     this.append(from, NodeField.firstSucc, edge);
     if (kind >= EdgeKind.weak) this.weak.push(edge);
@@ -323,11 +324,21 @@ export class Dag<Item> {
     this.hasPaths = false;
   }
 
-  /** Pages that are never written cost nothing, so growing fast saves copying for free. */
-  private grow(): void {
-    const grown = new Int32Array(this.edges.length * 4);
-    grown.set(this.edges);
+  private read(edge: Edge, field: EdgeField): number {
+    return this.edges[field * this.capacity + edge];
+  }
+
+  private write(edge: Edge, field: EdgeField, value: number): void {
+    this.edges[field * this.capacity + edge] = value;
+  }
+
+  private reserve(capacity: number): void {
+    const grown = new Int32Array(capacity * EdgeField.size);
+    for (let field = 0; field < EdgeField.size && this.capacity > 0; field++) {
+      grown.set(this.edges.subarray(field * this.capacity, (field + 1) * this.capacity), field * capacity);
+    }
     this.edges = grown;
+    this.capacity = capacity;
   }
 
   /** Goes by successors either way, since a node's tend to lie together in memory. */

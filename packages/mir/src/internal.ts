@@ -1,5 +1,5 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 export { identifiedObjects, isIdentifiedObject, underlyingObject } from './alias/objects.js';
 export { MAX_MIR_LENGTH } from './parse.js';
-export { type OperandForm, operandForm, resized } from './text/operand-table.js';
+export { NO_INTS, type OperandForm, operandForm, resized } from './text/operand-table.js';
 export type { ParsedFunction, ParsedInstr } from './text/spans.js';

@@ -39,7 +39,8 @@ interface FileContext {
   readonly file: string;
   readonly module: IrModule;
   readonly words: WordTable;
-  readonly syncScopes: readonly string[];
+  /** Found when first asked for, which few functions do. */
+  syncScopes: readonly string[] | undefined;
 }
 
 /**
@@ -50,7 +51,7 @@ export function parseMir(text: string, { file = '<input>' }: { readonly file?: s
   refuseTooLarge(text, file);
   refuseOtherFormats(text, file);
   const source = text.endsWith('\n') ? text : `${text}\n`;
-  const words = new WordTable();
+  const words = WordTable.shared();
   const documents = new DocumentSplitter(source, file, words).split();
   if (documents.functions.length === 0) {
     const reason = documents.ir
@@ -59,7 +60,7 @@ export function parseMir(text: string, { file = '<input>' }: { readonly file?: s
     throw new MirError(reason, { file, line: 1 });
   }
   const ir = new IrModule(documents.ir ? source.slice(documents.ir.start, documents.ir.end) : '');
-  const shared = { source, file, module: ir, words, syncScopes: syncScopesOf(source) };
+  const shared: FileContext = { source, file, module: ir, words, syncScopes: undefined };
   const names = new Set<string>();
   const functions = documents.functions.map((document) => {
     const fn = readFunction(document, shared);
@@ -72,7 +73,7 @@ export function parseMir(text: string, { file = '<input>' }: { readonly file?: s
 }
 
 function readFunction(document: FunctionDocument, context: FileContext): ParsedFunction {
-  const { source, file, module, words, syncScopes } = context;
+  const { source, file, module, words } = context;
   const properties = readProperties(document, file);
   const { registers } = document;
   const frame = new Frame(properties);
@@ -94,7 +95,10 @@ function readFunction(document: FunctionDocument, context: FileContext): ParsedF
     attributes: ir.attributes,
     callingConvention: ir.callingConvention,
     triple: module.triple,
-    syncScopes,
+    get syncScopes() {
+      context.syncScopes ??= syncScopesOf(source);
+      return context.syncScopes;
+    },
     occupancy,
     frameObject: (index) => frame.object(index),
     operands,

@@ -1,5 +1,5 @@
 import { MirError } from '@ms/mir';
-import { resized } from '@ms/mir/internal';
+import { NO_INTS, resized } from '@ms/mir/internal';
 import type { Code, Lanes } from '@ms/targets';
 import type { BlockSummaries } from './block-summaries.js';
 
@@ -39,7 +39,7 @@ enum State {
  */
 export class BlockLiveness {
   /** By register, from `first[reg]` up to `first[reg + 1]`: every block that it enters or leaves, and a few more. */
-  entries: Int32Array;
+  entries = NO_INTS;
   readonly first: Int32Array;
   private readonly states: Int32Array;
   private readonly touched: Int32Array;

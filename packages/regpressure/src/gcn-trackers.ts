@@ -69,16 +69,21 @@ export class PressureWalk {
     const { live } = this;
     const first = start[id];
     const end = start[id + 1];
-    if (this.tracker === 'upward') {
+    if (this.tracker === 'downward') {
+      for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], live[reg[ref]] | written[ref] | read[ref]);
       at.raiseTo(this.current);
-      for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], live[reg[ref]] & ~written[ref]);
-      this.sampleWithResults(at, first, end, 0);
+      for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], (live[reg[ref]] & ~written[ref]) | read[ref]);
+      return;
     }
-    for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], (live[reg[ref]] & ~written[ref]) | read[ref]);
-    this.sampleWithResults(at, first, end, this.tracker === 'upward' ? RefFlag.earlyClobber : 0);
+    at.raiseTo(this.current);
+    for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], live[reg[ref]] & ~written[ref]);
+    this.sampleWithResults(at, first, end, 0);
+    for (let ref = first; ref < end; ref++) this.setLanes(reg[ref], live[reg[ref]] | read[ref]);
+    this.sampleWithResults(at, first, end, RefFlag.earlyClobber);
   }
 
   private setLanes(reg: number, lanes: Lanes): void {
+    if (lanes === this.live[reg]) return;
     this.current.change(this.liveness.code.virtualRegs[reg], this.live[reg], lanes);
     this.live[reg] = lanes;
   }
@@ -90,9 +95,7 @@ export class PressureWalk {
     for (let pass = 0; pass < 2; pass++) {
       for (let ref = first; ref < end; ref++) {
         if (written[ref] === 0 || (flags[ref] & sampled) !== sampled) continue;
-        const without = this.tracker === 'downward' ? this.live[reg[ref]] : 0;
-        const added = without | written[ref];
-        this.current.change(virtualRegs[reg[ref]], pass === 0 ? without : added, pass === 0 ? added : without);
+        this.current.change(virtualRegs[reg[ref]], pass === 0 ? 0 : written[ref], pass === 0 ? written[ref] : 0);
       }
       if (pass === 0) at.raiseTo(this.current);
     }

@@ -1,4 +1,5 @@
 import type { Instr, Lanes } from '@ms/targets';
+import { copyOf, ints } from './arena.js';
 import { addCapped, MAX_CHANGED_SETS } from './capped-change.js';
 import type { Liveness } from './liveness.js';
 import { InstrTrait, RefFlag } from './references.js';
@@ -7,7 +8,7 @@ import { Watchers } from './watchers.js';
 
 /** The pressure where a zone has got to. Both lists follow {@link GenericTracker.sets}. */
 export interface FrontierPressure {
-  readonly current: Readonly<Int32Array>;
+  readonly current: Int32Array;
   /** The most seen so far. */
   readonly peak: Readonly<Int32Array>;
 }
@@ -21,7 +22,7 @@ interface Frontier {
   readonly live: Int32Array;
   /** The lanes that it has found to cross its own end of the region. */
   readonly crossing: Int32Array;
-  watchers: Watchers | undefined;
+  readonly watchers: Watchers;
 }
 
 const AT_TOP = 1;
@@ -46,12 +47,12 @@ export class GenericTracker {
   private readonly tracksLanes: boolean;
   private readonly upper: Frontier;
   private readonly lower: Frontier;
-  private readonly placed: Uint8Array;
+  private readonly placed: Int32Array;
   /** By reference: whether the definition counted when the region was first walked. */
-  private readonly countedDefs: Uint8Array;
+  private readonly countedDefs: Int32Array;
   /** How often a register (or without lanes, a value) became live at the bottom, less how often it died there. */
   private readonly revivals: Int32Array;
-  private readonly hasUntiedDef: Uint8Array;
+  private readonly hasUntiedDef: Int32Array;
   private readonly leaving: Int32Array;
   private readonly isCapped: boolean[] = [];
 
@@ -62,12 +63,12 @@ export class GenericTracker {
     this.traits = liveness.references.traits;
     this.units = region.units;
     this.tracksLanes = liveness.code.target.tracksLanes;
-    this.change = new Int32Array(this.sets.length);
-    this.deadChange = this.change.slice();
-    this.placed = new Uint8Array(regs.nodeCount + 1);
-    this.countedDefs = new Uint8Array(regs.reg.length);
-    this.hasUntiedDef = new Uint8Array(regs.keys.length);
-    this.revivals = new Int32Array((this.tracksLanes ? regs.keys : regs.readersLeft).length);
+    this.change = ints(this.sets.length);
+    this.deadChange = copyOf(this.change);
+    this.placed = ints(regs.nodeCount + 1);
+    this.countedDefs = ints(regs.reg.length);
+    this.hasUntiedDef = ints(regs.keys.length);
+    this.revivals = ints(this.tracksLanes ? regs.keys.length : regs.valueCount);
 
     const size = region.instrs.length;
     const survey = this.survey(size);
@@ -87,7 +88,7 @@ export class GenericTracker {
 
   /** By set: the weight of the virtual registers that leave the region without having been given a fresh value in it. */
   liveThrough(): Int32Array {
-    const weights = new Int32Array(this.sets.length);
+    const weights = ints(this.sets.length);
     this.leaving.forEach((lanes, r) => {
       if (lanes !== 0 && this.regs.keys[r] >= 0 && !this.hasUntiedDef[r]) this.add(weights, r, 1);
     });
@@ -97,7 +98,7 @@ export class GenericTracker {
   /** By set: a bound on what placing one node can add. */
   largestStep(): Int32Array {
     const { start, reg, weights, nodeCount } = this.regs;
-    const largest = new Int32Array(this.sets.length);
+    const largest = ints(this.sets.length);
     for (let set = 0; set < largest.length; set++) {
       for (let node = 0; node < nodeCount; node++) {
         let step = 0;
@@ -194,21 +195,19 @@ export class GenericTracker {
   /** Starts to look out for anything that would alter a preview of the node, so that one can be kept until then. */
   watch(node: number, isTop: boolean): void {
     if (this.touchesUnits(node)) return;
-    const frontier = isTop ? this.upper : this.lower;
-    frontier.watchers ??= new Watchers(this.regs);
-    frontier.watchers.watch(node);
+    (isTop ? this.upper : this.lower).watchers.watch(node);
   }
 
-  /** Whether the node's previews are still what they were at the last `watch`. */
-  isUnchanged(node: number, isTop: boolean): boolean {
-    return (isTop ? this.upper : this.lower).watchers?.isUnchanged[node] === 1;
+  /** By node: whether its previews are still what they were at the last `watch`. */
+  unchangedAt(isTop: boolean): Int32Array {
+    return (isTop ? this.upper : this.lower).watchers.isUnchanged;
   }
 
   place(node: number, isTop: boolean): void {
     const { start, reg, flags } = this.regs;
     const { watchers, counted, live } = isTop ? this.upper : this.lower;
     this.placed[node] = isTop ? AT_TOP : AT_BOTTOM;
-    for (let ref = start[node]; watchers !== undefined && ref < start[node + 1]; ref++) {
+    for (let ref = start[node]; watchers.isInUse && ref < start[node + 1]; ref++) {
       // One more read of a register that is already counted in full changes nothing, unless few readers remain.
       const r = reg[ref];
       const isPlainRead =
@@ -222,7 +221,7 @@ export class GenericTracker {
   /** Walks up the incoming order, which shows the tracker what crosses the two ends of the region. */
   private survey(size: number): Frontier {
     const { start, reg, keys, liveOut, nodeCount } = this.regs;
-    const frontier = this.frontier(new Int32Array(keys.length), liveOut);
+    const frontier = this.frontier(ints(keys.length), liveOut);
     for (let node = nodeCount - 1; node >= 0; node--) {
       const isExact = this.tracksLanes || node === size;
       this.recede(frontier, node, isExact, false);
@@ -237,15 +236,15 @@ export class GenericTracker {
   }
 
   private frontier(counted: Int32Array, live: Int32Array): Frontier {
-    const current = new Int32Array(this.sets.length);
+    const current = ints(this.sets.length);
     for (let r = 0; r < counted.length; r++) if (counted[r] !== 0) this.add(current, r, 1);
     return {
       current,
-      peak: current.slice(),
-      counted: counted.slice(),
-      live: live.slice(),
-      crossing: counted.slice(),
-      watchers: undefined,
+      peak: copyOf(current),
+      counted: copyOf(counted),
+      live: copyOf(live),
+      crossing: copyOf(counted),
+      watchers: new Watchers(this.regs),
     };
   }
 
@@ -296,7 +295,10 @@ export class GenericTracker {
       live[r] = passing | read[ref];
       if ((flags[ref] & RefFlag.use) === 0 || live[r] === 0) continue;
       if (counted[r] === 0) {
-        if (countsRevivals && keys[r] >= 0) this.revivals[this.tracksLanes ? r : readValues[valuesEnd[ref + 1]]]++;
+        if (countsRevivals && keys[r] >= 0) {
+          if (this.tracksLanes) this.revivals[r]++;
+          else if (valuesEnd[ref] > valuesEnd[ref + 1]) this.revivals[readValues[valuesEnd[ref + 1]]]++;
+        }
         if (passing !== 0 && this.isKnown(r)) this.discover(frontier, r, passing);
         this.raise(frontier, r);
       }

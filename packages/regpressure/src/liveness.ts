@@ -41,14 +41,21 @@ export class Liveness {
 
   /** @internal The lanes of one register that leave each block, for all the blocks that it is live in or named in. */
   lanesLeaving(reg: number): Map<number, Lanes> {
-    const { summaries } = this;
     const { first, entries } = this.solution;
     const leaving = new Map<number, Lanes>();
-    for (let at = summaries.latest[reg]; at >= 0; at = summaries.previous[at]) leaving.set(summaries.block[at], 0);
+    for (const block of this.blocksNaming(reg)) leaving.set(block, 0);
     for (let at = first[reg]; at < first[reg + 1]; at += Entry.size) {
       leaving.set(entries[at + Entry.block], entries[at + Entry.liveOut]);
     }
     return leaving;
+  }
+
+  /** @internal The blocks that name a register. */
+  blocksNaming(reg: number): Set<number> {
+    const { latest, previous, block } = this.summaries;
+    const blocks = new Set<number>();
+    for (let at = latest[reg]; at >= 0; at = previous[at]) blocks.add(block[at]);
+    return blocks;
   }
 
   /** What is live before a stretch of instructions, given what is live after it. */

@@ -37,10 +37,10 @@ export class PieceTracker {
       for (let ref = start[id]; ref < start[id + 1]; ref++)
         earlier.set(reg[ref], (earlier.get(reg[ref]) ?? 0) | read[ref]);
     }
-    this.readAbove = this.regs.keys.map((key) => earlier.get(key) ?? 0);
+    this.readAbove = Array.from(this.regs.keys, (key) => earlier.get(key) ?? 0);
   }
 
-  current(isTop: boolean): ArrayLike<number> {
+  current(isTop: boolean): Int32Array {
     return isTop ? this.topCounts : this.bottomCounts;
   }
 

@@ -48,19 +48,31 @@ export interface References {
   readonly defCounts: Int32Array;
 }
 
+class ReferenceColumns implements References {
+  readonly start: Int32Array;
+  readonly reg: Int32Array;
+  readonly read: Int32Array;
+  readonly written: Int32Array;
+  readonly flags: Uint8Array;
+  readonly traits: Uint8Array;
+  readonly defCounts: Int32Array;
+
+  constructor(instrCount: number, capacity: number, registerCount: number) {
+    this.start = new Int32Array(instrCount + 1);
+    this.reg = new Int32Array(capacity);
+    this.read = new Int32Array(capacity);
+    this.written = new Int32Array(capacity);
+    this.flags = new Uint8Array(capacity);
+    this.traits = new Uint8Array(instrCount);
+    this.defCounts = new Int32Array(registerCount);
+  }
+}
+
 export function collectReferences(code: Code): References {
   const { instrs, virtualRegs, mentions } = code;
   let capacity = 0;
   for (let at = 0; at < mentions.count; at++) if (mentions.reg[at] >= 0) capacity++;
-  const refs: References = {
-    start: new Int32Array(instrs.length + 1),
-    reg: new Int32Array(capacity),
-    read: new Int32Array(capacity),
-    written: new Int32Array(capacity),
-    flags: new Uint8Array(capacity),
-    traits: new Uint8Array(instrs.length),
-    defCounts: new Int32Array(virtualRegs.length),
-  };
+  const refs = new ReferenceColumns(instrs.length, capacity, virtualRegs.length);
   for (let id = 0; id < instrs.length; id++) {
     refs.start[id + 1] = instrs[id].isDebug ? refs.start[id] : addReferences(code, id, refs);
   }

@@ -22,7 +22,7 @@ export class RegionEnds {
     const { blocks, virtualRegs, gcn } = liveness.code;
     const { first, entries } = liveness.solution;
     this.leaving = new Int32Array(liveness.references.reg.length);
-    this.blockPressures = blocks.map(() => new GcnPressure());
+    this.blockPressures = Array.from(blocks, () => new GcnPressure());
     for (let reg = 0; gcn !== undefined && reg < virtualRegs.length; reg++) {
       for (let at = first[reg]; at < first[reg + 1]; at += Entry.size) {
         this.blockPressures[entries[at + Entry.block]].change(virtualRegs[reg], 0, entries[at + Entry.liveOut]);

@@ -1,5 +1,7 @@
 import { RegFlag } from '@ms/mir';
+import { NO_INTS, resized } from '@ms/mir/internal';
 import { type Code, type Instr, type Lanes, operandsOf } from '@ms/targets';
+import { copyOf, ints } from './arena.js';
 import { bitCount } from './live-set.js';
 import type { Liveness } from './liveness.js';
 import { InstrTrait, isTracked, RefFlag } from './references.js';
@@ -54,11 +56,11 @@ export class RegionRegisters {
   readonly liveWritten: Int32Array;
   /** The values that a reference reads are `readValues[valuesEnd[ref + 1]]` up to `readValues[valuesEnd[ref]]`. */
   readonly valuesEnd: Int32Array;
-  readonly readValues: number[] = [];
+  readValues = NO_INTS;
 
   // By register.
   /** The virtual register, or the complement of the physical unit. */
-  readonly keys: number[] = [];
+  readonly keys: Int32Array;
   readonly liveOut: Int32Array;
   readonly liveIn: Int32Array;
   /** The value that leaves the region in the lowest live lane, or -1. */
@@ -67,18 +69,20 @@ export class RegionRegisters {
   readonly weights: Int32Array;
 
   // By value.
-  readonly valueLanes: Lanes[] = [];
+  valueCount = 0;
+  valueLanes = NO_INTS;
   /** The readers that the top has yet to pass. Leaving the region counts as one. */
-  readonly readersLeft: number[] = [];
+  readersLeft = NO_INTS;
   /** For units only: the reading nodes, with `nodeCount` for leaving the region. */
   readonly unitReaders = new Map<number, number[]>();
 
   constructor(liveness: Liveness, region: TrackedRegion) {
     const { code, references } = liveness;
-    const instrs = region.boundary === undefined ? region.instrs : region.instrs.concat(region.boundary);
+    const instrs = region.instrs.slice();
+    if (region.boundary !== undefined) instrs.push(region.boundary);
     const units = new Map<number, Map<number, number>>();
     this.nodeCount = instrs.length;
-    this.start = new Int32Array(instrs.length + 1);
+    this.start = ints(instrs.length + 1);
     for (let node = 0; node < instrs.length; node++) {
       const { id } = instrs[node];
       this.start[node + 1] = this.start[node] + references.start[id + 1] - references.start[id];
@@ -88,25 +92,27 @@ export class RegionRegisters {
       this.start[node + 1] += touched.size;
     }
     const size = this.start[instrs.length];
-    const table = new Int32Array(7 * size + 1);
-    this.node = table.subarray(0, size);
-    this.reg = table.subarray(size, 2 * size);
-    this.read = table.subarray(2 * size, 3 * size);
-    this.written = table.subarray(3 * size, 4 * size);
-    this.flags = table.subarray(4 * size, 5 * size);
-    this.liveWritten = table.subarray(5 * size, 6 * size);
-    this.valuesEnd = table.subarray(6 * size);
-    this.fillReferences(liveness, instrs, units);
+    this.node = ints(size);
+    this.reg = ints(size);
+    this.read = ints(size);
+    this.written = ints(size);
+    this.flags = ints(size);
+    this.liveWritten = ints(size);
+    this.valuesEnd = ints(size + 1);
+    this.keys = this.fillReferences(liveness, instrs, units);
 
     const { keys } = this;
-    this.liveOut = new Int32Array(keys.length);
+    this.liveOut = ints(keys.length);
     for (let r = 0; r < keys.length; r++) {
       this.liveOut[r] = keys[r] >= 0 ? region.lanesAfter[keys[r]] : Number(region.units.isLiveAfter(~keys[r]));
     }
-    this.liveIn = this.liveOut.slice();
-    this.outValue = new Int32Array(keys.length);
-    this.sets = region.sets ?? [...new Set(keys.flatMap((key) => setsOf(code, key)))].sort((a, b) => a - b);
+    this.liveIn = copyOf(this.liveOut);
+    this.outValue = ints(keys.length);
+    this.sets = region.sets ?? [...new Set([...keys].flatMap((key) => setsOf(code, key)))].sort((a, b) => a - b);
     this.weights = weightsOf(code, keys, this.sets);
+    this.readValues = ints(size + 1);
+    this.valueLanes = ints(size + 1);
+    this.readersLeft = ints(size + 1);
     this.numberValues();
   }
 
@@ -135,84 +141,137 @@ export class RegionRegisters {
     return (live & ~ended) | this.liveWritten[ref];
   }
 
-  private fillReferences(liveness: Liveness, instrs: readonly Instr[], units: Map<number, Map<number, number>>): void {
+  /** Returns the keys. */
+  private fillReferences(
+    liveness: Liveness,
+    instrs: readonly Instr[],
+    units: Map<number, Map<number, number>>,
+  ): Int32Array {
     const { start, reg, read, written, flags } = liveness.references;
-    const { keys } = this;
-    // An entry is a register's number here only if `keys` agrees. Units count from the end.
-    const numbers = liveness.borrowNumbers();
     let ref = 0;
-    const add = (node: number, key: number, readLanes: Lanes, writtenLanes: Lanes, bits: number): void => {
-      const slot = key >= 0 ? key : numbers.length + key;
-      if (numbers[slot] >= keys.length || keys[numbers[slot]] !== key) numbers[slot] = keys.push(key) - 1;
-      this.node[ref] = node;
-      this.reg[ref] = numbers[slot];
-      this.read[ref] = readLanes;
-      this.written[ref] = writtenLanes;
-      this.flags[ref++] = bits;
-    };
     for (let node = 0; node < instrs.length; node++) {
       const { id } = instrs[node];
-      for (let at = start[id]; at < start[id + 1]; at++) add(node, reg[at], read[at], written[at], flags[at]);
+      for (let at = start[id]; at < start[id + 1]; at++)
+        this.fill(ref++, node, reg[at], read[at], written[at], flags[at]);
       if (ref === this.start[node + 1]) continue;
       for (const [unit, bits] of units.get(node) ?? []) {
-        add(node, ~unit, Number((bits & RefFlag.use) !== 0), Number(bits !== RefFlag.use), bits);
+        this.fill(ref++, node, ~unit, Number((bits & RefFlag.use) !== 0), Number(bits !== RefFlag.use), bits);
       }
     }
+    return numberKeys(this.reg, liveness.borrowNumbers());
+  }
+
+  private fill(ref: number, node: number, key: number, read: Lanes, written: Lanes, flags: number): void {
+    this.node[ref] = node;
+    this.reg[ref] = key;
+    this.read[ref] = read;
+    this.written[ref] = written;
+    this.flags[ref] = flags;
   }
 
   /** Fills in `liveIn`, `liveWritten` and the values. */
   private numberValues(): void {
-    const { reg, read, written, liveIn, readersLeft, keys } = this;
-    // A set bit of `cuts` starts a run of lanes that every reference treats alike.
-    const cuts = new Int32Array(keys.length);
-    const firstRun = new Int32Array(keys.length + 1);
-    for (let ref = 0; ref < reg.length; ref++) {
-      cuts[reg[ref]] |= (read[ref] ^ (read[ref] << 1)) | (written[ref] ^ (written[ref] << 1));
-    }
+    const { reg, read, written, liveIn, keys, valuesEnd } = this;
+    const runs = laneRuns(reg, read, written, liveIn);
     for (let r = 0; r < keys.length; r++) {
-      cuts[r] |= 1 | (liveIn[r] ^ (liveIn[r] << 1));
-      firstRun[r + 1] = firstRun[r] + bitCount(cuts[r]);
-    }
-    const openValues = new Int32Array(firstRun[keys.length]).fill(-1);
-    const addReader = (r: number, lanes: Lanes, node: number): void => {
-      for (let rest = lanes; rest !== 0; ) {
-        const low = rest & ((0 - rest) | 0);
-        const below = (low - 1) | 0;
-        const higherCuts = cuts[r] & ~(low | below);
-        const run = ((higherCuts & ((0 - higherCuts) | 0)) - low) | 0;
-        const slot = firstRun[r] + bitCount(cuts[r] & below);
-        if ((liveIn[r] & low) === 0 || openValues[slot] < 0) {
-          openValues[slot] = readersLeft.push(0) - 1;
-          this.valueLanes.push(run);
-          if (keys[r] < 0) this.unitReaders.set(openValues[slot], []);
-        }
-        readersLeft[openValues[slot]]++;
-        if (keys[r] < 0) this.unitReaders.get(openValues[slot])?.push(node);
-        if (node < this.nodeCount) this.readValues.push(openValues[slot]);
-        rest &= ~run;
-      }
-    };
-    for (let r = 0; r < keys.length; r++) {
-      this.outValue[r] = liveIn[r] === 0 ? -1 : readersLeft.length;
-      addReader(r, liveIn[r], this.nodeCount);
+      this.outValue[r] = liveIn[r] === 0 ? -1 : this.valueCount;
+      if (liveIn[r] !== 0) this.addReader(runs, r, liveIn[r], this.nodeCount, 0);
     }
     for (let ref = reg.length - 1; ref >= 0; ref--) {
       const r = reg[ref];
       this.liveWritten[ref] = written[ref] & liveIn[r];
       liveIn[r] &= ~written[ref];
-      addReader(r, read[ref], this.node[ref]);
+      valuesEnd[ref] = valuesEnd[ref + 1];
+      if (read[ref] !== 0) valuesEnd[ref] = this.addReader(runs, r, read[ref], this.node[ref], valuesEnd[ref]);
       liveIn[r] |= read[ref];
-      this.valuesEnd[ref] = this.readValues.length;
     }
   }
+
+  /** Appends the values that a node reads to `readValues` at `first`, and returns the new end. */
+  private addReader(
+    { cuts, firstRun, openValues }: LaneRuns,
+    r: number,
+    lanes: Lanes,
+    node: number,
+    first: number,
+  ): number {
+    let end = first;
+    for (let rest = lanes; rest !== 0; ) {
+      const low = rest & ((0 - rest) | 0);
+      const below = (low - 1) | 0;
+      const higherCuts = cuts[r] & ~(low | below);
+      const run = ((higherCuts & ((0 - higherCuts) | 0)) - low) | 0;
+      const slot = firstRun[r] + bitCount(cuts[r] & below);
+      if ((this.liveIn[r] & low) === 0 || openValues[slot] === 0) openValues[slot] = this.addValue(r, run) + 1;
+      const value = openValues[slot] - 1;
+      this.readersLeft[value]++;
+      if (this.keys[r] < 0) this.unitReaders.get(value)?.push(node);
+      if (node < this.nodeCount) {
+        if (end === this.readValues.length) this.readValues = resized(this.readValues, 4 * end);
+        this.readValues[end++] = value;
+      }
+      rest &= ~run;
+    }
+    return end;
+  }
+
+  private addValue(r: number, lanes: Lanes): number {
+    const value = this.valueCount++;
+    if (value === this.valueLanes.length) {
+      this.valueLanes = resized(this.valueLanes, 4 * value);
+      this.readersLeft = resized(this.readersLeft, 4 * value);
+    }
+    this.valueLanes[value] = lanes;
+    if (this.keys[r] < 0) this.unitReaders.set(value, []);
+    return value;
+  }
+}
+
+/** Replaces each key by its number, in the order of first mention, and returns the keys. `numbers` is scratch space. */
+function numberKeys(mentioned: Int32Array, numbers: Int32Array): Int32Array {
+  const keys = ints(mentioned.length);
+  let count = 0;
+  for (let ref = 0; ref < mentioned.length; ref++) {
+    const key = mentioned[ref];
+    // An entry is a register's number only if `keys` agrees. Units count from the end.
+    const slot = key >= 0 ? key : numbers.length + key;
+    if (numbers[slot] >= count || keys[numbers[slot]] !== key) {
+      numbers[slot] = count;
+      keys[count++] = key;
+    }
+    mentioned[ref] = numbers[slot];
+  }
+  return keys.subarray(0, count);
+}
+
+/** The runs of lanes that every reference to a register treats alike. */
+interface LaneRuns {
+  /** By register: a set bit starts a run. */
+  readonly cuts: Int32Array;
+  readonly firstRun: Int32Array;
+  /** By run: the value that it holds, plus one. */
+  readonly openValues: Int32Array;
+}
+
+function laneRuns(reg: Int32Array, read: Int32Array, written: Int32Array, liveOut: Int32Array): LaneRuns {
+  const cuts = ints(liveOut.length);
+  const firstRun = ints(liveOut.length + 1);
+  for (let ref = 0; ref < reg.length; ref++) {
+    cuts[reg[ref]] |= (read[ref] ^ (read[ref] << 1)) | (written[ref] ^ (written[ref] << 1));
+  }
+  for (let r = 0; r < liveOut.length; r++) {
+    cuts[r] |= 1 | (liveOut[r] ^ (liveOut[r] << 1));
+    firstRun[r + 1] = firstRun[r] + bitCount(cuts[r]);
+  }
+  return { cuts, firstRun, openValues: ints(firstRun[liveOut.length]) };
 }
 
 function setsOf({ virtualRegs, target }: Code, key: number): readonly number[] {
   return key >= 0 ? (virtualRegs[key].regClass?.pressureSets ?? []) : target.registers.unitPressureSets(~key);
 }
 
-function weightsOf(code: Code, keys: readonly number[], sets: readonly number[]): Int32Array {
-  const weights = new Int32Array(keys.length * sets.length);
+function weightsOf(code: Code, keys: Int32Array, sets: readonly number[]): Int32Array {
+  const weights = ints(keys.length * sets.length);
   for (let r = 0; r < keys.length; r++) {
     const key = keys[r];
     const weight = key >= 0 ? (code.virtualRegs[key].regClass?.weight ?? 0) : code.target.registers.unitWeight(~key);

@@ -1,3 +1,5 @@
+import { NO_INTS } from '@ms/mir/internal';
+import { ints } from './arena.js';
 import type { RegionRegisters } from './region-registers.js';
 
 const UNLISTED = 0;
@@ -6,24 +8,30 @@ const LIST_END = -1;
 /** For one end of a region: which nodes have seen no change in any of their registers since they were watched. */
 export class Watchers {
   /** By node. */
-  readonly isUnchanged: Uint8Array;
+  readonly isUnchanged: Int32Array;
+  /** False until the first node is watched, which in most regions none is. */
+  isInUse = false;
   /** Lists of references by register, in which each is stored plus one. */
-  private readonly heads: Int32Array;
-  private readonly links: Int32Array;
+  private heads = NO_INTS;
+  private links = NO_INTS;
 
   constructor(private readonly regs: RegionRegisters) {
-    this.isUnchanged = new Uint8Array(regs.nodeCount);
-    this.heads = new Int32Array(regs.keys.length).fill(LIST_END);
-    this.links = new Int32Array(regs.reg.length);
+    this.isUnchanged = ints(regs.nodeCount);
   }
 
   watch(node: number): void {
-    const { start, reg } = this.regs;
+    const { start, reg, keys } = this.regs;
+    if (!this.isInUse) {
+      this.isInUse = true;
+      this.heads = ints(keys.length).fill(LIST_END);
+      this.links = ints(reg.length);
+    }
+    const { heads, links } = this;
     this.isUnchanged[node] = 1;
     for (let ref = start[node]; ref < start[node + 1]; ref++) {
-      if (this.links[ref] !== UNLISTED) continue;
-      this.links[ref] = this.heads[reg[ref]];
-      this.heads[reg[ref]] = ref + 1;
+      if (links[ref] !== UNLISTED) continue;
+      links[ref] = heads[reg[ref]];
+      heads[reg[ref]] = ref + 1;
     }
   }
 

@@ -14,12 +14,17 @@ export class Scratch {
 
   /** An array that starts with `length` zeros, and may be longer. */
   zeros(length: number): Int32Array {
+    const array = this.any(length);
+    for (let i = 0; i < length; i++) array[i] = 0;
+    return array;
+  }
+
+  /** An array of at least this length, with any contents. */
+  any(length: number): Int32Array {
     const index = this.taken++;
     if (index === this.arrays.length || this.arrays[index].length < length) {
       this.arrays[index] = new Int32Array(2 * length + 64);
     }
-    const array = this.arrays[index];
-    for (let i = 0; i < length; i++) array[i] = 0;
-    return array;
+    return this.arrays[index];
   }
 }

@@ -89,7 +89,7 @@ export class DefinitionReader {
     }
     if (type.kind === 'integer' && /^(?:-?\d+|true|false)$/.test(token)) {
       const value = token === 'true' || token === 'false' ? BigInt(tokens.next() === 'true') : tokens.integer();
-      return { ...definition('integer', type), constant: BigInt.asIntN(type.bits, value) };
+      return Object.assign(definition('integer', type), { constant: BigInt.asIntN(type.bits, value) });
     }
     tokens.skipGroup();
     if (token === 'undef' || token === 'poison') return definition('undef', type);

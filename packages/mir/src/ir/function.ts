@@ -76,7 +76,7 @@ export class IrFunction implements DefinitionSource {
     const range = module.functions.get(this.name) ?? { start: 0, end: 0 };
     let unnamed = 0;
     for (const { name, type, promises } of module.signature(this.name)?.parameters ?? []) {
-      values.set(name, new Value(`%${name}`, { ...definition('argument', type), promises }));
+      values.set(name, new Value(`%${name}`, Object.assign(definition('argument', type), { promises })));
       if (/^\d+$/.test(name)) unnamed = Number(name) + 1;
     }
 

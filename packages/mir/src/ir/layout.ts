@@ -14,15 +14,12 @@ export interface IrType {
   readonly offsets: readonly number[];
 }
 
-export const UNKNOWN_TYPE: IrType = {
-  kind: 'other',
-  bits: 0,
-  addressSpace: 0,
-  size: undefined,
-  align: 1,
-  members: [],
-  offsets: [],
-};
+function irType(parts: Partial<IrType>): IrType {
+  const { kind = 'other', bits = 0, addressSpace = 0, size, align = 1, members = [], offsets = [] } = parts;
+  return { kind, bits, addressSpace, size, align, members, offsets };
+}
+
+export const UNKNOWN_TYPE = irType({});
 
 const LLVM_DEFAULTS = 'p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128';
 /** For IR without a `target datalayout`, to which llc gives the target's. */
@@ -67,7 +64,7 @@ export class DataLayout {
   pointer(addressSpace: number): IrType {
     return this.scalar(`p${addressSpace}`, () => {
       const [bits, alignBits = bits] = this.pointerSpec(addressSpace);
-      return { ...this.sized('pointer', bits, alignBits), addressSpace };
+      return irType({ ...this.sized('pointer', bits, alignBits), addressSpace });
     });
   }
 
@@ -85,13 +82,13 @@ export class DataLayout {
 
   vector(count: number, element: IrType, isScalable: boolean): IrType {
     const bits = count * element.bits;
-    const type = { ...this.sized('vector', bits, this.specs.get(`v${bits}`)?.[0]), bits: 0, members: [element] };
-    return isScalable || bits === 0 ? { ...type, size: undefined } : type;
+    const { size, align } = this.sized('vector', bits, this.specs.get(`v${bits}`)?.[0]);
+    return irType({ kind: 'vector', size: isScalable || bits === 0 ? undefined : size, align, members: [element] });
   }
 
   array(count: number, element: IrType): IrType {
     const size = element.size === undefined ? undefined : count * element.size;
-    return { ...UNKNOWN_TYPE, kind: 'array', size: exactly(size), align: element.align, members: [element] };
+    return irType({ kind: 'array', size: exactly(size), align: element.align, members: [element] });
   }
 
   struct(members: readonly IrType[], isPacked: boolean): IrType {
@@ -103,7 +100,7 @@ export class DataLayout {
       end = offset + (member.size ?? Number.NaN);
       return offset;
     });
-    return { ...UNKNOWN_TYPE, kind: 'struct', size: exactly(roundUp(end, align)), align, members, offsets };
+    return irType({ kind: 'struct', size: exactly(roundUp(end, align)), align, members, offsets });
   }
 
   private scalar(key: string, create: () => IrType): IrType {
@@ -118,7 +115,7 @@ export class DataLayout {
   /** Without a stated alignment, a type is aligned to the power of two that holds it. */
   private sized(kind: IrType['kind'], bits: number, alignBits = 2 ** Math.ceil(Math.log2(bits))): IrType {
     const align = Math.max(1, Math.ceil(alignBits / 8));
-    return { ...UNKNOWN_TYPE, kind, bits, size: exactly(roundUp(Math.ceil(bits / 8), align)), align };
+    return irType({ kind, bits, size: exactly(roundUp(Math.ceil(bits / 8), align)), align });
   }
 }
 

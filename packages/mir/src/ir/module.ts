@@ -156,10 +156,9 @@ export class IrModule implements DefinitionSource {
       const aliasee = tokens.peek() === 'ptr' ? reader.typedValue() : reader.value(UNKNOWN_TYPE);
       return definition('alias', aliasee.usedType, [aliasee]);
     }
-    return {
-      ...definition('variable', this.layout.pointer(addressSpace)),
+    return Object.assign(definition('variable', this.layout.pointer(addressSpace)), {
       elementType: isReplaceable ? undefined : type,
       promises: { align: Number(align ?? 1), dereferenceableBytes: type.kind === 'array' ? type.size : undefined },
-    };
+    });
   }
 }

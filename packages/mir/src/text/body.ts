@@ -48,9 +48,9 @@ export function readBody(
 
   const indexOf = indexBlocks(scanner, drafts);
   for (const { form, line } of operands.blockReferences) form.value = indexOf(form.value, line);
-  return drafts.map(({ number, line, start, headerEnd, listed, liveIns, slots }) => ({
+  return Array.from(drafts, ({ number, line, start, headerEnd, listed, liveIns, slots }) => ({
     number,
-    successors: listed?.map((successor) => indexOf(successor.number, successor.line)) ?? namedBlocks(slots),
+    successors: listed ? Array.from(listed, (it) => indexOf(it.number, it.line)) : namedBlocks(slots),
     mayFallThrough: listed === undefined,
     liveIns,
     instructions: slots.slice(),

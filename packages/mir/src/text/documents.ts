@@ -141,16 +141,17 @@ export class DocumentSplitter {
     const { text } = this;
     const scanner = new Scanner(text, this.pos, text.length, this.line, this.file, this.words);
     for (REGISTER_ENTRY.lastIndex = this.pos; REGISTER_ENTRY.test(text); this.pos = REGISTER_ENTRY.lastIndex) {
+      const end = REGISTER_ENTRY.lastIndex;
       scanner.pos = skipBlanks(text, this.pos) + '- { id: '.length;
       const id = scanner.unsigned();
       scanner.pos += ', class: '.length;
       if (!registers.declare(id, scanner.word().text)) scanner.fail(`%${id} is listed twice: remove one`);
       const quote = scanner.pos + ', preferred-register: '.length;
-      if (quote + 1 < REGISTER_ENTRY.lastIndex && text.charCodeAt(quote + 1) === PERCENT) {
+      if (quote + 1 < end && text.charCodeAt(quote + 1) === PERCENT) {
         scanner.pos = quote;
         registers.mention(scanner.delimited(), scanner.line);
       }
-      while (scanner.pos < REGISTER_ENTRY.lastIndex) scanner.nextLine();
+      scanner.line += text.indexOf('\n', scanner.pos) < end - 1 ? 2 : 1;
     }
     this.line = scanner.line;
   }

@@ -13,6 +13,12 @@ export function operandForm(kind: OperandKind, name: string, value: number, subR
   return { kind, name, subReg, tiedTo, value };
 }
 
+/**
+ * What a field holds until its constructor gives it a column that may grow. An engine takes a field that was assigned
+ * once for a constant, and throws away the code that it compiled on that belief when the column first grows.
+ */
+export const NO_INTS: Int32Array = new Int32Array(0);
+
 /** A longer column that starts with the same entries. */
 export function resized<Column extends Uint8Array | Uint16Array | Int32Array>(column: Column, length: number): Column {
   const grown = new (column.constructor as new (length: number) => Column)(length);
@@ -24,22 +30,19 @@ export function resized<Column extends Uint8Array | Uint16Array | Int32Array>(co
 export class OperandTable {
   readonly forms: OperandForm[] = [];
   /** `RegFlag` bits, as they are now and as the text has them. */
-  flags: Uint16Array;
-  writtenFlags: Uint16Array;
+  flags = new Uint16Array(0);
+  writtenFlags = this.flags;
   /** -1 for any other operand. */
-  virtualRegs: Int32Array;
+  virtualRegs = NO_INTS;
   /** Where a register's flags start in `source`. */
-  starts: Int32Array;
+  starts = NO_INTS;
 
   /** `source` is the whole file. */
   constructor(
     readonly source: string,
     capacity: number,
   ) {
-    this.flags = new Uint16Array(capacity);
-    this.writtenFlags = new Uint16Array(capacity);
-    this.virtualRegs = new Int32Array(capacity);
-    this.starts = new Int32Array(capacity);
+    this.grow(capacity);
   }
 
   get count(): number {

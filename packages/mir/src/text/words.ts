@@ -40,10 +40,20 @@ const ANNOTATIONS = new Set(
    debug-instr-number debug-location`.split(/\s+/),
 );
 
+const MAX_SHARED_WORDS = 10_000;
+
+let latest: WordTable | undefined;
+
 /** Finds the word for a range of the text without allocating a string for it. */
 export class WordTable {
-  private buckets: (Word | undefined)[] = new Array(1024).fill(undefined);
+  private buckets: (Word | undefined)[] = [undefined];
   private count = 0;
+
+  /** The table of earlier files, while it is small: most words of one file are those of the next. */
+  static shared(): WordTable {
+    if (latest === undefined || latest.count > MAX_SHARED_WORDS) latest = new WordTable();
+    return latest;
+  }
 
   get(text: string, start: number, end: number, hash: number): Word {
     const length = end - start;
@@ -83,7 +93,7 @@ export class WordTable {
 
   private grow(): void {
     const chains = this.buckets;
-    this.buckets = new Array(chains.length * 4).fill(undefined);
+    this.buckets = new Array(Math.max(4096, chains.length * 4)).fill(undefined);
     for (let word of chains) {
       while (word !== undefined) {
         const next: Word | undefined = word.next;

@@ -1,4 +1,4 @@
-import { resized } from '@ms/mir/internal';
+import { NO_INTS, resized } from '@ms/mir/internal';
 
 /** The integers of an entry. The first three are its owner's; an entry is known by the place where they start. */
 export enum Field {
@@ -17,12 +17,13 @@ export const END = 0;
 /** A list of entries for each of many keys, in the order of their adding. Clearing costs only as much as was stored. */
 export class ListTable {
   /** Replaced when it grows, so read it again after `add`. */
-  fields = new Int32Array(256 * Field.size);
+  fields = NO_INTS;
   /** By key: its first entry, then its last. */
   private readonly ends: Int32Array;
   private used: number = Field.size;
 
   constructor(keyCount: number) {
+    this.fields = new Int32Array(256 * Field.size);
     this.ends = new Int32Array(2 * keyCount);
   }
 

@@ -1,6 +1,6 @@
 import { EdgeKind, type SUnit } from '@ms/dag';
 import type { Code, Instr } from '@ms/targets';
-import { aliasTest, memoryObjects } from '@ms/targets/internal';
+import { AliasOracle, type MemorySite, memoryObjects } from '@ms/targets/internal';
 import type { RegionDag } from './graph.js';
 
 /** When this many accesses wait for a partner, the lower half go behind a barrier. That bounds the edges per node. */
@@ -54,13 +54,16 @@ export class MemoryDependences {
   private readonly fpExceptions = new Accesses(0);
   /** The nearest node below that every access must precede, or -1. */
   private barrier: SUnit = -1;
-  private readonly mayAlias: (earlier: Instr, later: Instr) => boolean;
+  private readonly oracle: AliasOracle;
+  /** By node, once it has been compared. */
+  private readonly sites: (MemorySite | undefined)[];
 
   constructor(
     private readonly code: Code,
     private readonly dag: RegionDag,
   ) {
-    this.mayAlias = aliasTest(code);
+    this.oracle = AliasOracle.of(code);
+    this.sites = new Array(dag.size);
   }
 
   add(node: SUnit, instr: Instr): void {
@@ -110,13 +113,18 @@ export class MemoryDependences {
   private precede(node: SUnit, accesses: Accesses, object: object): void {
     const others = accesses.count > 0 ? accesses.byObject.get(object) : undefined;
     if (others === undefined) return;
-    const { dag, mayAlias } = this;
-    const instr = dag.items[node] as Instr;
+    const { dag, oracle } = this;
+    const site = this.siteOf(node);
     for (let i = 0; i < others.length; i++) {
-      if (mayAlias(instr, dag.items[others[i]] as Instr)) {
+      if (oracle.conflict(site, this.siteOf(others[i])) !== undefined) {
         dag.connect(node, others[i], EdgeKind.memory, accesses.latency);
       }
     }
+  }
+
+  private siteOf(node: SUnit): MemorySite {
+    this.sites[node] ??= this.oracle.siteOf(this.dag.items[node] as Instr);
+    return this.sites[node];
   }
 
   private addBarrierEdge(from: SUnit, to: SUnit): void {

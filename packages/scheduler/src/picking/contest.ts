@@ -1,7 +1,10 @@
 import type { SUnit } from '@ms/dag';
 import type { Candidate, Heuristic, Score } from '../heuristic.js';
 import type { Duel } from '../observer.js';
-import { CandidateSlot, type Gauge } from './gauge.js';
+import type { Scratch } from '../scratch.js';
+import { CandidateSlot } from './gauge.js';
+import type { Ranking, Sieve } from './ranking.js';
+import type { ReadyQueue } from './ready-queue.js';
 import { QUEUE_LIMIT, type ZoneState } from './zone.js';
 
 /** The verdict of the first heuristic that sees a difference: positive if the challenger wins. Adds to `duels`. */
@@ -44,57 +47,54 @@ export class Contest {
   /** The comparisons of the last search, if they are being recorded. Then nothing is sieved. */
   duels: Duel[] | undefined;
   private challenger: CandidateSlot;
-  private readonly survivors: SUnit[] = [];
+  private readonly survivors: Int32Array;
+  private readonly ratings: Int32Array;
   private searchedVersion = -1;
 
   constructor(
     readonly zone: ZoneState,
-    private readonly heuristics: readonly Heuristic[],
-    private readonly pendingHeuristics: readonly Heuristic[] | undefined,
-    private readonly gauge: Gauge | undefined,
+    private readonly ranking: Ranking,
+    private readonly pendingRanking: Ranking | undefined,
     records: boolean,
+    scratch: Scratch,
   ) {
-    this.best = new CandidateSlot(zone, gauge);
-    this.challenger = new CandidateSlot(zone, gauge);
+    this.best = new CandidateSlot(zone, zone.gauge);
+    this.challenger = new CandidateSlot(zone, zone.gauge);
     this.duels = records ? [] : undefined;
+    this.survivors = scratch.any(QUEUE_LIMIT);
+    this.ratings = scratch.any(QUEUE_LIMIT);
   }
 
   /** Updates the zone's queues, and returns its node if no other could compete; otherwise -1. */
   onlyChoice(): SUnit {
     this.zone.refresh();
-    const { nodes } = this.zone.available;
-    return nodes.length === 1 && !this.admitsPending() ? nodes[0] : -1;
+    const { available } = this.zone;
+    return available.size === 1 && !this.admitsPending() ? available.nodes[0] : -1;
   }
 
   search(): void {
-    const { zone, gauge, heuristics } = this;
+    const { zone, pendingRanking } = this;
+    const { gauge, available, pending } = zone;
     if (zone.version === this.searchedVersion) return;
     this.searchedVersion = zone.version;
     zone.hasNewcomer = false;
-    zone.reported = gauge === undefined ? 0 : gauge.mayReport(zone.isTop);
     const admitsPending = this.admitsPending();
+    zone.reported = gauge === undefined ? 0 : gauge.mayReport(zone.isTop);
     if (zone.reported !== 0 && gauge?.reachedLimit === false) {
-      this.lookForLimit(zone.available.nodes);
-      if (admitsPending) this.lookForLimit(zone.pending.nodes);
+      // Any candidate that reaches a limit counts, even one that loses before its pressure is looked at.
+      if (!this.reachesLimit(available) && !(admitsPending && this.reachesLimit(pending))) zone.reported = 0;
     }
-    if (this.duels !== undefined) this.duels = [];
-    let nodes = zone.available.nodes;
-    let count = nodes.length;
-    let next = 0;
-    for (; next < heuristics.length && count > 1 && this.duels === undefined; next++) {
-      const heuristic = heuristics[next];
-      if (heuristic.isActive !== undefined && !heuristic.isActive(zone)) continue;
-      const { scores } = heuristic.compare;
-      if (scores === undefined) break;
-      for (let i = 0; i < scores.length && count > 1; i++) {
-        count = this.sieve(scores[i], nodes, count);
-        nodes = this.survivors;
-      }
+    if (this.duels === undefined) {
+      this.sieveAvailable();
+    } else {
+      this.duels = [];
+      this.best.assign(available.nodes[0]);
+      this.challenge(available.nodes, 1, available.size, this.ranking.heuristics);
     }
-    this.best.assign(nodes[0]);
-    if (count > 1) this.challenge(nodes, 1, count, heuristics.slice(next));
-    const pending = zone.pending.nodes;
-    this.isPending = admitsPending && this.challenge(pending, 0, pending.length, this.pendingHeuristics ?? []);
+    this.isPending =
+      admitsPending &&
+      pendingRanking !== undefined &&
+      this.challenge(pending.nodes, 0, pending.size, pendingRanking.heuristics);
     // The best may be kept while the other zone picks, with the pressure that it has now.
     this.best.measure();
   }
@@ -102,23 +102,47 @@ export class Contest {
   private admitsPending(): boolean {
     const { available, pending, workload } = this.zone;
     return (
-      pending.nodes.length > 0 &&
-      this.pendingHeuristics !== undefined &&
-      workload.model.microOpBufferSize !== 0 &&
-      available.nodes.length + pending.nodes.length <= QUEUE_LIMIT
+      pending.size > 0 &&
+      this.pendingRanking !== undefined &&
+      workload.bufferSize !== 0 &&
+      available.size + pending.size <= QUEUE_LIMIT
     );
   }
 
-  /** Any candidate that reaches a limit counts, even one that loses before its pressure is looked at. */
-  private lookForLimit(nodes: readonly SUnit[]): void {
-    for (let i = 0; i < nodes.length && !this.gauge?.reachedLimit; i++) {
-      this.challenger.assign(nodes[i]);
-      this.challenger.measure();
+  private reachesLimit({ nodes, size }: ReadyQueue): boolean {
+    const { challenger } = this;
+    for (let i = 0; i < size; i++) {
+      challenger.assign(nodes[i]);
+      challenger.measure();
+      if (this.zone.gauge?.reachedLimit) return true;
     }
+    return false;
+  }
+
+  private sieveAvailable(): void {
+    const { zone } = this;
+    const { sieves } = this.ranking;
+    let { nodes, size: count } = zone.available;
+    let rest: Sieve['rest'] | undefined;
+    for (let i = 0; i < sieves.length && count > 1 && rest === undefined; i++) {
+      const { isActive, score, bulk } = sieves[i];
+      if (isActive !== undefined && !isActive(zone)) continue;
+      if (score === undefined) {
+        rest = sieves[i].rest;
+      } else if (bulk === undefined) {
+        count = this.keepBestScored(score, nodes, count);
+        nodes = this.survivors;
+      } else if (bulk(zone, nodes, count, this.ratings)) {
+        count = this.keepBestRated(nodes, count);
+        nodes = this.survivors;
+      }
+    }
+    this.best.assign(nodes[0]);
+    if (rest !== undefined) this.challenge(nodes, 1, count, rest);
   }
 
   /** Puts those of the first `count` nodes that have the highest score in `survivors`, and returns how many they are. */
-  private sieve(score: Score, nodes: readonly SUnit[], count: number): number {
+  private keepBestScored(score: Score, nodes: Int32Array, count: number): number {
     const { challenger, survivors } = this;
     let highest = -Infinity;
     let kept = 0;
@@ -134,8 +158,23 @@ export class Contest {
     return kept;
   }
 
+  /** The same for scores that are in `ratings`. */
+  private keepBestRated(nodes: Int32Array, count: number): number {
+    const { ratings, survivors } = this;
+    let highest = ratings[0];
+    let kept = 0;
+    for (let i = 0; i < count; i++) {
+      const value = ratings[i];
+      if (value < highest) continue;
+      if (value > highest) kept = 0;
+      highest = value;
+      survivors[kept++] = nodes[i];
+    }
+    return kept;
+  }
+
   /** Returns whether any of the nodes took the lead. */
-  private challenge(nodes: readonly SUnit[], first: number, end: number, heuristics: readonly Heuristic[]): boolean {
+  private challenge(nodes: Int32Array, first: number, end: number, heuristics: readonly Heuristic[]): boolean {
     const active = heuristics.filter((heuristic) => heuristic.isActive?.(this.zone) ?? true);
     let hasNewLeader = false;
     for (let i = first; i < end; i++) {

@@ -17,10 +17,35 @@ export class Change {
   }
 }
 
-export interface Changes {
-  readonly excess: Change;
-  readonly critical: Change;
-  readonly peak: Change;
+// A rank packs a set above a number of units, which fits in 16 bits as it does in LLVM.
+const SET_STEP = 2 ** 16;
+const NO_SET = 2 ** 12;
+const RELIEF = 2 ** 29;
+
+/** Any relief beats any load. Lower sets are smaller: it is better to load a larger set, and to relieve a smaller. */
+export function rankOf({ set, units }: PressureChange): number {
+  return (units < 0 ? RELIEF - set * SET_STEP : (set < 0 ? NO_SET : set) * SET_STEP) - units;
+}
+
+/** The rank of no change. */
+export const NO_CHANGE = NO_SET * SET_STEP;
+
+/** The rank of a load that just reaches the limit of a set. Each unit more takes one off. */
+export function loadRank(set: number): number {
+  return set * SET_STEP;
+}
+
+export class Changes {
+  readonly excess = new Change();
+  readonly critical = new Change();
+  readonly peak = new Change();
+
+  clear(): this {
+    this.excess.assign(-1, 0);
+    this.critical.assign(-1, 0);
+    this.peak.assign(-1, 0);
+    return this;
+  }
 }
 
 /** Tells candidates how they would change register pressure. */
@@ -31,6 +56,8 @@ export interface Gauge {
   mayReport(isTop: boolean): number;
   /** Fills in changes that are clear. */
   measure(node: SUnit, isTop: boolean, changes: Changes): void;
+  /** Gives the rank of one change, `EXCESS` or `CRITICAL`, for each of the first `count` nodes. */
+  rate(limit: number, isTop: boolean, nodes: Int32Array, count: number, ratings: Int32Array): void;
   /** Returns whether this may have altered what the other zone's candidates measure. */
   place(node: SUnit, isTop: boolean): boolean;
 }
@@ -39,7 +66,7 @@ export interface Gauge {
 export class CandidateSlot implements Candidate {
   node: SUnit = -1;
   private isMeasured = false;
-  private readonly changes: Changes = { excess: new Change(), critical: new Change(), peak: new Change() };
+  private readonly changes = new Changes();
 
   constructor(
     readonly zone: Zone & { readonly reported: number },
@@ -71,9 +98,7 @@ export class CandidateSlot implements Candidate {
     const { changes, zone } = this;
     if (this.isMeasured) return changes;
     this.isMeasured = true;
-    changes.excess.assign(-1, 0);
-    changes.critical.assign(-1, 0);
-    changes.peak.assign(-1, 0);
+    changes.clear();
     if (zone.reported !== 0) this.gauge?.measure(this.node, zone.isTop, changes);
     return changes;
   }

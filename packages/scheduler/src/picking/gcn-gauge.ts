@@ -1,47 +1,29 @@
 import type { SUnit } from '@ms/dag';
-import type { Liveness } from '@ms/regpressure';
-import { type GenericTracker, InstrTrait } from '@ms/regpressure/internal';
+import type { GenericTracker } from '@ms/regpressure/internal';
 import type { Code, Instr } from '@ms/targets';
+import type { Scratch } from '../scratch.js';
 import type { GcnLimits } from '../strategy.js';
-import { type Changes, CRITICAL, EXCESS, type Gauge } from './gauge.js';
+import { type Changes, CRITICAL, EXCESS, type Gauge, loadRank, NO_CHANGE } from './gauge.js';
 
 /** Within this many VGPRs of their limit, as many as a wide load can add at once, excess SGPRs go unreported. */
 const VGPR_HEADROOM = 16;
+
+const SGPRS = 0;
+const VGPRS = 1;
 
 /** The pressure sets of SGPRs and VGPRs, in that order. */
 export function gcnPressureSets({ target }: Code): number[] {
   return ['SReg_32', 'VGPR_32'].map((name) => target.registers.pressureSets.findIndex((set) => set.name === name));
 }
 
-/**
- * Whether a {@link TupleCounter} surely stays below every limit, so that none is needed. It counts only the registers
- * that a region names: each once to begin with, and at worst once more for every reference, and for a candidate's.
- */
-export function staysBelow(limits: GcnLimits, liveness: Liveness, nodes: readonly (Instr | undefined)[]): boolean {
-  const { start, reg, traits } = liveness.references;
-  const { virtualRegs } = liveness.code;
-  let sgprsLeft = Math.min(limits.criticalSgprs, limits.excessSgprs);
-  let vgprsLeft = Math.min(limits.criticalVgprs, limits.excessVgprs);
-  for (let node = 0; node < nodes.length && sgprsLeft > 0 && vgprsLeft > 0; node++) {
-    const id = nodes[node]?.id;
-    if (id === undefined) continue;
-    if (traits[id] & InstrTrait.trackedUnits) return false;
-    for (let ref = start[id]; ref < start[id + 1]; ref++) {
-      const { regClass, file } = virtualRegs[reg[ref]];
-      const most = 3 * (regClass?.weight ?? 0);
-      if (file !== 'vgpr') sgprsLeft -= most;
-      if (file !== 'sgpr') vgprsLeft -= most;
-    }
-  }
-  return sgprsLeft > 0 && vgprsLeft > 0;
-}
-
 /** Counts SGPRs and VGPRs, in that order, at the two ends of a schedule. */
 export interface RegisterCounter {
-  readonly change: ArrayLike<number>;
+  readonly change: Int32Array;
   /** A bound on what placing one node can add, if one is known. */
-  readonly largestStep?: ArrayLike<number>;
-  current(isTop: boolean): ArrayLike<number>;
+  readonly largestStep?: Int32Array;
+  current(isTop: boolean): Int32Array;
+  /** By node: nonzero for as long as its last preview at that end holds. */
+  unchanged?(isTop: boolean): Int32Array;
   /** Fills in `change`. */
   preview(node: SUnit, isTop: boolean): void;
   /** Returns whether this may have altered previews at the other end. */
@@ -50,85 +32,153 @@ export interface RegisterCounter {
 
 /** Counts whole tuples with the generic tracker, as LLVM does by default. */
 export class TupleCounter implements RegisterCounter {
-  readonly change = new Int32Array(2);
-  readonly largestStep: ArrayLike<number>;
-  /** By node: its latest change at the top, then at the bottom. */
-  private readonly previews: Int32Array;
+  readonly change: Int32Array;
+  readonly largestStep: Int32Array;
 
   constructor(
     private readonly tracker: GenericTracker,
     private readonly instrs: readonly Instr[],
   ) {
+    this.change = tracker.change;
     this.largestStep = tracker.largestStep();
-    this.previews = new Int32Array(4 * instrs.length);
   }
 
-  current(isTop: boolean): ArrayLike<number> {
+  current(isTop: boolean): Int32Array {
     return this.tracker.frontierAt(isTop).current;
   }
 
+  unchanged(isTop: boolean): Int32Array {
+    return this.tracker.unchangedAt(isTop);
+  }
+
   preview(node: SUnit, isTop: boolean): void {
-    const at = 4 * node + (isTop ? 0 : 2);
-    if (!this.tracker.isUnchanged(node, isTop)) this.previewAgain(node, isTop, at);
-    this.change[0] = this.previews[at];
-    this.change[1] = this.previews[at + 1];
+    const { tracker } = this;
+    if (isTop) tracker.previewTop(node);
+    else if (tracker.suitsEstimate(this.instrs[node])) tracker.estimateBottom(node);
+    else tracker.previewBottom(node);
+    tracker.watch(node, isTop);
   }
 
   place(node: SUnit, isTop: boolean): boolean {
     this.tracker.place(node, isTop);
     return this.tracker.touchesUnits(node);
   }
+}
 
-  private previewAgain(node: SUnit, isTop: boolean, at: number): void {
-    const { tracker } = this;
-    if (isTop) tracker.previewTop(node);
-    else if (tracker.suitsEstimate(this.instrs[node])) tracker.estimateBottom(node);
-    else tracker.previewBottom(node);
-    tracker.watch(node, isTop);
-    this.previews[at] = tracker.change[0];
-    this.previews[at + 1] = tracker.change[1];
-  }
+/** What a gauge keeps for one end of a region. */
+interface End {
+  readonly current: Int32Array;
+  readonly unchanged: Int32Array;
+  /** By node: its latest change in SGPRs, then in VGPRs. */
+  readonly previews: Int32Array;
 }
 
 /** Measures candidates against limits on SGPRs and VGPRs. A change is the distance past a limit, from 0 on reaching it. */
 export class GcnGauge implements Gauge {
   reachedLimit = false;
+  private readonly criticalSgprs: number;
+  private readonly criticalVgprs: number;
+  private readonly excessSgprs: number;
+  private readonly excessVgprs: number;
+  private readonly top: End;
+  private readonly bottom: End;
 
   constructor(
     private readonly counter: RegisterCounter,
-    private readonly limits: GcnLimits,
+    limits: GcnLimits,
     private readonly sets: readonly number[],
-  ) {}
+    nodeCount: number,
+    scratch: Scratch,
+  ) {
+    this.criticalSgprs = limits.criticalSgprs;
+    this.criticalVgprs = limits.criticalVgprs;
+    this.excessSgprs = limits.excessSgprs;
+    this.excessVgprs = limits.excessVgprs;
+    const endAt = (isTop: boolean): End => ({
+      current: counter.current(isTop),
+      unchanged: counter.unchanged?.(isTop) ?? scratch.zeros(nodeCount),
+      previews: scratch.any(2 * nodeCount),
+    });
+    this.top = endAt(true);
+    this.bottom = endAt(false);
+  }
 
   mayReport(isTop: boolean): number {
-    const { limits, counter } = this;
-    if (counter.largestStep === undefined) return EXCESS | CRITICAL;
-    const current = counter.current(isTop);
-    const sgprs = current[0] + counter.largestStep[0];
-    const vgprs = current[1] + counter.largestStep[1];
-    const mayExceed = current[0] >= limits.excessSgprs || vgprs >= limits.excessVgprs;
-    return (mayExceed ? EXCESS : 0) | (sgprs >= limits.criticalSgprs || vgprs >= limits.criticalVgprs ? CRITICAL : 0);
+    const { largestStep } = this.counter;
+    if (largestStep === undefined) return EXCESS | CRITICAL;
+    const { current } = isTop ? this.top : this.bottom;
+    const sgprs = current[SGPRS] + largestStep[SGPRS];
+    const vgprs = current[VGPRS] + largestStep[VGPRS];
+    const mayExceed = current[SGPRS] >= this.excessSgprs || vgprs >= this.excessVgprs;
+    return (mayExceed ? EXCESS : 0) | (sgprs >= this.criticalSgprs || vgprs >= this.criticalVgprs ? CRITICAL : 0);
   }
 
   measure(node: SUnit, isTop: boolean, { excess, critical }: Changes): void {
-    const { counter, limits, sets } = this;
-    const current = counter.current(isTop);
-    counter.preview(node, isTop);
-    const sgprs = current[0] + counter.change[0];
-    const vgprs = current[1] + counter.change[1];
-    if (current[1] + VGPR_HEADROOM >= limits.excessVgprs) {
-      if (vgprs >= limits.excessVgprs) excess.assign(sets[1], vgprs - limits.excessVgprs);
-    } else if (current[0] >= limits.excessSgprs && sgprs >= limits.excessSgprs) {
-      excess.assign(sets[0], sgprs - limits.excessSgprs);
-    }
-    const sgprsOver = sgprs - limits.criticalSgprs;
-    const vgprsOver = vgprs - limits.criticalVgprs;
-    if (sgprsOver >= 0 && sgprsOver > vgprsOver) critical.assign(sets[0], sgprsOver);
-    else if (vgprsOver >= 0) critical.assign(sets[1], vgprsOver);
-    if (excess.set >= 0 || critical.set >= 0) this.reachedLimit = true;
+    const { current, unchanged, previews } = isTop ? this.top : this.bottom;
+    if (unchanged[node] === 0) this.preview(node, isTop, previews);
+    const file = this.excessFile(current);
+    const over = file < 0 ? -1 : current[file] + previews[2 * node + file] - this.excessLimit(file);
+    if (over >= 0) excess.assign(this.sets[file], over);
+    const sgprsOver = current[SGPRS] + previews[2 * node + SGPRS] - this.criticalSgprs;
+    const vgprsOver = current[VGPRS] + previews[2 * node + VGPRS] - this.criticalVgprs;
+    const worst = Math.max(sgprsOver, vgprsOver);
+    if (worst >= 0) critical.assign(this.sets[sgprsOver > vgprsOver ? SGPRS : VGPRS], worst);
+    if (over >= 0 || worst >= 0) this.reachedLimit = true;
+  }
+
+  rate(limit: number, isTop: boolean, nodes: Int32Array, count: number, ratings: Int32Array): void {
+    const end = isTop ? this.top : this.bottom;
+    const { unchanged, previews } = end;
+    for (let i = 0; i < count; i++) if (unchanged[nodes[i]] === 0) this.preview(nodes[i], isTop, previews);
+    if (limit === EXCESS) this.rateExcess(end, nodes, count, ratings);
+    else this.rateCritical(end, nodes, count, ratings);
   }
 
   place(node: SUnit, isTop: boolean): boolean {
     return this.counter.place(node, isTop);
+  }
+
+  private preview(node: SUnit, isTop: boolean, previews: Int32Array): void {
+    const { counter } = this;
+    counter.preview(node, isTop);
+    previews[2 * node + SGPRS] = counter.change[SGPRS];
+    previews[2 * node + VGPRS] = counter.change[VGPRS];
+  }
+
+  /** The one file in which excess is reported now, or -1. */
+  private excessFile(current: Int32Array): number {
+    if (current[VGPRS] + VGPR_HEADROOM >= this.excessVgprs) return VGPRS;
+    return current[SGPRS] >= this.excessSgprs ? SGPRS : -1;
+  }
+
+  private excessLimit(file: number): number {
+    return file === VGPRS ? this.excessVgprs : this.excessSgprs;
+  }
+
+  private rateExcess({ current, previews }: End, nodes: Int32Array, count: number, ratings: Int32Array): void {
+    const file = this.excessFile(current);
+    if (file < 0) {
+      ratings.fill(NO_CHANGE, 0, count);
+      return;
+    }
+    const room = this.excessLimit(file) - current[file];
+    const atLimit = loadRank(this.sets[file]);
+    for (let i = 0; i < count; i++) {
+      const over = previews[2 * nodes[i] + file] - room;
+      ratings[i] = over < 0 ? NO_CHANGE : atLimit - over;
+    }
+  }
+
+  private rateCritical({ current, previews }: End, nodes: Int32Array, count: number, ratings: Int32Array): void {
+    const sgprRoom = this.criticalSgprs - current[SGPRS];
+    const vgprRoom = this.criticalVgprs - current[VGPRS];
+    const atSgprLimit = loadRank(this.sets[SGPRS]);
+    const atVgprLimit = loadRank(this.sets[VGPRS]);
+    for (let i = 0; i < count; i++) {
+      const sgprsOver = previews[2 * nodes[i] + SGPRS] - sgprRoom;
+      const vgprsOver = previews[2 * nodes[i] + VGPRS] - vgprRoom;
+      if (sgprsOver > vgprsOver) ratings[i] = sgprsOver < 0 ? NO_CHANGE : atSgprLimit - sgprsOver;
+      else ratings[i] = vgprsOver < 0 ? NO_CHANGE : atVgprLimit - vgprsOver;
+    }
   }
 }

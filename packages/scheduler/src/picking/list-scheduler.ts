@@ -1,6 +1,5 @@
 import { EdgeKind, type SUnit } from '@ms/dag';
 import type { Direction, Instr } from '@ms/targets';
-import type { Heuristic } from '../heuristic.js';
 import type { Duel, Observer } from '../observer.js';
 import type { RegionGraph } from '../region.js';
 import type { Scratch } from '../scratch.js';
@@ -8,15 +7,14 @@ import { Contest, duel } from './contest.js';
 import type { Gauge } from './gauge.js';
 import { isLoopLatencyLimited } from './loop-latency.js';
 import { balancePolicy, hasPolicy, solitaryPolicy } from './policy.js';
+import type { Ranking } from './ranking.js';
 import type { Workload } from './workload.js';
 import { ZoneState } from './zone.js';
 
 export interface PickingRules {
   readonly direction: Direction;
-  readonly heuristics: readonly Heuristic[];
-  readonly pendingHeuristics: readonly Heuristic[] | undefined;
-  /** Those of `heuristics` that hold across zones. */
-  readonly acrossZones: readonly Heuristic[];
+  readonly ranking: Ranking;
+  readonly pendingRanking: Ranking | undefined;
   readonly tracksPressure: boolean;
   readonly ignoresLatency: boolean;
   /** Undefined where pressure is not tracked, or can't reach a limit. */
@@ -84,10 +82,18 @@ export class ListScheduler {
     const { code, phase } = graph;
     const isUsed = rules.direction === direction || rules.direction === 'bidirectional';
     const hazards = phase === 'post-ra' && isUsed ? code.target.createHazardRecognizer(code, direction) : undefined;
-    const zone = new ZoneState(graph, direction === 'topdown', workload, this.isPlaced, hazards, this.scratch);
+    const zone = new ZoneState(
+      graph,
+      direction === 'topdown',
+      workload,
+      this.isPlaced,
+      hazards,
+      rules.gauge,
+      this.scratch,
+    );
     zone.ignoresLatency = rules.ignoresLatency;
     const records = rules.observer?.pick !== undefined;
-    return new Contest(zone, rules.heuristics, rules.pendingHeuristics, rules.gauge, records);
+    return new Contest(zone, rules.ranking, rules.pendingRanking, records, this.scratch);
   }
 
   private releaseRoots(): void {
@@ -99,9 +105,9 @@ export class ListScheduler {
     for (let node = exit - 1; node >= 0; node--) if (bottom.edgesLeft(node) === 0) bottom.enqueue(node);
     bottom.releaseNeighbours(exit);
     // LLVM quirk: roots that are pending don't count.
-    const roots = bottom.available.nodes;
+    const roots = bottom.available;
     this.criticalPath = dag.depth(exit);
-    for (let i = 0; i < roots.length; i++) this.criticalPath = Math.max(this.criticalPath, dag.depth(roots[i]));
+    for (let i = 0; i < roots.size; i++) this.criticalPath = Math.max(this.criticalPath, dag.depth(roots.nodes[i]));
     top.isLoopLatencyLimited =
       this.rules.tracksPressure && isLoopLatencyLimited(graph, top.workload, this.criticalPath, this.scratch);
     bottom.isLoopLatencyLimited = top.isLoopLatencyLimited;
@@ -127,11 +133,10 @@ export class ListScheduler {
       winner = top;
       waits = isTopPending;
     } else if (isTopPending) {
-      const heuristics = this.rules.pendingHeuristics?.filter((heuristic) => heuristic.acrossZones) ?? [];
       winner = bottom;
-      waits = duel(heuristics, top.best, bottom.best, undefined) !== 0;
+      waits = duel(this.rules.pendingRanking?.acrossZones ?? [], top.best, bottom.best, undefined) !== 0;
     } else {
-      winner = duel(this.rules.acrossZones, top.best, bottom.best, duels) > 0 ? top : bottom;
+      winner = duel(this.rules.ranking.acrossZones, top.best, bottom.best, duels) > 0 ? top : bottom;
       waits = false;
     }
     this.place(winner.best.node, winner.zone, waits, duels);
@@ -164,7 +169,7 @@ export class ListScheduler {
     const { graph, rules, isPlaced } = this;
     const { isTop, cycle } = zone;
     rules.observer?.pick?.(
-      { node, zone: isTop ? 'top' : 'bottom', cycle, duels: duels ?? [], pending: [...zone.pending.nodes] },
+      { node, zone: isTop ? 'top' : 'bottom', cycle, duels: duels ?? [], pending: zone.pending.list() },
       graph,
     );
     if (waits) zone.waitFor(node);

@@ -74,12 +74,12 @@ export function isLoopLatencyLimited(
   scratch: Scratch,
 ): boolean {
   const { block } = graph.region;
-  const { model, remaining, ticksPerCycle, ticksPerUse } = workload;
+  const { model, total, ticksPerCycle, ticksPerUse } = workload;
   if (graph.liveness === undefined || model.microOpBufferSize <= 0 || !block.successors.includes(block.index))
     return false;
   const cyclic = cyclicPath(graph, graph.liveness, scratch);
   if (cyclic === 0 || cyclic >= criticalPath) return false;
-  const iterationTicks = Math.max(cyclic * ticksPerCycle, remaining[0]);
-  const inFlight = Math.ceil((criticalPath * ticksPerCycle * remaining[0]) / iterationTicks);
+  const iterationTicks = Math.max(cyclic * ticksPerCycle, total[0]);
+  const inFlight = Math.ceil((criticalPath * ticksPerCycle * total[0]) / iterationTicks);
   return inFlight > model.microOpBufferSize * ticksPerUse[0];
 }

@@ -6,14 +6,10 @@ export function hasPolicy(zone: ZoneState): boolean {
 
 /** Decides whether a zone that shares a region with another should chase latency, or spare or demand a resource. */
 export function balancePolicy(zone: ZoneState, criticalPath: number): void {
-  const { remaining, ticksPerCycle } = zone.workload;
-  const { executed } = zone.opposite;
-  let bottleneck = 0;
-  for (let resource = 1; resource < remaining.length; resource++) {
-    if (remaining[resource] + executed[resource] > remaining[bottleneck] + executed[bottleneck]) bottleneck = resource;
-  }
+  const { total, ticksPerCycle } = zone.workload;
+  const { bottleneck, executed } = zone;
   const latency = zone.remainingLatency();
-  const isRestResourceLimited = remaining[bottleneck] + executed[bottleneck] > (latency + 1) * ticksPerCycle;
+  const isRestResourceLimited = total[bottleneck] - executed[bottleneck] > (latency + 1) * ticksPerCycle;
   const isBehind = zone.graph.phase === 'post-ra' || (zone.cycle > 0 && zone.cycle + latency > criticalPath);
   const isShared = zone.busiest === bottleneck;
   zone.setPolicy(

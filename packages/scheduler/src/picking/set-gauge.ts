@@ -1,11 +1,12 @@
 import type { SUnit } from '@ms/dag';
 import type { GenericTracker } from '@ms/regpressure/internal';
 import type { Code } from '@ms/targets';
-import { type Changes, CRITICAL, EXCESS, type Gauge, PEAK } from './gauge.js';
+import { Changes, CRITICAL, EXCESS, type Gauge, PEAK, rankOf } from './gauge.js';
 
 /** Measures candidates against a target's pressure sets. Each change names the first set that is concerned. */
 export class SetGauge implements Gauge {
   readonly reachedLimit = undefined;
+  private readonly changes = new Changes();
   private readonly limits: number[];
   /** For the sets that overflowed in the incoming order, the highest pressure scheduled so far; otherwise -1. */
   private readonly criticalPeaks: number[];
@@ -42,6 +43,14 @@ export class SetGauge implements Gauge {
         critical.assign(sets[i], highest - criticalPeaks[i]);
       }
       if (peak.set < 0 && highest > regionPeak[i]) peak.assign(sets[i], highest - frontier.peak[i]);
+    }
+  }
+
+  rate(limit: number, isTop: boolean, nodes: Int32Array, count: number, ratings: Int32Array): void {
+    const { changes } = this;
+    for (let i = 0; i < count; i++) {
+      this.measure(nodes[i], isTop, changes.clear());
+      ratings[i] = rankOf(limit === EXCESS ? changes.excess : changes.critical);
     }
   }
 

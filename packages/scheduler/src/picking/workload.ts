@@ -34,13 +34,16 @@ function isPhysicalCopy({ mentions: { start, reg, position } }: Code, { id, isCo
  */
 export class Workload {
   readonly model: SchedModel;
+  readonly issueWidth: number;
+  /** The model's `microOpBufferSize`. */
+  readonly bufferSize: number;
   readonly ticksPerCycle: number;
   /** How many entries a list by resource has. */
   readonly resourceCount: number;
   /** By resource: the ticks for one unit held for one cycle, or for one micro-op. */
   readonly ticksPerUse: number[] = [];
-  /** By resource: the ticks that no zone has placed yet. */
-  readonly remaining: Float64Array;
+  /** By resource: the ticks of the whole region. */
+  readonly total: Float64Array;
   /** By resource: the ticks placed at the top, and at the bottom. */
   readonly executed: readonly [Float64Array, Float64Array];
   /** By node. */
@@ -51,6 +54,8 @@ export class Workload {
   constructor(private readonly code: Code) {
     this.model = code.target.model;
     const { resources, issueWidth } = this.model;
+    this.issueWidth = issueWidth;
+    this.bufferSize = this.model.microOpBufferSize;
     let ticks = issueWidth;
     for (let r = 1; r < resources.length; r++) ticks = leastCommonMultiple(ticks, resources[r].units || 1);
     this.ticksPerCycle = ticks;
@@ -58,25 +63,25 @@ export class Workload {
     for (let r = 0; r < this.resourceCount; r++) {
       this.ticksPerUse.push((ticks / (r === 0 ? issueWidth : resources[r].units)) | 0);
     }
-    this.remaining = new Float64Array(this.resourceCount);
-    this.executed = [this.remaining.slice(), this.remaining.slice()];
+    this.total = new Float64Array(this.resourceCount);
+    this.executed = [this.total.slice(), this.total.slice()];
   }
 
   /** Starts on another region of the function. */
   load(instrs: readonly Instr[], scratch: Scratch): void {
-    const { remaining, executed } = this;
+    const { total, executed } = this;
     const { resources } = this.model;
-    for (let r = 0; r < this.resourceCount; r++) remaining[r] = executed[0][r] = executed[1][r] = 0;
+    for (let r = 0; r < this.resourceCount; r++) total[r] = executed[0][r] = executed[1][r] = 0;
     this.traits = scratch.zeros(instrs.length);
     let allTraits = 0;
     for (let node = 0; node < instrs.length; node++) {
-      remaining[0] += instrs[node].microOps * this.ticksPerUse[0];
+      total[0] += instrs[node].microOps * this.ticksPerUse[0];
       const uses = resourceUses(instrs[node]);
       let traits = isPhysicalCopy(this.code, instrs[node]) ? IS_PHYSICAL_COPY : 0;
       for (let i = 0; i < uses.length; i++) {
         const { bufferSize } = resources[uses[i].resource];
         traits |= bufferSize === 0 ? USES_RESERVED : bufferSize === 1 ? USES_UNBUFFERED : 0;
-        remaining[uses[i].resource] += this.ticksOf(uses[i]);
+        total[uses[i].resource] += this.ticksOf(uses[i]);
       }
       this.traits[node] = traits;
       allTraits |= traits;

@@ -3,7 +3,7 @@ import type { HazardRecognizer } from '@ms/targets';
 import type { Zone } from '../heuristic.js';
 import type { RegionGraph } from '../region.js';
 import type { Scratch } from '../scratch.js';
-import { CRITICAL, EXCESS, PEAK } from './gauge.js';
+import { CRITICAL, EXCESS, type Gauge, PEAK } from './gauge.js';
 import { ReadyQueue } from './ready-queue.js';
 import { Reservations } from './reservations.js';
 import { IS_PHYSICAL_COPY, resourceUses, USES_RESERVED, USES_UNBUFFERED, type Workload } from './workload.js';
@@ -40,6 +40,11 @@ export class ZoneState implements Zone {
   /** How long what has been placed keeps the rest of the region waiting. */
   dependentLatency = 0;
 
+  /** By node: the latency on the longest path from it to the far end. */
+  readonly ahead: Int32Array;
+  /** The resource with the most work outside this zone. */
+  bottleneck = 0;
+
   private readonly readyCycles: Int32Array;
   private readonly left: Int32Array;
   private readonly weakLeft: Int32Array;
@@ -47,6 +52,8 @@ export class ZoneState implements Zone {
   private physicalCopies = 0;
   private expectedLatency = 0;
   private earliestReady = NO_CYCLE;
+  /** Of the nodes that were ever queued and use an in-order resource. */
+  private latestReady = 0;
   private mayReleasePending = false;
   /** The most latency ahead of any queued node, and how many have it. With none, it has to be found again. */
   private longestAhead = 0;
@@ -58,19 +65,26 @@ export class ZoneState implements Zone {
     readonly workload: Workload,
     private readonly isPlaced: Int32Array,
     private readonly hazards: HazardRecognizer | undefined,
+    readonly gauge: Gauge | undefined,
     scratch: Scratch,
   ) {
     const { dag } = graph;
     const { size } = dag;
-    const slots = scratch.zeros(size);
-    this.readyCycles = scratch.zeros(size);
-    this.left = scratch.zeros(size);
-    this.weakLeft = scratch.zeros(size);
-    this.available = new ReadyQueue(slots);
-    this.pending = new ReadyQueue(slots);
+    const slots = scratch.any(size);
+    this.readyCycles = scratch.any(size);
+    this.left = scratch.any(size);
+    this.weakLeft = scratch.any(size);
+    this.ahead = scratch.any(size);
+    this.available = new ReadyQueue(scratch.any(size), slots);
+    this.pending = new ReadyQueue(scratch.any(size), slots);
     this.executed = workload.executed[isTop ? 0 : 1];
     this.reservations = workload.hasReservations ? new Reservations(workload.model.resources, isTop) : undefined;
-    for (let node = 0; node < size; node++) this.left[node] = isTop ? dag.predCount(node) : dag.succCount(node);
+    for (let node = 0; node < size; node++) {
+      slots[node] = this.readyCycles[node] = this.weakLeft[node] = 0;
+      this.left[node] = isTop ? dag.predCount(node) : dag.succCount(node);
+      this.ahead[node] = isTop ? dag.height(node) : dag.depth(node);
+    }
+    this.findBottleneck();
     for (let i = 0; i < dag.weakEdges.length; i++) {
       const node = isTop ? dag.to(dag.weakEdges[i]) : dag.from(dag.weakEdges[i]);
       this.weakLeft[node]++;
@@ -84,6 +98,18 @@ export class ZoneState implements Zone {
 
   mayReach(limit: 'excess' | 'critical' | 'peak'): boolean {
     return (this.reported & (limit === 'excess' ? EXCESS : limit === 'critical' ? CRITICAL : PEAK)) !== 0;
+  }
+
+  /** False if no queued node has a `stall`. */
+  get mayStall(): boolean {
+    return this.latestReady > this.cycle;
+  }
+
+  /** A `BulkScore` for one change in pressure. */
+  ratePressure(limit: number, nodes: Int32Array, count: number, ratings: Int32Array): boolean {
+    if (this.gauge === undefined || (this.reported & limit) === 0) return false;
+    this.gauge.rate(limit, this.isTop, nodes, count, ratings);
+    return true;
   }
 
   setPolicy(reducesLatency: boolean, reducedResource: number, demandedResource: number): void {
@@ -118,9 +144,8 @@ export class ZoneState implements Zone {
   remainingLatency(): number {
     if (this.longestCount === 0) {
       this.longestAhead = 0;
-      const { available, pending } = this;
-      for (let i = 0; i < available.nodes.length; i++) this.noteAhead(available.nodes[i]);
-      for (let i = 0; i < pending.nodes.length; i++) this.noteAhead(pending.nodes[i]);
+      this.noteQueue(this.available);
+      this.noteQueue(this.pending);
     }
     return Math.max(this.dependentLatency, this.longestAhead);
   }
@@ -131,7 +156,9 @@ export class ZoneState implements Zone {
     this.version++;
     if (this.workload.traits[node] & IS_PHYSICAL_COPY) this.physicalCopies++;
     this.earliestReady = Math.min(this.earliestReady, this.readyCycles[node]);
-    (this.available.nodes.length < QUEUE_LIMIT && this.canIssue(node) ? this.available : this.pending).add(node);
+    if (this.workload.traits[node] & USES_UNBUFFERED)
+      this.latestReady = Math.max(this.latestReady, this.readyCycles[node]);
+    (this.available.size < QUEUE_LIMIT && this.canIssue(node) ? this.available : this.pending).add(node);
     if (this.longestCount > 0) this.noteAhead(node);
   }
 
@@ -141,7 +168,7 @@ export class ZoneState implements Zone {
     this.version++;
     if (this.workload.traits[node] & IS_PHYSICAL_COPY) this.physicalCopies--;
     (this.available.has(node) ? this.available : this.pending).remove(node);
-    if (this.longestCount > 0 && this.latencyAhead(node) === this.longestAhead) this.longestCount--;
+    if (this.longestCount > 0 && this.ahead[node] === this.longestAhead) this.longestCount--;
   }
 
   /** Counts the edges of a placed node as met, and queues the neighbours that waited for nothing else. */
@@ -165,13 +192,13 @@ export class ZoneState implements Zone {
 
   /** Brings the queues up to date, and lets cycles pass until some node is available. */
   refresh(): void {
-    const { nodes } = this.available;
+    const { available } = this;
     if (this.mayReleasePending) this.releasePending();
     if (this.issued > 0 || this.hazards !== undefined || this.reservations !== undefined) {
-      for (let i = 0; i < nodes.length; ) {
-        const node = nodes[i];
+      for (let i = 0; i < available.size; ) {
+        const node = available.nodes[i];
         if (this.hasHazard(node)) {
-          this.available.remove(node);
+          available.remove(node);
           this.pending.add(node);
           this.version++;
         } else {
@@ -179,7 +206,7 @@ export class ZoneState implements Zone {
         }
       }
     }
-    while (nodes.length === 0) {
+    while (available.size === 0) {
       this.advanceTo(this.cycle + 1);
       this.releasePending();
     }
@@ -194,52 +221,62 @@ export class ZoneState implements Zone {
 
   /** Accounts for the node's micro-ops, resources and latency, and moves the clock on. */
   issue(node: SUnit): void {
-    const { dag, instrs } = this.graph;
-    const { model, traits } = this.workload;
-    const instr = instrs[node];
+    const { bufferSize, issueWidth, traits } = this.workload;
+    const instr = this.graph.instrs[node];
     this.previous = node;
     this.readyCycles[node] = Math.max(this.readyCycles[node], this.cycle);
     if (this.hazards !== undefined) {
       this.hazards.emit(instr);
       this.mayReleasePending = true;
     }
-    const waits = model.microOpBufferSize === 1 || (model.microOpBufferSize > 1 && traits[node] & USES_UNBUFFERED);
+    const waits = bufferSize === 1 || (bufferSize > 1 && traits[node] & USES_UNBUFFERED);
     let next = waits ? this.readyCycles[node] : this.cycle;
     this.countWork(node);
     if (this.reservations !== undefined && traits[node] & USES_RESERVED) {
       next = Math.max(next, this.reservations.freeCycle(resourceUses(instr), this.cycle));
       this.reservations.reserve(resourceUses(instr), this.cycle, next);
     }
-    this.expectedLatency = Math.max(this.expectedLatency, this.isTop ? dag.depth(node) : dag.height(node));
-    this.dependentLatency = Math.max(this.dependentLatency, this.latencyAhead(node));
+    this.expectedLatency = Math.max(this.expectedLatency, this.opposite.ahead[node]);
+    this.dependentLatency = Math.max(this.dependentLatency, this.ahead[node]);
     if (next > this.cycle) this.advanceTo(next);
     else this.checkResourceLimit();
     this.issued += instr.microOps;
     if (this.isTop ? instr.schedClass?.endsGroup : instr.schedClass?.beginsGroup) this.advanceTo(++next);
-    while (this.issued >= model.issueWidth) this.advanceTo(++next);
+    while (this.issued >= issueWidth) this.advanceTo(++next);
   }
 
   private countWork(node: SUnit): void {
     const { workload, executed } = this;
     const instr = this.graph.instrs[node];
     executed[0] += instr.microOps * workload.ticksPerUse[0];
-    workload.remaining[0] -= instr.microOps * workload.ticksPerUse[0];
     if (executed[0] - executed[this.busiest] >= workload.ticksPerCycle) this.busiest = 0;
     const uses = resourceUses(instr);
     for (let i = 0; i < uses.length; i++) {
       const { resource } = uses[i];
       executed[resource] += workload.ticksOf(uses[i]);
-      workload.remaining[resource] -= workload.ticksOf(uses[i]);
       if (executed[resource] > executed[this.busiest]) this.busiest = resource;
+    }
+    this.findBottleneck();
+  }
+
+  private findBottleneck(): void {
+    const { executed } = this;
+    const { total, resourceCount } = this.workload;
+    let most = total[0] - executed[0];
+    this.bottleneck = 0;
+    for (let resource = 1; resource < resourceCount; resource++) {
+      if (total[resource] - executed[resource] <= most) continue;
+      most = total[resource] - executed[resource];
+      this.bottleneck = resource;
     }
   }
 
   private advanceTo(cycle: number): void {
-    const { model } = this.workload;
-    const isIdle = model.microOpBufferSize === 0 && this.earliestReady !== NO_CYCLE;
+    const { bufferSize, issueWidth } = this.workload;
+    const isIdle = bufferSize === 0 && this.earliestReady !== NO_CYCLE;
     const elapsed = (isIdle ? Math.max(cycle, this.earliestReady) : cycle) - this.cycle;
     // LLVM quirk: a request to go back, after a jump to the earliest ready node, empties both counts.
-    this.issued = elapsed < 0 ? 0 : Math.max(0, this.issued - model.issueWidth * elapsed);
+    this.issued = elapsed < 0 ? 0 : Math.max(0, this.issued - issueWidth * elapsed);
     this.dependentLatency = elapsed < 0 ? 0 : Math.max(0, this.dependentLatency - elapsed);
     for (let i = 0; this.hazards !== undefined && i < elapsed; i++) this.hazards.nextCycle();
     this.cycle += elapsed;
@@ -254,11 +291,11 @@ export class ZoneState implements Zone {
 
   private releasePending(): void {
     const { available, pending } = this;
-    if (available.nodes.length === 0) this.earliestReady = NO_CYCLE;
-    for (let i = 0; i < pending.nodes.length; ) {
+    if (available.size === 0) this.earliestReady = NO_CYCLE;
+    for (let i = 0; i < pending.size; ) {
       const node = pending.nodes[i];
       this.earliestReady = Math.min(this.earliestReady, this.readyCycles[node]);
-      if (available.nodes.length >= QUEUE_LIMIT) break;
+      if (available.size >= QUEUE_LIMIT) break;
       if (this.canIssue(node)) {
         pending.remove(node);
         available.add(node);
@@ -271,14 +308,14 @@ export class ZoneState implements Zone {
   }
 
   private canIssue(node: SUnit): boolean {
-    const waitsForOperands = this.workload.model.microOpBufferSize === 0 && this.readyCycles[node] > this.cycle;
+    const waitsForOperands = this.workload.bufferSize === 0 && this.readyCycles[node] > this.cycle;
     return !waitsForOperands && !this.hasHazard(node);
   }
 
   private hasHazard(node: SUnit): boolean {
     const instr = this.graph.instrs[node];
     if (this.issued > 0) {
-      if (this.issued + instr.microOps > this.workload.model.issueWidth) return true;
+      if (this.issued + instr.microOps > this.workload.issueWidth) return true;
       if (this.isTop ? instr.schedClass?.beginsGroup : instr.schedClass?.endsGroup) return true;
     }
     if (this.reservations !== undefined && this.workload.traits[node] & USES_RESERVED) {
@@ -287,12 +324,12 @@ export class ZoneState implements Zone {
     return this.hazards?.hasHazard(instr) ?? false;
   }
 
-  private latencyAhead(node: SUnit): number {
-    return this.isTop ? this.graph.dag.height(node) : this.graph.dag.depth(node);
+  private noteQueue({ nodes, size }: ReadyQueue): void {
+    for (let i = 0; i < size; i++) this.noteAhead(nodes[i]);
   }
 
   private noteAhead(node: SUnit): void {
-    const ahead = this.latencyAhead(node);
+    const ahead = this.ahead[node];
     if (ahead > this.longestAhead) this.longestCount = 0;
     if (ahead < this.longestAhead) return;
     this.longestAhead = ahead;

@@ -26,7 +26,7 @@ export class Layout {
 
   constructor(readonly code: Code) {
     this.regions = findRegions(code);
-    this.regionsByBlock = code.blocks.map((): RegionState[] => []);
+    this.regionsByBlock = Array.from(code.blocks, (): RegionState[] => []);
     for (const region of this.regions) this.regionsByBlock[region.block.index].push(region);
     this.blockOf = new Int32Array(code.instrs.length);
     this.regionOf = new Int32Array(code.instrs.length).fill(-1);
@@ -65,10 +65,11 @@ export class Layout {
   crossings(virtualReg: number): RegionCrossing[] {
     const { start, reg, read, written } = this.liveness.references;
     const crossings: RegionCrossing[] = [];
+    const naming = this.liveness.blocksNaming(virtualReg);
     for (const [block, leaving] of this.liveness.lanesLeaving(virtualReg)) {
       const { instrs } = this.code.blocks[block];
       let lanes = leaving;
-      let position = instrs.length;
+      let position = naming.has(block) ? instrs.length : 0;
       const walkUpTo = (index: number): Lanes => {
         while (position > index) {
           const { id } = instrs[--position];

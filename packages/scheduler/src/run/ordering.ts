@@ -4,8 +4,10 @@ import type { Direction, Instr } from '@ms/targets';
 import type { Heuristic } from '../heuristic.js';
 import type { Observer } from '../observer.js';
 import type { Gauge } from '../picking/gauge.js';
-import { GcnGauge, gcnPressureSets, staysBelow, TupleCounter } from '../picking/gcn-gauge.js';
+import { GcnGauge, gcnPressureSets, TupleCounter } from '../picking/gcn-gauge.js';
 import { ListScheduler, type PickingRules } from '../picking/list-scheduler.js';
+import { PressureBound } from '../picking/pressure-bound.js';
+import { Ranking } from '../picking/ranking.js';
 import { SetGauge } from '../picking/set-gauge.js';
 import { Workload } from '../picking/workload.js';
 import type { RegionGraph } from '../region.js';
@@ -19,8 +21,8 @@ export class Picker {
   private gcnSets: readonly number[] | undefined = undefined;
   private readonly workload: Workload;
   private readonly scratch = new Scratch();
-  private heuristics: readonly Heuristic[] = [];
-  private acrossZones: readonly Heuristic[] = [];
+  private readonly bound: PressureBound;
+  private readonly rankings = new WeakMap<readonly Heuristic[], Ranking>();
 
   /** `units` is undefined after allocation. `direction` overrides every other choice of one. */
   constructor(
@@ -30,30 +32,36 @@ export class Picker {
     private readonly observer: Observer | undefined,
   ) {
     this.workload = new Workload(layout.code);
+    this.bound = new PressureBound(layout.code.virtualRegs.length);
   }
 
   pick(graph: RegionGraph, plan: RegionPlan): { order: SUnit[]; reachedLimit: boolean } {
     const { code } = graph;
     const { units } = this;
+    this.scratch.reset();
     const policy = units === undefined ? undefined : code.target.regionPolicy(code, graph.instrs.length);
     const gauge = units !== undefined && policy?.tracksPressure ? this.gauge(graph, units, plan.limits) : undefined;
-    if (plan.heuristics !== this.heuristics) {
-      this.heuristics = plan.heuristics ?? [];
-      this.acrossZones = this.heuristics.filter((heuristic) => heuristic.acrossZones);
-    }
     const rules: PickingRules = {
       direction: this.direction ?? plan.direction ?? policy?.direction ?? code.target.postRaDirection(code),
-      heuristics: this.heuristics,
-      acrossZones: this.acrossZones,
-      pendingHeuristics: plan.pendingHeuristics,
+      ranking: this.rankingOf(plan.heuristics ?? []),
+      pendingRanking: plan.pendingHeuristics && this.rankingOf(plan.pendingHeuristics),
       tracksPressure: policy?.tracksPressure ?? false,
       ignoresLatency: policy?.disablesLatencyHeuristic ?? false,
       gauge,
       observer: this.observer,
       onMove: units?.noteMove,
     };
-    const order = new ListScheduler(graph, rules, this.workload, this.scratch.reset()).run();
+    const order = new ListScheduler(graph, rules, this.workload, this.scratch).run();
     return { order, reachedLimit: gauge?.reachedLimit ?? false };
+  }
+
+  private rankingOf(heuristics: readonly Heuristic[]): Ranking {
+    let ranking = this.rankings.get(heuristics);
+    if (ranking === undefined) {
+      ranking = new Ranking(heuristics);
+      this.rankings.set(heuristics, ranking);
+    }
+    return ranking;
   }
 
   private gauge(graph: RegionGraph, units: UnitRanges, limits: GcnLimits | undefined): Gauge | undefined {
@@ -65,10 +73,11 @@ export class Picker {
     if (limits.usesGcnTrackers) {
       const unitLiveness = units.after(layout.regions[region.index]);
       const tracker = new PieceTracker(layout.liveness, region.block, instrs, layout.liveOut(region), unitLiveness);
-      return new GcnGauge(tracker, limits, this.gcnSets);
+      return new GcnGauge(tracker, limits, this.gcnSets, dag.size, this.scratch);
     }
-    if (staysBelow(limits, layout.liveness, dag.items)) return undefined;
-    return new GcnGauge(new TupleCounter(this.tracker(graph, units, this.gcnSets), instrs), limits, this.gcnSets);
+    if (this.bound.staysBelow(limits, layout.liveness, dag.items)) return undefined;
+    const counter = new TupleCounter(this.tracker(graph, units, this.gcnSets), instrs);
+    return new GcnGauge(counter, limits, this.gcnSets, dag.size, this.scratch);
   }
 
   private tracker(

@@ -16,12 +16,18 @@ export class RegionState implements Region {
   pressure: GcnPressure | undefined = undefined;
 
   /** It holds `block.instrs` from `start` up to `end`, debug instructions included. */
+  start = -1;
+  end = -1;
+
   constructor(
     readonly index: number,
     readonly block: Block,
-    public start: number,
-    public end: number,
-  ) {}
+    start: number,
+    end: number,
+  ) {
+    this.start = start;
+    this.end = end;
+  }
 
   get instrs(): readonly Instr[] {
     this.listed ??= this.listInstrs();

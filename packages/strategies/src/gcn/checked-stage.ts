@@ -60,7 +60,7 @@ export function gcnStageHooks(run: Run, rules: GcnStageRules): StageHooks {
       const isKnownToSpill = progress.excessPressure.has(region.index);
       const waves = targetWaves(run);
       const key = isKnownToSpill ? -waves : waves;
-      limits = knownLimits.get(key) ?? { ...limitsFor(gcn, waves, isKnownToSpill, rules.bias), usesGcnTrackers };
+      limits = knownLimits.get(key) ?? { usesGcnTrackers, ...limitsFor(gcn, waves, isKnownToSpill, rules.bias) };
       knownLimits.set(key, limits);
       const isBare = rules.isUnclustered || (!rules.ignoresHints && hasPipelineHint(region));
       return { limits, mutations: isBare ? bareMutations : run.strategy.mutations };

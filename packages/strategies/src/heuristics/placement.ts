@@ -1,4 +1,5 @@
 import { type Candidate, prefer } from '@ms/scheduler';
+import { commonScores } from '@ms/scheduler/internal';
 
 /** 1 to place the node now, -1 to put it off, and 0 if it touches no physical register as a copy or a constant. */
 function physicalBias({ instr, zone, node }: Candidate): number {
@@ -30,12 +31,12 @@ export const cluster = prefer('cluster', continuesCluster, {
   isActive: ({ graph, previous }) => graph.clusterOf(previous) >= 0,
 });
 
-export const weakEdges = prefer('weak-edges', ({ zone, node }) => 0 - zone.weakEdgesLeft(node), {
+export const weakEdges = prefer('weak-edges', commonScores.weakEdges, {
   isActive: ({ graph }) => graph.dag.weakEdges.length > 0,
   value: ({ zone, node }) => zone.weakEdgesLeft(node),
 });
 
-export const nodeOrder = prefer('node-order', ({ zone, node }) => (zone.isTop ? 0 - node : node), {
+export const nodeOrder = prefer('node-order', commonScores.nodeOrder, {
   value: ({ node }) => node,
 });
 

@@ -1,19 +1,10 @@
 import { type Candidate, type Heuristic, prefer, type Zone } from '@ms/scheduler';
-
-/** The latency behind a node matters only beyond what the zone has already covered. */
-function uncoveredLatency({ zone, node }: Candidate): number {
-  const { dag } = zone.graph;
-  return Math.min(0, zone.scheduledLatency - (zone.isTop ? dag.depth(node) : dag.height(node)));
-}
-
-function latencyAhead({ zone, node }: Candidate): number {
-  return zone.isTop ? zone.graph.dag.height(node) : zone.graph.dag.depth(node);
-}
+import { commonScores } from '@ms/scheduler/internal';
 
 function latencyHeuristic(name: string, isActive?: (zone: Zone) => boolean): Heuristic {
   const value = ({ zone, node }: Candidate): string =>
     `depth ${zone.graph.dag.depth(node)}, height ${zone.graph.dag.height(node)}`;
-  return prefer(name, [uncoveredLatency, latencyAhead], { isActive, value });
+  return prefer(name, [commonScores.uncoveredLatency, commonScores.latencyAhead], { isActive, value });
 }
 
 export const latency = latencyHeuristic(
@@ -25,7 +16,7 @@ export const loopLatency = latencyHeuristic('loop-latency', (zone) => zone.isLoo
 
 export const criticalPath = latencyHeuristic('critical-path');
 
-export const stall = prefer('stall', ({ zone, node }) => 0 - zone.stall(node), {
+export const stall = prefer('stall', commonScores.stall, {
   value: ({ zone, node }) => zone.stall(node),
 });
 

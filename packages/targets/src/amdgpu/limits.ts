@@ -91,9 +91,10 @@ export function functionLimits(
           ? Math.min(subtarget.maxSgprs(fewestWaves, true), budgets.maxSgprs)
           : Math.min(subtarget.maxVgprs(fewestWaves, budgets.dynamicVgprBlockSize), budgets.maxVgprs),
       gcn: {
-        ...budgets,
         allocatableSgprs: allocatable(sgprs, budgets.maxSgprs),
         allocatableVgprs: allocatable(vgprs, budgets.maxArchVgprs),
+        // Last, because an object that starts with a spread gets a hidden class of its own.
+        ...budgets,
       },
     };
   };

@@ -1,10 +1,11 @@
 import type { RegisterTable } from '@ms/machine-model';
-import type { MachineBlock, MachineFunction } from '@ms/mir';
+import type { MachineBlock, MachineFunction, MachineInstr } from '@ms/mir';
 import type { ParsedFunction, ParsedInstr } from '@ms/mir/internal';
-import type { Block, Code, Instr, VirtualReg } from '../code.js';
-import type { Target } from '../target.js';
-import { functionRegisters } from './function-registers.js';
+import type { Block, Code, GcnFunction, Instr, VirtualReg } from '../code.js';
+import type { FunctionLimits, Target } from '../target.js';
+import { FunctionRegisters } from './function-registers.js';
 import { bindInstr } from './instr-binder.js';
+import type { Mentions } from './mentions.js';
 import { OperandBinder } from './operand-binder.js';
 
 /** How {@link bindFunction} reads a function. */
@@ -45,42 +46,66 @@ function bindInstrs({ instructions }: MachineBlock, binder: OperandBinder, all: 
   return all.slice(first);
 }
 
-/** Resolves a function's names against a target. Throws a `MirError` for a name that the target lacks. */
-export function bindFunction(fn: MachineFunction, target: Target, options: BindOptions = {}): Code {
-  const { operands } = fn as ParsedFunction;
-  const binder = new OperandBinder(fn as ParsedFunction, target);
-  const { mentions } = binder;
-  const instrs: Instr[] = [];
-  const predecessors = fn.blocks.map((): number[] => []);
-  const blocks = fn.blocks.map((mir, index): Block => {
+function bindBlocks({ blocks }: MachineFunction, binder: OperandBinder, instrs: Instr[]): Block[] {
+  const predecessors: number[][] = [];
+  const bound: Block[] = [];
+  for (let index = 0; index < blocks.length; index++) predecessors.push([]);
+  for (let index = 0; index < blocks.length; index++) {
+    const mir = blocks[index];
     const own = bindInstrs(mir, binder, instrs);
     const next = index + 1;
-    const addsNext = mir.mayFallThrough && next < fn.blocks.length && !mir.successors.includes(next) && canRunOn(own);
+    const addsNext = mir.mayFallThrough && next < blocks.length && !mir.successors.includes(next) && canRunOn(own);
     const successors = addsNext ? [...mir.successors, next] : mir.successors;
     for (const successor of successors) predecessors[successor].push(index);
-    return {
-      index,
-      instrs: own,
-      successors,
-      predecessors: predecessors[index],
-      liveInUnits: liveInUnits(mir, binder, target.registers),
-      mir,
-    };
-  });
-  const limits = target.limitsOf(fn);
-  return {
-    fn,
-    target,
+    const live = liveInUnits(mir, binder, binder.target.registers);
+    bound.push({ index, instrs: own, successors, predecessors: predecessors[index], liveInUnits: live, mir });
+  }
+  return bound;
+}
+
+class BoundCode extends FunctionRegisters implements Code {
+  readonly target: Target;
+  readonly virtualRegs: VirtualReg[] = [];
+  readonly mentions: Mentions;
+  readonly gcn: GcnFunction | undefined;
+
+  constructor(
+    readonly fn: ParsedFunction,
+    readonly blocks: readonly Block[],
+    readonly instrs: readonly Instr[],
+    readonly usesAliasAnalysis: boolean,
+    { target, mentions, classes, definedRegs }: OperandBinder,
+    limits: FunctionLimits,
+  ) {
+    super(target.registers, limits, definedRegs);
+    this.target = target;
+    this.mentions = mentions;
+    this.gcn = limits.gcn;
+    for (let reg = 0; reg < classes.length; reg++) this.virtualRegs.push(classes[reg]?.register ?? UNUSED_REGISTER);
+  }
+
+  readonly commit = (): void => {
+    for (const { instrs, mir } of this.blocks) {
+      const instructions: MachineInstr[] = [];
+      for (let i = 0; i < instrs.length; i++) instructions.push(instrs[i].mir);
+      mir.instructions = instructions;
+    }
+    const { operands } = this.fn;
+    operands.flags.set(this.mentions.flags.subarray(0, operands.count));
+  };
+}
+
+/** Resolves a function's names against a target. Throws a `MirError` for a name that the target lacks. */
+export function bindFunction(fn: MachineFunction, target: Target, options: BindOptions = {}): Code {
+  const binder = new OperandBinder(fn as ParsedFunction, target);
+  const instrs: Instr[] = [];
+  const blocks = bindBlocks(fn, binder, instrs);
+  return new BoundCode(
+    fn as ParsedFunction,
     blocks,
     instrs,
-    virtualRegs: binder.classes.map((lanes) => lanes?.register ?? UNUSED_REGISTER),
-    mentions,
-    gcn: limits.gcn,
-    usesAliasAnalysis: options.aliasAnalysis ?? true,
-    ...functionRegisters(target.registers, limits, binder.definedRegs),
-    commit() {
-      for (const block of blocks) block.mir.instructions = block.instrs.map((instr) => instr.mir);
-      operands.flags.set(mentions.flags.subarray(0, operands.count));
-    },
-  };
+    options.aliasAnalysis ?? true,
+    binder,
+    target.limitsOf(fn),
+  );
 }

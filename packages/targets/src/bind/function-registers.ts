@@ -1,5 +1,4 @@
 import type { PhysReg, RegisterTable } from '@ms/machine-model';
-import type { Code } from '../code.js';
 import type { FunctionLimits } from '../target.js';
 
 export function unitFlags(registers: RegisterTable, regs: Iterable<PhysReg>): Uint8Array {
@@ -14,39 +13,54 @@ export function hasFlaggedUnit(registers: RegisterTable, flags: Uint8Array, reg:
 }
 
 /** What the physical registers are to one function. */
-export function functionRegisters(
-  registers: RegisterTable,
-  limits: FunctionLimits,
-  definedRegs: Iterable<PhysReg>,
-): Pick<Code, 'isReserved' | 'isConstant' | 'pressureLimit'> {
-  const reservedUnits = unitFlags(registers, limits.reserved);
-  const definedUnits = unitFlags(registers, definedRegs);
-  const pressureLimits: (number | undefined)[] = [];
-  // By register: 0 until asked, then 1 if it is free and 2 if it is reserved. Nearly every instruction asks.
-  const reservations = new Uint8Array(registers.count);
-  const isReserved = (reg: PhysReg): boolean => {
-    reservations[reg] ||= hasFlaggedUnit(registers, reservedUnits, reg) ? 2 : 1;
-    return reservations[reg] === 2;
-  };
-  const isAllocatable = (reg: PhysReg) => registers.inAllocatableClass(reg) && !isReserved(reg);
+export class FunctionRegisters {
+  private readonly reservedUnits: Uint8Array;
+  private readonly definedUnits: Uint8Array;
+  private readonly pressureLimits: (number | undefined)[] = [];
+  /** By register: 0 until asked, then 1 if it is free and 2 if it is reserved. Nearly every instruction asks. */
+  private readonly reservations: Uint8Array;
 
-  function isConstant(reg: PhysReg): boolean {
-    if (registers.isConstant(reg)) return true;
-    if (hasFlaggedUnit(registers, definedUnits, reg) || isAllocatable(reg)) return false;
-    for (const unit of registers.units(reg)) if (isAllocatable(registers.unitRoot(unit))) return false;
-    return true;
+  constructor(
+    private readonly registers: RegisterTable,
+    private readonly limits: FunctionLimits,
+    definedRegs: Iterable<PhysReg>,
+  ) {
+    this.reservedUnits = unitFlags(registers, limits.reserved);
+    this.definedUnits = unitFlags(registers, definedRegs);
+    this.reservations = new Uint8Array(registers.count);
   }
 
-  function computePressureLimit(set: number): number {
-    const limit = limits.pressureLimit?.(set) ?? registers.pressureSets[set].limit;
+  readonly isReserved = (reg: PhysReg): boolean => {
+    this.reservations[reg] ||= hasFlaggedUnit(this.registers, this.reservedUnits, reg) ? 2 : 1;
+    return this.reservations[reg] === 2;
+  };
+
+  readonly isConstant = (reg: PhysReg): boolean => {
+    const { registers } = this;
+    if (registers.isConstant(reg)) return true;
+    if (hasFlaggedUnit(registers, this.definedUnits, reg) || this.isAllocatable(reg)) return false;
+    for (const unit of registers.units(reg)) if (this.isAllocatable(registers.unitRoot(unit))) return false;
+    return true;
+  };
+
+  readonly pressureLimit = (set: number): number => {
+    this.pressureLimits[set] ??= this.findPressureLimit(set);
+    return this.pressureLimits[set];
+  };
+
+  private isAllocatable(reg: PhysReg): boolean {
+    return this.registers.inAllocatableClass(reg) && !this.isReserved(reg);
+  }
+
+  private findPressureLimit(set: number): number {
+    const { registers } = this;
+    const limit = this.limits.pressureLimit?.(set) ?? registers.pressureSets[set].limit;
     const largest = registers.regClass(registers.pressureSets[set].largestClass);
     if (largest === undefined) return limit;
     let allocatable = 0;
-    for (const reg of largest.allocationOrder) if (!isReserved(reg)) allocatable++;
+    for (const reg of largest.allocationOrder) if (!this.isReserved(reg)) allocatable++;
     if (allocatable === 0) return limit;
     // To match LLVM, a limit that falls below zero wraps round, and so limits nothing.
     return (limit - largest.weight * (largest.members.length - allocatable)) >>> 0;
   }
-
-  return { isReserved, isConstant, pressureLimit: (set) => (pressureLimits[set] ??= computePressureLimit(set)) };
 }

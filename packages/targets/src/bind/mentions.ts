@@ -1,4 +1,4 @@
-import { resized } from '@ms/mir/internal';
+import { NO_INTS, resized } from '@ms/mir/internal';
 
 /** How much of its virtual register a mention names. */
 export enum Extent {
@@ -16,24 +16,20 @@ export class Mentions {
   count = 0;
   readonly start: Int32Array;
   /** A virtual register's index, or the complement of a physical register. */
-  reg: Int32Array;
-  lanes: Int32Array;
-  extent: Uint8Array;
+  reg = NO_INTS;
+  lanes = NO_INTS;
+  extent = new Uint8Array(0);
   /** The operand's index in `operandsOf`. */
-  position: Int32Array;
-  slot: Int32Array;
+  position = NO_INTS;
+  slot = NO_INTS;
   /** The `RegFlag` bits of every operand, by slot: the parser's slots, then those of operands that the text omits. */
-  flags: Uint16Array;
+  flags = new Uint16Array(0);
   private slotCount: number;
 
   constructor(instrCount: number, parsedFlags: Uint16Array) {
     const capacity = parsedFlags.length;
     this.start = new Int32Array(instrCount + 1);
-    this.reg = new Int32Array(capacity);
-    this.lanes = new Int32Array(capacity);
-    this.extent = new Uint8Array(capacity);
-    this.position = new Int32Array(capacity);
-    this.slot = new Int32Array(capacity);
+    this.grow(capacity);
     this.flags = parsedFlags.slice();
     this.slotCount = capacity;
   }

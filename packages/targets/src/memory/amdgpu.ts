@@ -50,15 +50,24 @@ interface Access {
   /** Equal for equal base operands; -1 if the address is not known. */
   readonly base: number;
   readonly offset: number;
-  readonly size: number;
+  readonly size: number | undefined;
 }
 
 function areOffsetsApart(a: Access, b: Access): boolean {
-  return a.base >= 0 && a.base === b.base && (a.offset <= b.offset ? a.size : b.size) <= Math.abs(a.offset - b.offset);
+  if (a.base < 0 || a.base !== b.base) return false;
+  const size = a.offset <= b.offset ? a.size : b.size;
+  return size !== undefined && size <= Math.abs(a.offset - b.offset);
 }
 
-export function amdgpuMemoryRules(code: Code): MemoryRules {
-  const accesses = new Array<Access | undefined>(code.instrs.length);
+function areDisjoint(earlier: Access, later: Access): boolean {
+  const first = earlier.path;
+  const second = later.path;
+  if (first === 'any' || first === 'other' || second === 'any') return false;
+  if (first === second) return areOffsetsApart(earlier, later);
+  return neverMeet(first, second) || (isFlatPath(first) && isFlatPath(second) && areOffsetsApart(earlier, later));
+}
+
+export function amdgpuMemoryRules(code: Code): MemoryRules<Access> {
   /** Lists of base operands, each with its number, by the registers in them. */
   const bases = new Map<string, { operands: Address['bases']; number: number }[]>();
   let baseCount = 0;
@@ -70,19 +79,15 @@ export function amdgpuMemoryRules(code: Code): MemoryRules {
     if (same === undefined) bases.set(key, [...alike, { operands, number: baseCount }]);
     return same?.number ?? baseCount++;
   };
-  const decode = (instr: Instr): Access => {
+  const placeOf = (instr: Instr): Access => {
     const address = instr.memOperands.length === 1 ? code.target.address(code, instr) : undefined;
-    const size = instr.memOperands[0]?.size ?? Number.MAX_VALUE;
-    const access = {
+    return {
       path: pathOf(instr),
       base: address ? numberOf(address.bases) : -1,
       offset: address?.offset ?? 0,
-      size,
+      size: instr.memOperands[0]?.size,
     };
-    if (instr.id >= 0) accesses[instr.id] = access;
-    return access;
   };
-  const accessOf = (instr: Instr): Access => (instr.id >= 0 ? accesses[instr.id] : undefined) ?? decode(instr);
 
   const comesFromHost = (flat: IrValue, onChip: IrValue): boolean => {
     const object = underlyingObject(flat);
@@ -93,15 +98,8 @@ export function amdgpuMemoryRules(code: Code): MemoryRules {
   };
 
   return {
-    areDisjoint(a, b) {
-      const earlier = accessOf(a);
-      const later = accessOf(b);
-      const first = earlier.path;
-      const second = later.path;
-      if (first === 'any' || first === 'other' || second === 'any') return false;
-      if (first === second) return areOffsetsApart(earlier, later);
-      return neverMeet(first, second) || (isFlatPath(first) && isFlatPath(second) && areOffsetsApart(earlier, later));
-    },
+    placeOf,
+    areDisjoint,
     arePointersDisjoint(a, b) {
       if (areSpacesDisjoint(a.addressSpace, b.addressSpace)) return a.opcode !== 'unknown' && b.opcode !== 'unknown';
       if (a.addressSpace === Space.flat) return isOnChip(b.addressSpace) && comesFromHost(a, b);

@@ -1,2 +1,2 @@
-export { aliasTest, explainAlias, mayAlias } from './may-alias.js';
+export { AliasOracle, explainAlias, type MemorySite, mayAlias } from './may-alias.js';
 export { type MemoryObject, memoryObjects, sameUnderlyingObject } from './objects.js';

@@ -17,28 +17,63 @@ const RULES: Readonly<Record<string, (code: Code) => MemoryRules>> = {
 type AccessConflict = 'overlap' | 'unknown-size' | 'untraced' | 'ir-unused' | 'undecided';
 type Conflict = AccessConflict | 'call' | 'undescribed' | 'too-many';
 
-interface Oracle {
-  readonly areDisjoint: MemoryRules['areDisjoint'];
+/** An instruction as pairs are compared. A large region asks about each some hundreds of times. */
+export interface MemorySite {
+  readonly isCall: boolean;
+  readonly mayLoad: boolean;
+  readonly mayStore: boolean;
+  readonly isMemoryBarrier: boolean;
+  readonly memOperands: readonly MemOperand[];
+  /** It has one memory operand, which says what the instruction does but not where. */
+  readonly isUntraced: boolean;
+  readonly place: unknown;
+}
+
+/** Answers for the accesses of one function. */
+export class AliasOracle {
+  private static readonly byCode = new WeakMap<Code, AliasOracle>();
   readonly askIr: ((a: MemOperand, b: MemOperand) => AliasResult) | undefined;
-}
+  private readonly rules: MemoryRules;
+  private readonly sites: (MemorySite | undefined)[];
 
-const oracles = new WeakMap<Code, Oracle>();
-
-function oracleOf(code: Code): Oracle {
-  let oracle = oracles.get(code);
-  if (oracle === undefined) {
-    const rules = RULES[code.target.arch]?.(code) ?? {};
-    const usesIr = code.usesAliasAnalysis && !rules.ignoresIr;
-    oracle = {
-      areDisjoint: rules.areDisjoint,
-      askIr: usesIr ? aliasAnalysis(code.fn, rules.arePointersDisjoint) : undefined,
-    };
-    oracles.set(code, oracle);
+  private constructor(code: Code) {
+    this.rules = RULES[code.target.arch]?.(code) ?? {};
+    const usesIr = code.usesAliasAnalysis && !this.rules.ignoresIr;
+    this.askIr = usesIr ? aliasAnalysis(code.fn, this.rules.arePointersDisjoint) : undefined;
+    this.sites = new Array(code.instrs.length);
   }
-  return oracle;
+
+  static of(code: Code): AliasOracle {
+    let oracle = AliasOracle.byCode.get(code);
+    if (oracle === undefined) {
+      oracle = new AliasOracle(code);
+      AliasOracle.byCode.set(code, oracle);
+    }
+    return oracle;
+  }
+
+  siteOf(instr: Instr): MemorySite {
+    const known = instr.id >= 0 ? this.sites[instr.id] : undefined;
+    if (known !== undefined) return known;
+    const { isCall, mayLoad, mayStore, isMemoryBarrier, memOperands } = instr;
+    const only = memOperands.length === 1 ? memOperands[0] : undefined;
+    const isUntraced = only !== undefined && only.isStore === mayStore && !only.value && !only.pseudo;
+    const place = this.rules.placeOf === undefined ? instr : this.rules.placeOf(instr);
+    const site = { isCall, mayLoad, mayStore, isMemoryBarrier, memOperands, isUntraced, place };
+    if (instr.id >= 0) this.sites[instr.id] = site;
+    return site;
+  }
+
+  /** `a` is the earlier one. */
+  conflict(a: MemorySite, b: MemorySite): Conflict | undefined {
+    if (a.isCall || b.isCall) return 'call';
+    if (!(a.mayStore && (b.mayLoad || b.mayStore)) && !(b.mayStore && a.mayLoad)) return undefined;
+    if (!a.isMemoryBarrier && !b.isMemoryBarrier && this.rules.areDisjoint?.(a.place, b.place)) return undefined;
+    return a.isUntraced && b.isUntraced ? 'untraced' : listConflict(this, a.memOperands, b.memOperands);
+  }
 }
 
-function accessConflict({ askIr }: Oracle, a: MemOperand, b: MemOperand): AccessConflict | undefined {
+function accessConflict({ askIr }: AliasOracle, a: MemOperand, b: MemOperand): AccessConflict | undefined {
   if (!a.isStore && !b.isStore) return undefined;
   if (a.value ? a.value === b.value : a.pseudo !== undefined && a.pseudo === b.pseudo) {
     if (a.size === undefined || b.size === undefined) return 'unknown-size';
@@ -54,20 +89,22 @@ function accessConflict({ askIr }: Oracle, a: MemOperand, b: MemOperand): Access
   return result === 'no' ? undefined : result === 'may' ? 'undecided' : 'overlap';
 }
 
-function conflictOf(oracle: Oracle, a: Instr, b: Instr): Conflict | undefined {
-  if (a.isCall || b.isCall) return 'call';
-  if (!(a.mayStore && (b.mayLoad || b.mayStore)) && !(b.mayStore && a.mayLoad)) return undefined;
-  if (!a.isMemoryBarrier && !b.isMemoryBarrier && oracle.areDisjoint?.(a, b)) return undefined;
-  const pairs = a.memOperands.length * b.memOperands.length;
+function listConflict(oracle: AliasOracle, a: readonly MemOperand[], b: readonly MemOperand[]): Conflict | undefined {
+  const pairs = a.length * b.length;
   if (pairs === 0) return 'undescribed';
   if (pairs > MAX_ACCESS_PAIRS) return 'too-many';
-  for (let i = 0; i < a.memOperands.length; i++) {
-    for (let j = 0; j < b.memOperands.length; j++) {
-      const conflict = accessConflict(oracle, a.memOperands[i], b.memOperands[j]);
+  for (let i = 0; i < a.length; i++) {
+    for (let j = 0; j < b.length; j++) {
+      const conflict = accessConflict(oracle, a[i], b[j]);
       if (conflict !== undefined) return conflict;
     }
   }
   return undefined;
+}
+
+function conflictOf(code: Code, a: Instr, b: Instr): Conflict | undefined {
+  const oracle = AliasOracle.of(code);
+  return oracle.conflict(oracle.siteOf(a), oracle.siteOf(b));
 }
 
 /**
@@ -75,18 +112,12 @@ function conflictOf(oracle: Oracle, a: Instr, b: Instr): Conflict | undefined {
  * are proved independent in one order only.
  */
 export function mayAlias(code: Code, a: Instr, b: Instr): boolean {
-  return conflictOf(oracleOf(code), a, b) !== undefined;
-}
-
-/** {@link mayAlias} for one function, where it is asked millions of times. */
-export function aliasTest(code: Code): (a: Instr, b: Instr) => boolean {
-  const oracle = oracleOf(code);
-  return (a, b) => conflictOf(oracle, a, b) !== undefined;
+  return conflictOf(code, a, b) !== undefined;
 }
 
 /** Why {@link mayAlias} holds, as a clause that can follow "because"; undefined if it does not. */
 export function explainAlias(code: Code, a: Instr, b: Instr): string | undefined {
-  const conflict = conflictOf(oracleOf(code), a, b);
+  const conflict = conflictOf(code, a, b);
   if (conflict === undefined) return undefined;
   if (conflict === 'call') return 'a call may access any memory';
   if (conflict === 'undescribed') return 'one has no memory operand to say what it accesses';
@@ -94,7 +125,7 @@ export function explainAlias(code: Code, a: Instr, b: Instr): string | undefined
     return `they make more than ${MAX_ACCESS_PAIRS} pairs of accesses, which are not compared`;
   const [first, second] = a.memOperands
     .flatMap((own) => b.memOperands.map((other) => [own, other]))
-    .find(([own, other]) => accessConflict(oracleOf(code), own, other)) as MemOperand[];
+    .find(([own, other]) => accessConflict(AliasOracle.of(code), own, other)) as MemOperand[];
   return explainAccesses(conflict, first, second, code);
 }
 

@@ -1,0 +1,28 @@
+import type { Heuristic, Score, Zone } from '../heuristic.js';
+import { type BulkScore, bulkFormOf } from './scores.js';
+
+/** One score of a heuristic. */
+export interface Sieve {
+  readonly isActive: ((zone: Zone) => boolean) | undefined;
+  /** Undefined for a heuristic that can only compare. */
+  readonly score: Score | undefined;
+  readonly bulk: BulkScore | undefined;
+  /** Its heuristic, and all that follow. */
+  readonly rest: readonly Heuristic[];
+}
+
+/** A plan's heuristics, in the forms that picking needs. Many regions share one. */
+export class Ranking {
+  readonly sieves: Sieve[] = [];
+  readonly acrossZones: readonly Heuristic[];
+
+  constructor(readonly heuristics: readonly Heuristic[]) {
+    this.acrossZones = heuristics.filter((heuristic) => heuristic.acrossZones);
+    for (const [index, heuristic] of heuristics.entries()) {
+      const isActive = heuristic.isActive?.bind(heuristic);
+      for (const score of heuristic.compare.scores ?? [undefined]) {
+        this.sieves.push({ isActive, score, bulk: score && bulkFormOf(score), rest: heuristics.slice(index) });
+      }
+    }
+  }
+}
