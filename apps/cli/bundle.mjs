@@ -1,8 +1,9 @@
-// Bundles the CLI from the workspace's sources into dist/. Each command and each target's tables is a chunk of its
-// own, so a run loads only what it uses.
+// Bundles the CLI from the workspace's sources into dist/. Beyond a core, each command and each target's tables is a
+// chunk of its own, so a run loads only what it uses.
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { coreChunk, requiredBuiltins, tablesAsJson } from './quick-start.mjs';
 
 const here = dirname(fileURLToPath(import.meta.url));
 const dist = join(here, 'dist');
@@ -47,7 +48,7 @@ export async function bundle({ clean = false } = {}) {
     entryPoints: [
       // Each library is an entry, for plug-ins that bring no copy of their own.
       ...libraries.map((name) => ({ in: name, out: name.replace('@ms/', 'ms-') })),
-      ...['main', 'worker', 'plugins/hooks'].map((name) => ({ in: `src/${name}.ts`, out: name.split('/').pop() })),
+      ...['main', 'worker', 'plugins/hooks'].map((name) => ({ in: `./src/${name}.ts`, out: name.split('/').pop() })),
     ],
     external: dependencies.filter((name) => !libraries.includes(name)),
     outdir: lib,
@@ -57,6 +58,8 @@ export async function bundle({ clean = false } = {}) {
     platform: 'node',
     target: 'node20',
     minifyWhitespace: true,
+    minifySyntax: true,
+    plugins: [coreChunk(here), requiredBuiltins, tablesAsJson],
     banner: { js: "import{createRequire as __require_}from'node:module';const require=__require_(import.meta.url);" },
     metafile: true,
     write: false,
@@ -64,14 +67,15 @@ export async function bundle({ clean = false } = {}) {
   }).catch(() => process.exit(1));
 
   // Chunks are named by their contents, and go in before the entries that import them.
-  const isChunk = (file) => Number(/-[A-Z0-9]{8}\.js$/.test(file.path));
+  const isChunk = (file) => Number(/-[A-Z0-9]{8}\.\w+$/.test(file.path));
   for (const file of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a))) replace(file.path, file.contents);
   // A run that began before this build may still load its old chunks.
   for (const name of readdirSync(lib)) {
     if (modified(join(lib, name)) < started - HOUR) rmSync(join(lib, name), { force: true });
   }
 
-  const inputs = [...Object.keys(metafile.inputs), 'bundle.mjs', 'package.json', '../../pnpm-lock.yaml'];
+  const sources = Object.keys(metafile.inputs).filter((path) => !/^(core|entry|builtin|table):/.test(path));
+  const inputs = [...sources, 'bundle.mjs', 'quick-start.mjs', 'package.json', '../../pnpm-lock.yaml'];
   for (const { from, to } of libraries.flatMap(assetsOf)) {
     cpSync(join(here, from), to, { recursive: true });
     const inside = statSync(to).isDirectory() ? readdirSync(to, { recursive: true }) : [];

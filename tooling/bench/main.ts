@@ -13,8 +13,8 @@ const fromRoot = (path: string): string => fileURLToPath(new URL(`../../${path}`
 const MS = fromRoot('apps/cli/bin/ms.js');
 const TARGET = ['-mtriple=amdgcn-amd-amdhsa', '-mcpu=gfx90a'];
 const LLC = [...TARGET, '-passes=machine-scheduler', '-disable-verify'];
-/** Copies of the corpus in the long batch. */
-const BATCH_COPIES = 5;
+/** Copies of the corpus in each batch. Every worker has to warm up, so the length matters. */
+const BATCH_COPIES = [5, 20];
 
 const scratch = mkdtempSync(join(tmpdir(), 'ms-bench-'));
 const output = ['-o', join(scratch, 'out.mir')];
@@ -94,13 +94,16 @@ const benchmarks: Record<string, (runs: number) => void | Promise<void>> = {
   },
 
   async workers() {
-    const folder = join(scratch, 'batch');
-    (await corpusFiles()).forEach((file, index) => {
-      for (let copy = 0; copy < BATCH_COPIES; copy++) cpSync(file, join(folder, `${copy}-${index}.mir`));
-    });
-    const batch = (jobs: string): number =>
-      ms('batch', folder, '--jobs', jobs, '--overwrite', '-o', join(scratch, 'run.jsonl'));
-    reportRatio(`A batch of the corpus ${BATCH_COPIES} times over, on 2 workers`, batch('2'), batch('1'), 1.7, 'one');
+    const files = await corpusFiles();
+    for (const copies of BATCH_COPIES) {
+      const folder = join(scratch, `batch-${copies}`);
+      files.forEach((file, index) => {
+        for (let copy = 0; copy < copies; copy++) cpSync(file, join(folder, `${copy}-${index}.mir`));
+      });
+      const batch = (jobs: string): number =>
+        ms('batch', folder, '--jobs', jobs, '--overwrite', '-o', join(scratch, 'run.jsonl'));
+      reportRatio(`A batch of ${copies * files.length} files, on 2 workers`, batch('2'), batch('1'), 1.7, 'one');
+    }
   },
 };
 

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
-import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 
+// To import this module would load Node's streams as well.
+const { existsSync } = createRequire(import.meta.url)('node:fs');
 const main = new URL('../dist/lib/main.js', import.meta.url);
 if (existsSync(main)) {
   await import(main.href);

@@ -12,6 +12,15 @@ export interface Pool {
   close(): Promise<void>;
 }
 
+/** Enough that the objects of most files die before a collection has to copy them. */
+const YOUNG_GENERATION_MB = 96;
+
+/**
+ * V8's compiler otherwise spends about as long on the scheduler as the scheduler does on a hundred kernels, and takes
+ * a core from the threads to do so.
+ */
+const LESS_INLINING = '--max-inlined-bytecode-size=100 --max-inlined-bytecode-size-cumulative=300';
+
 /** With 0 threads, tasks run on this one, and have no time limit. */
 export async function createPool(threads: number): Promise<Pool> {
   if (threads === 0) return { run: (name, input) => runTask({ name, input }), close: async () => {} };
@@ -19,7 +28,15 @@ export async function createPool(threads: number): Promise<Pool> {
   const { Tinypool } = await import('tinypool');
   // The bundle puts worker.js beside every chunk.
   const filename = new URL('./worker.js', import.meta.url).href;
-  const pool = new Tinypool({ filename, name: 'runTask', minThreads: threads, maxThreads: threads });
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString(LESS_INLINING);
+  const pool = new Tinypool({
+    filename,
+    name: 'runTask',
+    minThreads: threads,
+    maxThreads: threads,
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+  });
   // A thread that dies fails its task, which is where that gets reported.
   pool.on('error', () => {});
   return {

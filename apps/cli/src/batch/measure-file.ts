@@ -1,6 +1,6 @@
 import type { MachineFunction } from '@ms/mir';
 import { measure } from '@ms/scheduler';
-import { measuredPhase, parseSource, type Source, targetOf } from '../input.js';
+import { measuredPhase, parseSource, readSource, type Source, targetOf } from '../input.js';
 import { loadScheduler } from '../scheduling.js';
 import { codeMetrics, effortMetrics, type Metrics } from './metrics.js';
 import { llcSchedulerOf, type Variant } from './variants.js';
@@ -18,9 +18,14 @@ export interface FunctionResult {
   readonly metrics: Metrics;
 }
 
-/** Schedules one file under one strategy, and measures each of its functions. */
-export async function measureFile(request: MeasureRequest, started: () => void): Promise<FunctionResult[]> {
-  const { source, flags, timeoutMs } = request;
+/** Schedules one file under one strategy, and measures each of its functions. Without a source, reads it. */
+export async function measureFile(
+  given: Omit<MeasureRequest, 'source'> & { readonly source: Source | undefined },
+  started: () => void,
+): Promise<FunctionResult[]> {
+  const { path, flags, timeoutMs } = given;
+  const source = given.source ?? (await readSource(path, flags));
+  const request = { path, source, flags, timeoutMs };
   const run = llcSchedulerOf(flags) === undefined ? await loadScheduler(flags) : undefined;
   started();
   const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeoutMs));

@@ -29,12 +29,14 @@ const needsLlvm = ({ flags }: Variant): boolean => Boolean(flags.final) || llcSc
 
 async function recordsOf(file: string, variants: Variant[], flags: BatchFlags, pool: Pool): Promise<BatchRecord[]> {
   const timeoutMs = flags.timeout && flags.timeout * 1000;
-  const read = await readSource(file, flags, timeoutMs).catch(failureOf);
+  // What only one task needs, its thread reads, which saves a copy.
+  const isShared = isIr(file) || variants.length > 1;
+  const read = isShared ? await readSource(file, flags, timeoutMs).catch(failureOf) : undefined;
   const records: BatchRecord[] = [];
   for (const variant of variants) {
     const limit = timeoutMs && timeoutMs + (needsLlvm(variant) ? GRACE_MS : 0);
     const outcome =
-      'text' in read
+      read === undefined || 'text' in read
         ? await pool.run('measure', { path: file, source: read, flags: variant.flags, timeoutMs }, limit)
         : { failure: read };
     const head = { version: RECORD_VERSION, file, strategy: variant.label } as const;

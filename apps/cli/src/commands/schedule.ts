@@ -16,6 +16,9 @@ interface ScheduleFlags extends SchedulingFlags {
   readonly jobs: number;
 }
 
+/** For more than this, even one thread repays its start: files are written while it works on the next. */
+const FEW_FILES = 10;
+
 /** Each input keeps its path below the deepest folder that holds them all, so that names cannot collide. */
 function destinationsIn(folder: string, paths: readonly string[]): Map<string, string> {
   if (paths.includes('-')) throw new UsageError('standard input has no name to write under --out-dir; use -o');
@@ -58,7 +61,7 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
   const stdin = paths.includes('-') ? await readSource('-', flags) : undefined;
 
   const jobs = Math.min(flags.jobs, paths.length);
-  const pool = await createPool(jobs > 1 ? jobs : 0);
+  const pool = await createPool(jobs > 1 || paths.length > FEW_FILES ? jobs : 0);
   try {
     await forEachInOrder(
       destinations ? [...destinations.keys()] : paths,

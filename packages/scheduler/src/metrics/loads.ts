@@ -19,7 +19,8 @@ export interface LoadMetrics {
 export function countRuns(instrs: readonly Instr[], metrics: LoadMetrics): void {
   let length = 0;
   for (const outer of instrs) {
-    for (const { desc, isDebug, opcode } of [outer, ...outer.bundled]) {
+    for (let member = -1; member < outer.bundled.length; member++) {
+      const { desc, isDebug, opcode } = member < 0 ? outer : outer.bundled[member];
       if (isDebug || desc.isMeta || opcode === 'BUNDLE') continue;
       length = desc.mayLoad && !desc.mayStore ? length + 1 : 0;
       if (length > 0) metrics.loads++;
@@ -34,8 +35,9 @@ export function countUseDistances({ dag, instrs, exit }: RegionGraph, metrics: L
   instrs.forEach((instr, node) => {
     if (!instr.mayLoad || instr.mayStore) return;
     let firstUse = exit;
-    for (const edge of dag.succs(node))
+    for (let edge = dag.firstSucc(node); edge >= 0; edge = dag.nextSucc(edge)) {
       if (dag.kind(edge) === EdgeKind.data) firstUse = Math.min(firstUse, dag.to(edge));
+    }
     if (firstUse === exit) return;
     metrics.usedLoads++;
     metrics.useDistance += firstUse - node;

@@ -5,7 +5,7 @@ import { FunctionRun } from '../run/function-run.js';
 import { checkPhase, type ScheduleOptions } from '../schedule.js';
 import { countRuns, countUseDistances, type LoadMetrics } from './loads.js';
 import { loopDepths } from './loops.js';
-import { allocatedCounts, peakCounts, type RegisterCounts } from './registers.js';
+import { allocatedCounts, gcnCounts, peakCounts, type RegisterCounts } from './registers.js';
 import { timeline } from './timeline.js';
 
 /** How many times a loop is taken to run, for weighting. */
@@ -73,7 +73,8 @@ export function measure(
       loopDepth: depths[region.block.index],
       cycles,
       stalls: stalls.reduce((sum, stall) => sum + stall.cycles, 0),
-      pressure: count(region.instrs, run.liveOut(region)),
+      pressure:
+        code.gcn && phase === 'pre-ra' ? gcnCounts(run.pressure(region)) : count(region.instrs, run.liveOut(region)),
     };
   });
   const pressure: Record<string, number> = { ...count([], { regs: [], lanes: [] }) };

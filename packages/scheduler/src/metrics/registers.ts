@@ -1,16 +1,17 @@
-import { type Liveness, type LiveSet, peakPressure } from '@ms/regpressure';
+import { type GcnPressure, type Liveness, type LiveSet, peakPressure } from '@ms/regpressure';
 import { type Code, type Instr, operandsOf } from '@ms/targets';
 
 /** Register counts by name: `sgprs`, `vgprs` and `agprs` on GCN, and the target's pressure sets elsewhere. */
 export type RegisterCounts = Readonly<Record<string, number>>;
 
+export function gcnCounts({ sgprs, vgprs, agprs }: GcnPressure): RegisterCounts {
+  return { sgprs, vgprs, agprs };
+}
+
 /** The most virtual registers that are live at once in a stretch. */
 export function peakCounts(liveness: Liveness, instrs: readonly Instr[], liveAfter: LiveSet): RegisterCounts {
   const { virtualRegs, target, gcn } = liveness.code;
-  if (gcn !== undefined) {
-    const { sgprs, vgprs, agprs } = peakPressure(liveness, instrs, liveAfter);
-    return { sgprs, vgprs, agprs };
-  }
+  if (gcn !== undefined) return gcnCounts(peakPressure(liveness, instrs, liveAfter));
   const current = target.registers.pressureSets.map(() => 0);
   const peaks: Record<string, number> = {};
   const add = (reg: number, times: number): void => {

@@ -22,6 +22,13 @@ export interface Timeline {
   readonly cycles: number;
 }
 
+/** The unit that is free soonest. */
+function firstFree(freeCycles: readonly number[]): number {
+  let first = 0;
+  for (let unit = 1; unit < freeCycles.length; unit++) if (freeCycles[unit] < freeCycles[first]) first = unit;
+  return first;
+}
+
 /**
  * Issues an order strictly in order, on the graph's latencies and the model's issue width and resources. It is an
  * estimate for comparing orders: it knows one wave, no caches and no reordering in hardware.
@@ -44,13 +51,19 @@ export function timeline({ dag, instrs, exit, code }: RegionGraph, order?: reado
     let ready = cycle;
     let edge: Edge | undefined;
     let resource: number | undefined;
-    for (const pred of dag.preds(node)) {
+    for (let pred = dag.firstPred(node); pred >= 0; pred = dag.nextPred(pred)) {
       const arrival = dag.isWeak(pred) ? 0 : issueCycles[dag.from(pred)] + dag.latency(pred);
-      if (arrival > ready) [ready, edge] = [arrival, pred];
+      if (arrival <= ready) continue;
+      ready = arrival;
+      edge = pred;
     }
     for (const use of uses) {
-      const free = Math.min(...freeCycles[use.resource]) - use.acquireAt;
-      if (free > ready) [ready, edge, resource] = [free, undefined, use.resource];
+      const units = freeCycles[use.resource];
+      const free = units[firstFree(units)] - use.acquireAt;
+      if (!(free > ready)) continue;
+      ready = free;
+      edge = undefined;
+      resource = use.resource;
     }
     if (ready > cycle) {
       const idle = ready - cycle - Math.ceil(issued / issueWidth);
@@ -60,7 +73,7 @@ export function timeline({ dag, instrs, exit, code }: RegionGraph, order?: reado
     }
     for (const use of uses) {
       const units = freeCycles[use.resource];
-      units[units.indexOf(Math.min(...units))] = cycle + use.releaseAt;
+      units[firstFree(units)] = cycle + use.releaseAt;
     }
     issueCycles[node] = cycle;
     issued += microOps;
