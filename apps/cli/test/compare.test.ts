@@ -105,8 +105,8 @@ test.each([
 describe('files', () => {
   const run = runOf({ a: cycles(1, 2), b: cycles(3, 4) });
 
-  test('a byte-order mark, CRLF, blank lines, unknown keys and no last line end change nothing', () => {
-    const saved = `\ufeff${run.replaceAll('}\n', ',"note":1}\r\n\r\n').trimEnd()}`;
+  test('a byte-order mark, CRLF, comments, blank lines, unknown keys and no last line end change nothing', () => {
+    const saved = `\ufeff# main\r\n// again\r\n${run.replaceAll('}\n', ',"note":1}\r\n\r\n').trimEnd()}`;
     expect(compare(saved)).toMatchObject({ status: 0, stdout: compare(run).stdout });
   });
 

@@ -94,6 +94,10 @@ async function loadWithModel(model: MachineModel, options: ProcessorOptions): Pr
   custom.checkShape(model);
   const { name, isa, base } = model;
   if (isa) {
+    // The name stands for its architecture, by which rules are chosen.
+    if (architectures.some((arch) => arch === name)) {
+      throw custom.mistake(model, 'name', 'a built-in architecture has this name; choose another');
+    }
     const registers = custom.inventRegisters(model, isa);
     const instructions = custom.inventInstructions(model, isa, registers);
     const tables = { arch: name, cpu: name, features: new Set<string>(), instructions, registers, gcn: undefined };

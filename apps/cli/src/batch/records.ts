@@ -46,7 +46,7 @@ export function parseRecord(line: string, where: string): BatchRecord {
 }
 
 export interface Line {
-  /** Without white space, or a byte-order mark, at either end. */
+  /** Without white space, or a byte-order mark, at either end; empty for a comment. */
   readonly text: string;
   readonly where: string;
   /** Its length in the file, with its line end. */
@@ -59,7 +59,7 @@ export interface Line {
 export async function* readLines(path: string): AsyncGenerator<Line> {
   let number = 0;
   const lineOf = (raw: string, isWhole: boolean): Line => ({
-    text: raw.trim(),
+    text: /^\s*(#|\/\/)/.test(raw) ? '' : raw.trim(),
     where: `${path}:${++number}`,
     bytes: Buffer.byteLength(raw) + Number(isWhole),
     isWhole,

@@ -32,7 +32,7 @@ export function buildResources(model: MachineModel, inherited: readonly ProcReso
     };
   }
 
-  return resources.map((resource) => {
+  const built = resources.map((resource) => {
     if (resource.members.length === 0) return resource;
     const kinds = [...new Set(resource.members)];
     const nested = kinds.find((kind) => resources[kind].members.length > 0);
@@ -43,6 +43,22 @@ export function buildResources(model: MachineModel, inherited: readonly ProcReso
     const members = kinds.flatMap((kind) => new Array<number>(resources[kind].units).fill(kind));
     return { ...resource, units: members.length, members };
   });
+  checkCommonMultiple(model, built);
+  return built;
+}
+
+/** The scheduler counts work in a fraction of a cycle that every resource's units divide. */
+const MAX_COMMON_MULTIPLE = 100_000;
+
+function checkCommonMultiple(model: MachineModel, resources: readonly ProcResource[]): void {
+  let common = 1;
+  for (const { name, units } of resources.slice(1)) {
+    const before = common;
+    while (common % units !== 0) common += before;
+    if (common <= MAX_COMMON_MULTIPLE) continue;
+    const cause = `the least common multiple of all units must not exceed ${MAX_COMMON_MULTIPLE}; use rounder numbers`;
+    throw mistake(model, `procResources.${name}`, cause);
+  }
 }
 
 /** Charges each use also to the groups that hold the resource, and adds up the uses of one resource. */

@@ -8,11 +8,11 @@ import type { MemoryRules } from './rules.js';
 /** With more pairs of accesses than this, LLVM compares none. */
 const MAX_ACCESS_PAIRS = 16;
 
-const RULES: Readonly<Record<string, (code: Code) => MemoryRules>> = {
-  amdgcn: amdgpuMemoryRules,
-  aarch64: () => ({ areDisjoint }),
-  x86_64: () => ({ ignoresIr: true }),
-};
+const RULES = new Map<string, (code: Code) => MemoryRules>([
+  ['amdgcn', amdgpuMemoryRules],
+  ['aarch64', () => ({ areDisjoint })],
+  ['x86_64', () => ({ ignoresIr: true })],
+]);
 
 type AccessConflict = 'overlap' | 'unknown-size' | 'untraced' | 'ir-unused' | 'undecided';
 type Conflict = AccessConflict | 'call' | 'undescribed' | 'too-many';
@@ -37,7 +37,7 @@ export class AliasOracle {
   private readonly sites: (MemorySite | undefined)[];
 
   private constructor(code: Code) {
-    this.rules = RULES[code.target.arch]?.(code) ?? {};
+    this.rules = RULES.get(code.target.arch)?.(code) ?? {};
     const usesIr = code.usesAliasAnalysis && !this.rules.ignoresIr;
     this.askIr = usesIr ? aliasAnalysis(code.fn, this.rules.arePointersDisjoint) : undefined;
     this.sites = new Array(code.instrs.length);
