@@ -48,14 +48,3 @@ export async function writeOutput(path: string | undefined, data: string | Uint8
 export function formatJson(value: unknown): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
-
-/** Lines up columns. The first `textColumns` go to the left, the rest to the right. */
-export function formatTable(rows: readonly (readonly (string | number)[])[], textColumns = 1): string {
-  const widths: number[] = [];
-  for (const row of rows) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, String(cell).length);
-  }
-  const pad = (cell: string | number, column: number): string =>
-    column < textColumns ? String(cell).padEnd(widths[column]) : String(cell).padStart(widths[column]);
-  return rows.map((row) => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
-}

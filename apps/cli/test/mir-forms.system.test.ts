@@ -22,3 +22,19 @@ test.each([
   expect(opcodesOf(ours.stdout)).toEqual(opcodesOf(theirs));
   expect(opcodesOf(ours.stdout)).not.toEqual(opcodesOf(input));
 });
+
+test.each([
+  ['work_queue.cl', 'gfx942', 'machine-scheduler', []],
+  ['gemm_mfma.cl', 'gfx90a', 'machine-scheduler', []],
+  ['lds_fma.cl', 'gfx1100', 'machine-scheduler', []],
+  ['gemm_mfma.cl', 'gfx90a', 'postmisched', ['--post-ra']],
+])("LLVM 19's MIR of %s for %s before %s gets a schedule that LLVM 19 accepts", (kernel, cpu, pass, phase) => {
+  const flags = `--target=amdgcn-amd-amdhsa -mcpu=${cpu} -nogpulib -O3 -S -emit-llvm -o -`.split(' ');
+  const ir = run('clang-19', [...flags, join(root, 'examples/kernels', kernel)]);
+  const input = run('llc-19', [`-stop-before=${pass}`, '-o', '-'], ir);
+  const ours = ms(['schedule', '-', '--verify', ...phase], { input });
+  expect(ours.stderr).toBe('');
+  expect(opcodesOf(ours.stdout)).not.toEqual(opcodesOf(input));
+  const verified = run('llc-19', ['-x', 'mir', '-run-pass=machineverifier', '-o', '-'], ours.stdout);
+  expect(opcodesOf(verified)).toEqual(opcodesOf(ours.stdout));
+});

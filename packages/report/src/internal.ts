@@ -4,3 +4,4 @@ export { comparisonPage, type PlottedComparison } from './html/comparison-page.j
 export { formatInstruction } from './text/instruction.js';
 export { formatOrder, formatPicks, listPicks } from './text/listings.js';
 export { type FinalFigures, formatSummary, type Topic } from './text/summary.js';
+export { table } from './text/words.js';

@@ -4,8 +4,9 @@ import { loadTarget } from '@ms/targets';
 import { Argument, type Command } from 'commander';
 import { MUTATIONS, STRATEGIES } from '../catalog.js';
 import { checkTargetFlags } from '../input.js';
-import { formatJson, formatTable, writeOutput } from '../output.js';
+import { formatJson, writeOutput } from '../output.js';
 import { loadScheduler } from '../scheduling.js';
+import { formatTable } from '../table.js';
 
 const KINDS = ['strategies', 'mutations', 'processors'] as const;
 

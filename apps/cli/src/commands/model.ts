@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { InputError, UsageError } from '../errors.js';
 import { checkTargetFlags } from '../input.js';
 import { readModel } from '../model-file.js';
-import { formatJson, formatTable, writeOutput } from '../output.js';
+import { formatJson, writeOutput } from '../output.js';
+import { formatTable } from '../table.js';
 
 interface ModelFlags {
   readonly mcpu?: string;

@@ -4,7 +4,8 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../errors.js';
 import { checkTargetFlags } from '../input.js';
 import { integerFrom } from '../options.js';
-import { formatJson, formatTable, writeOutput } from '../output.js';
+import { formatJson, writeOutput } from '../output.js';
+import { formatTable } from '../table.js';
 
 type Range = readonly [number, number];
 

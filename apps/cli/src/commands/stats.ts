@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { InputError, reportError, UsageError } from '../errors.js';
 import { measuredPhase, readModule, selectFunctions, targetOf } from '../input.js';
 import { addSchedulingOptions, type SchedulingFlags } from '../options.js';
-import { formatJson, formatTable, writeOutput } from '../output.js';
+import { formatJson, writeOutput } from '../output.js';
+import { formatTable } from '../table.js';
 
 interface StatsFlags extends SchedulingFlags {
   readonly function?: string;

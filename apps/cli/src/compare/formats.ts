@@ -1,6 +1,7 @@
 import { comparisonPage } from '@ms/report/internal';
 import { stringify } from 'csv-stringify/sync';
-import { formatJson, formatTable } from '../output.js';
+import { formatJson } from '../output.js';
+import { formatTable } from '../table.js';
 import type { Comparison } from './comparison.js';
 import { kindOf } from './metrics.js';
 import type { MetricComparison, Pair, Totals } from './statistics.js';

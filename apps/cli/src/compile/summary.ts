@@ -1,5 +1,5 @@
 import type { FinalCode } from '@ms/llvm';
-import { formatTable } from '../output.js';
+import { formatTable } from '../table.js';
 
 const COLUMNS = [
   ['VGPRs', 'vgprs'],

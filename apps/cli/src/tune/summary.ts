@@ -1,6 +1,6 @@
 import { gcnSubtarget } from '@ms/machine-model';
 import type { Figures, Goal, Recipe, TunedFunction, TuneProgress } from '@ms/search';
-import { formatTable } from '../output.js';
+import { formatTable } from '../table.js';
 import { isOurs, type Subject } from './build.js';
 
 const schedulerOf = (recipe: Recipe): string => (isOurs(recipe) ? 'search' : `llc:${recipe.llvm}`);
