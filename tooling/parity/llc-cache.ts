@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findLlvm, type Llvm, LlvmError, lowerToMir, type Phase, runLlcOnMir } from '@ms/llvm';
-import { buildPlugin, cacheDirectory } from '@ms/llvm/internal';
+import { findLlvm, type Llvm, LlvmError, lowerToMir, type Phase } from '@ms/llvm';
+import { buildPlugin, cacheDirectory, runLlcOnMir } from '@ms/llvm/internal';
 import type { Kernel } from './kernels.js';
 import { type Setting, tuningFlags } from './setting.js';
 

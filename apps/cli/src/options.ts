@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { DIRECTIONS } from '@ms/scheduler/internal';
 import type { Direction } from '@ms/targets';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
@@ -37,8 +38,6 @@ export interface SchedulingFlags extends InputFlags, StrategyFlags {}
 const TARGET_GROUP = 'Target:';
 export const STRATEGY_GROUP = 'Strategy:';
 const OTHER_GROUP = 'Options:';
-
-const DIRECTIONS = ['topdown', 'bottomup', 'bidirectional'] as const;
 
 /** A parser for an option that takes a whole number. */
 export function integerFrom(least: number): (text: string) => number {

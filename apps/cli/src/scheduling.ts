@@ -27,6 +27,9 @@ function evaluate(specifier: string, exported: unknown, ...args: unknown[]): unk
 async function loadStrategy(specifier: string): Promise<StrategyFactory> {
   const builtIn = STRATEGIES.get(specifier);
   if (builtIn) return builtIn.load();
+  if (specifier.startsWith('llc:')) {
+    throw new UsageError(`only 'ms batch' takes ${specifier}, LLVM's own scheduler; drop 'llc:' for ours of that name`);
+  }
   const { importPlugin } = await import('./plugins/load.js');
   const exported = await importPlugin('strategy', specifier, [...STRATEGIES.keys()]);
   if (typeof exported !== 'function') checkStrategy(exported, specifier);

@@ -147,3 +147,15 @@ test.each([
   const result = ms(['batch', ...args], { cwd: scratch(FILES) });
   expect(result).toMatchObject({ status, stderr: expect.stringContaining(message) });
 });
+
+test('a seed, an effort and --no-alias-analysis belong to the strategy before them', () => {
+  const line = `batch k.mir --seed 7 --strategy random --seed 1 --strategy random --no-alias-analysis
+    --strategy search --effort 0.1 --strategy search --effort 0.2`;
+  const records = parse(ms(line.split(/\s+/), { cwd: scratch({ 'k.mir': SMALL }) }).stdout);
+  expect(records.map(({ strategy, options }) => [strategy, options])).toEqual([
+    ['random seed=1', { strategy: 'random', seed: 1 }],
+    ['random no-alias-analysis', { strategy: 'random', seed: 7, aliasAnalysis: false }],
+    ['search effort=0.1', { strategy: 'search', seed: 7, set: ['effort=0.1'] }],
+    ['search effort=0.2', { strategy: 'search', seed: 7, set: ['effort=0.2'] }],
+  ]);
+});

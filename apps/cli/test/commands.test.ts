@@ -71,7 +71,7 @@ describe('ms occupancy', () => {
   test.each([
     ['--mcpu znver3', 'not an AMDGPU processor'],
     ['--mcpu gfx900 --vgprs 257', 'at most 256 VGPRs'],
-    ['--mcpu gfx900 --agprs 1', 'at most 0 AGPRs'],
+    ['--mcpu gfx900 --agprs 1', 'gfx900 has no AGPRs'],
     ['--mcpu gfx900 --workgroup-size 256,64', 'MIN,MAX'],
     ['--mcpu gfx1100 --mattr +wavefrontsize46', "unknown feature 'wavefrontsize46'"],
   ])('refuses %s', (args, message) => {

@@ -19,6 +19,12 @@ describe('ms compile', () => {
     expect(ms(['compile', gemm, '--post-ra']).stdout).toBe(llc(gemm));
   });
 
+  test('reads IR with a byte-order mark as it does without', () => {
+    const cwd = scratch({ 'k.ll': `\ufeff${readFileSync(gemm, 'utf8')}`, 'bad.ll': '\ufeff\nnonsense' });
+    expect(ms(['compile', 'k.ll', '--post-ra'], { cwd }).stdout).toBe(llc(gemm));
+    expect(ms(['stats', 'bad.ll'], { cwd }).stderr).toContain('bad.ll:2:');
+  });
+
   test("reports the figures of the object's metadata, and of a plain compile", () => {
     const folder = scratch();
     const [bitcode, object] = [join(folder, 'k.bc'), join(folder, 'k.o')];

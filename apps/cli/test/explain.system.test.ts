@@ -1,8 +1,16 @@
 import { expect, test } from 'vitest';
-import { ms } from './run.js';
+import { ms, scratch } from './run.js';
 
 test('for IR, the final figures of a compile stand beside ours', () => {
   const { stdout } = ms(['explain', 'examples/gemm.ll', '--occupancy']);
   expect(stdout).toContain('LDS, not registers, limits occupancy');
   expect(stdout).toMatch(/Final code from llc: 1 wave, \d+ VGPRs, \d+ SGPRs, 0 spills\./);
+});
+
+test('its JSON has the final figures that ms compile gives', () => {
+  const args = ['examples/gemm.ll', '--strategy', 'gcn-max-ilp', '--json'];
+  const [{ final }] = JSON.parse(ms(['explain', ...args]).stdout).functions;
+  const [compiled] = JSON.parse(ms(['compile', ...args, '-o', `${scratch()}/k.s`]).stdout).functions;
+  expect(Object.keys(final)).toEqual(['llc', 'ms']);
+  expect(compiled).toMatchObject(final);
 });

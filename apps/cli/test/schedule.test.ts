@@ -160,3 +160,10 @@ describe('output', () => {
     expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/^ms: error: .*no space left.*\n$/) });
   });
 });
+
+test('many files with one job give what each gives alone', () => {
+  const names = Array.from({ length: 12 }, (_, index) => `f${index}`);
+  const cwd = scratch(Object.fromEntries(names.map((name) => [name, renamed(SMALL, name)])));
+  const { stdout } = ms(['schedule', ...names, '--jobs', '1'], { cwd });
+  expect(stdout).toBe(names.map((name) => renamed(SMALL_SCHEDULED, name)).join(''));
+});

@@ -12,8 +12,14 @@ describe('a saved schedule', () => {
     expect([f.llvmScheduler, g.preRa.order]).toEqual(['gcn-max-ilp', [1, 0, 2]]);
   });
 
+  test('may have lines of comment', () => {
+    const commented = `// For the inner loop.\n${VERSION_1.replace('\n', '\n  # Tuned twice.\r\n')}`;
+    expect(parseSaved('k.json', commented)).toEqual(parseSaved('k.json', VERSION_1));
+  });
+
   test.each([
-    ['cut short', VERSION_1.slice(0, 100), 'k.json is not a saved schedule'],
+    ['cut short', VERSION_1.slice(0, 100), /^k.json.* is not a saved schedule/],
+    ['with a comma missing', VERSION_1.replace('"b", ', '"b" '), 'k.json:3: this is not a saved schedule'],
     ['that is other JSON', '{"version": 1}', 'k.json is not a saved schedule'],
     ['from a later release', VERSION_1.replace('"version": 1', '"version": 2'), 'needs a newer ms'],
     ['with a wrong number', VERSION_1.replace('[1,0,2]', '[1,-1]'), 'damaged at functions.1.preRa.order.1'],
@@ -32,6 +38,7 @@ test.each([
   [['tune', 'k.ll', '--effort', 'high'], 'Expected a number'],
   [['compile', 'k.ll', '--schedule', 'k.json', '--strategy', 'search'], 'cannot be used with'],
   [['schedule', 'examples/gemm.mir', '--effort', '2'], 'effort'],
+  [['schedule', 'examples/gemm.mir', '--strategy', 'llc:gcn-max-ilp'], "drop 'llc:'"],
 ])('%j is wrong usage', (args, message) => {
   const { status, stderr } = ms(args);
   expect(stderr).toMatch(message);

@@ -9,7 +9,7 @@ import {
 } from './bridge.js';
 import { type FinalCode, RESOURCE_REMARKS, readFinalCode } from './final-code.js';
 import type { Llvm } from './install.js';
-import { type LlcOptions, llcArguments, rejectUnknownProcessor, withNamedProcessor } from './llc.js';
+import { type LlcOptions, llcArguments, onIrFile, rejectUnknownProcessor, withNamedProcessor } from './llc.js';
 import { type RunResult, run } from './process.js';
 
 /** How to compile. */
@@ -38,11 +38,14 @@ export async function compile(llvm: Llvm, file: string, options: CompileOptions 
   const bridge = options.schedule ? [`-load=${await bridgePlugin(llvm)}`, ...bridgeArguments(options)] : [];
   const args = llcArguments(await withNamedProcessor(llvm, file, options));
   const llc = (flags: string[], schedule?: Scheduler, onApplied?: (a: AppliedSchedule) => void): Promise<RunResult> =>
-    run(join(llvm.binDir, 'llc'), [...bridge, ...args, ...flags, '--', file], {
-      timeoutMs: options.timeoutMs,
-      signal: options.signal,
-      converse: schedule && ((channel) => converse(channel, schedule, onApplied)),
-    });
+    onIrFile(file, (path, input) =>
+      run(join(llvm.binDir, 'llc'), [...bridge, ...args, ...flags, '--', path], {
+        input,
+        timeoutMs: options.timeoutMs,
+        signal: options.signal,
+        converse: schedule && ((channel) => converse(channel, schedule, onApplied)),
+      }),
+    );
 
   const { schedule } = options;
   const answers: ReturnType<Scheduler>[] = [];

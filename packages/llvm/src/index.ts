@@ -1,7 +1,7 @@
-export { type AppliedSchedule, type BridgeOptions, clangFlags, type Scheduler, serveCompiler } from './bridge.js';
+export type { AppliedSchedule, BridgeOptions, Scheduler } from './bridge.js';
 export { type Compiled, type CompileOptions, compile } from './compile.js';
 export { LlvmError } from './error.js';
 export { estimateCycles, type FinalCode } from './final-code.js';
 export { findLlvm, type Llvm } from './install.js';
-export { type LlcOptions, lowerToMir, type Phase, runLlcOnMir } from './llc.js';
+export { type LlcOptions, lowerToMir, type Phase } from './llc.js';
 export type { RunLimits } from './process.js';

@@ -42,6 +42,18 @@ export async function withNamedProcessor(llvm: Llvm, file: string, options: LlcO
   return named.size === 1 ? { ...options, cpu: [...named][0] } : options;
 }
 
+/** Runs llc on a file of IR. It cannot read past a byte-order mark, so the rest of such a file goes to it as input. */
+export async function onIrFile<Result>(
+  file: string,
+  run: (path: string, input: string | undefined) => Promise<Result>,
+): Promise<Result> {
+  const text = file.endsWith('.ll') ? await readFile(file, 'utf8').catch(() => '') : '';
+  if (!text.startsWith('\ufeff')) return run(file, undefined);
+  return run('-', text.slice(1)).catch((error) => {
+    throw error instanceof LlvmError ? new LlvmError(error.message.replaceAll('<stdin>', () => file)) : error;
+  });
+}
+
 /** llc goes on with a generic processor when it does not know the one it was given. */
 export function rejectUnknownProcessor(stderr: string): void {
   const unknown = /'[^']*' is not a recognized (?:processor|feature) for this target/.exec(stderr);
@@ -58,7 +70,9 @@ export async function lowerToMir(
   const stop =
     options.phase === 'post-ra' ? ['-misched-postra', '-stop-before=postmisched'] : ['-stop-before=machine-scheduler'];
   const args = llcArguments(await withNamedProcessor(llvm, file, options));
-  const { stdout, stderr } = await runTool(llvm, 'llc', [...args, ...stop, '--', file], options);
+  const { stdout, stderr } = await onIrFile(file, (path, input) =>
+    runTool(llvm, 'llc', [...args, ...stop, '--', path], { ...options, input }),
+  );
   rejectUnknownProcessor(stderr);
   return stdout;
 }

@@ -19,7 +19,7 @@ export enum RegFlag {
 /** `other` is any operand that scheduling need not understand, such as metadata or a symbol. */
 export type OperandKind = 'register' | 'immediate' | 'frameIndex' | 'block' | 'global' | 'registerMask' | 'other';
 
-/** One operand. Every kind has the same fields. */
+/** One operand. Every kind has the same fields. `flags` is a getter, which a spread does not copy. */
 export interface Operand {
   readonly kind: OperandKind;
   /** {@link RegFlag} bits. Printing reflects changes to `dead`, `kill` and `undef`. */
@@ -77,7 +77,7 @@ export interface MemOperand extends AliasMetadata {
   readonly pseudo: PseudoSource | undefined;
 }
 
-/** One instruction, or the head of a bundle. */
+/** One instruction, or the head of a bundle. `operands` is a getter, which a spread does not copy. */
 export interface MachineInstr {
   readonly opcode: string;
   /** Words before the opcode, such as `nofpexcept` and `frame-setup`. */

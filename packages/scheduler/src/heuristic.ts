@@ -27,7 +27,7 @@ export interface Zone {
   readonly ignoresLatency: boolean;
   /** Whether some ready node is a copy from or to a physical register, or moves a constant into one. */
   readonly holdsPhysicalCopy: boolean;
-  /** False if no candidate has a change against this limit now. */
+  /** False if no candidate has a change against this limit now. True promises nothing, so use it only to save work. */
   mayReach(limit: 'excess' | 'critical' | 'peak'): boolean;
   /** The cycles that a node using an in-order resource would wait for its operands if it were placed now. */
   stall(node: SUnit): number;

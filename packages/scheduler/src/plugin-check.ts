@@ -2,7 +2,7 @@ import type { Mutation, Setting } from './region.js';
 import type { OptionSpec, Strategy } from './strategy.js';
 
 const API_VERSION = 1;
-const DIRECTIONS: readonly unknown[] = ['topdown', 'bottomup', 'bidirectional'];
+export const DIRECTIONS: readonly string[] = ['topdown', 'bottomup', 'bidirectional'];
 
 /** A strategy, a mutation or a setting that can't be used as it is. */
 export class StrategyError extends Error {
@@ -66,7 +66,7 @@ export function checkStrategy(value: unknown, origin?: string): Strategy {
   const stages = checkList(who, 'stages', fields.stages, 'start');
   const early = stages.slice(0, -1).find((stage) => stage.mustBeLast);
   if (early !== undefined) throw new StrategyError(`${who}: the stage '${early.name}' must be the last`);
-  if (fields.direction !== undefined && !DIRECTIONS.includes(fields.direction)) {
+  if (fields.direction !== undefined && !DIRECTIONS.includes(fields.direction as string)) {
     throw new StrategyError(`${who}: direction must be one of ${DIRECTIONS.join(', ')}`);
   }
   if (fields.order !== undefined && typeof fields.order !== 'function') {

@@ -15,12 +15,15 @@ function mock(answer, names = ['f'], delay = () => 0) {
     await new Promise((resolve) => setTimeout(resolve, delay(calls.length)));
     const functions = new Map(
       names.map((name) => {
-        const given = plan.get(name) ?? { llvm: 'default' };
+        const given = plan.get(name) ?? { llvmScheduler: 'default' };
         const settings = Object.entries(given.steps ?? {}).map(([phase, it]) => [phase, it.recorded ?? it.settings]);
-        const asked = given.llvm ? given : Object.fromEntries(settings);
-        const { predicted, ...figures } = (given.llvm !== 'default' && answer(asked, name, isFinal)) || {};
+        const asked = given.llvmScheduler ? given : Object.fromEntries(settings);
+        const { predicted, ...figures } = (given.llvmScheduler !== 'default' && answer(asked, name, isFinal)) || {};
         const steps = Object.fromEntries(settings.map(([phase, recorded]) => [phase, { recorded }]));
-        return [name, { figures: { ...PLAIN, ...figures }, recipe: given.llvm ? given : { steps }, predicted }];
+        return [
+          name,
+          { figures: { ...PLAIN, ...figures }, recipe: given.llvmScheduler ? given : { steps }, predicted },
+        ];
       }),
     );
     const product = new Map([...functions].map(([name, { figures }]) => [name, figures]));
@@ -71,24 +74,24 @@ test('widens the margin until the allocator gives the predicted waves', async ()
 
 test('gives the plain compile when nothing beats it', async () => {
   const { functions, product } = await tune(mock(() => ({ cycles: 1001 })).compile, { goal: 'latency' });
-  expect(functions[0].best.recipe).toEqual({ llvm: 'default' });
+  expect(functions[0].best.recipe).toEqual({ llvmScheduler: 'default' });
   expect(product.get('f')).toEqual(PLAIN);
 });
 
 test('keeps the best of each function', async () => {
   const answer = (asked, name) => {
-    if (name === 'f') return { cycles: asked.llvm === 'gcn-max-ilp' ? 700 : 950 };
-    return { cycles: asked.llvm ? 990 : 500 };
+    if (name === 'f') return { cycles: asked.llvmScheduler === 'gcn-max-ilp' ? 700 : 950 };
+    return { cycles: asked.llvmScheduler ? 990 : 500 };
   };
   const { product } = await tune(mock(answer, ['f', 'g']).compile, { goal: 'latency' });
   expect([product.get('f').cycles, product.get('g').cycles]).toEqual([700, 500]);
 });
 
 test('counts and drops a candidate that fails, even at the last', async () => {
-  const answer = ({ llvm }, _, isFinal) => {
-    if (llvm === 'gcn-iterative-ilp') throw new Error('crashed');
-    if (llvm === 'gcn-max-ilp' && isFinal) throw new Error('bad machine code');
-    return { cycles: { 'gcn-max-ilp': 100, 'gcn-max-memory-clause': 800 }[llvm] ?? 1000 };
+  const answer = ({ llvmScheduler }, _, isFinal) => {
+    if (llvmScheduler === 'gcn-iterative-ilp') throw new Error('crashed');
+    if (llvmScheduler === 'gcn-max-ilp' && isFinal) throw new Error('bad machine code');
+    return { cycles: { 'gcn-max-ilp': 100, 'gcn-max-memory-clause': 800 }[llvmScheduler] ?? 1000 };
   };
   const { failures, product } = await tune(mock(answer).compile, { goal: 'latency' });
   expect(failures).toEqual(['bad machine code', 'gcn-iterative-ilp: crashed']);
@@ -110,7 +113,10 @@ test('the order in which compiles end decides nothing', async () => {
 
 test('once interrupted, it tries nothing new and builds the best so far', async () => {
   const signal = { aborted: false };
-  const { compile, calls } = mock(({ llvm }) => ({ cycles: llvm ? 1000 : 900, predicted: { vgprs: 0, waves: 8 } }));
+  const { compile, calls } = mock(({ llvmScheduler }) => ({
+    cycles: llvmScheduler ? 1000 : 900,
+    predicted: { vgprs: 0, waves: 8 },
+  }));
   const onProgress = ({ functions }) => {
     signal.aborted ||= functions[0].best.figures.cycles < 1000;
   };
@@ -121,7 +127,7 @@ test('once interrupted, it tries nothing new and builds the best so far', async 
 });
 
 test('a winner that came with its product is not built again', async () => {
-  const { compile, calls } = mock(({ llvm }) => ({ cycles: llvm ? 1000 : 900 }));
+  const { compile, calls } = mock(({ llvmScheduler }) => ({ cycles: llvmScheduler ? 1000 : 900 }));
   const { product } = await tune((plan) => compile(plan, true), { goal: 'latency' });
   expect(product.get('f').cycles).toBe(900);
   expect(calls.filter(({ plan }) => plan.get('f')?.steps)).toHaveLength(1);

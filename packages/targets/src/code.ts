@@ -10,7 +10,7 @@ import type { Target } from './target.js';
  */
 export type Lanes = number;
 
-/** An operand with its names resolved against a target. */
+/** An operand with its names resolved against a target. Some fields are getters, which a spread does not copy. */
 export interface InstrOperand {
   readonly kind: OperandKind;
   /** `RegFlag` bits: a copy, which {@link Code.commit} writes back. */
@@ -31,7 +31,10 @@ export interface InstrOperand {
   readonly mir: Operand;
 }
 
-/** An instruction with its names resolved. The facts of a bundle are those of its members taken together. */
+/**
+ * An instruction with its names resolved. The facts of a bundle are those of its members taken together. Some fields are
+ * getters, which a spread does not copy.
+ */
 export interface Instr {
   /** Index into {@link Code.instrs}; -1 for a bundle's member. */
   readonly id: number;

@@ -4,7 +4,7 @@ export { operandsOf } from './bundle-operands.js';
 export type { Block, Code, GcnFunction, Instr, InstrOperand, Lanes, VirtualReg } from './code.js';
 export { createTarget, type TargetRules } from './create-target.js';
 export { loadTarget, TargetError, type TargetOptions } from './load-target.js';
-export { explainAlias, mayAlias } from './memory/index.js';
+export { mayAlias } from './memory/index.js';
 export { namedOperand } from './operands.js';
 export type { Address, Direction, FunctionLimits, HazardRecognizer, RegionPolicy, Target } from './target.js';
 export { targetOptionsOf } from './target-options.js';

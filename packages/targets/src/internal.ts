@@ -1,5 +1,5 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
 export { Extent, type Mentions } from './bind/mentions.js';
-export { AliasOracle, type MemoryObject, type MemorySite, memoryObjects } from './memory/index.js';
+export { AliasOracle, explainAlias, type MemoryObject, type MemorySite, memoryObjects } from './memory/index.js';
 export { isDef } from './operands.js';

@@ -1,7 +1,7 @@
 import { parseMir } from '@ms/mir';
 import { describe, expect, test } from 'vitest';
-import { bindFunction, explainAlias, loadTarget, mayAlias } from '../src/index.js';
-import { memoryObjects } from '../src/internal.js';
+import { bindFunction, loadTarget, mayAlias } from '../src/index.js';
+import { explainAlias, memoryObjects } from '../src/internal.js';
 
 const GPU = { triple: 'amdgcn-amd-amdhsa', cpu: 'gfx942' };
 const ARM = { triple: 'aarch64-linux-gnu', cpu: 'cortex-a55' };

@@ -1,6 +1,6 @@
 import { parseMir } from '@ms/mir';
-import { measure } from '@ms/scheduler';
-import { builtinStrategy, strategyNames } from '@ms/strategies';
+import { measure, schedule } from '@ms/scheduler';
+import { builtinStrategy, gcnMaxOccupancy, strategyNames } from '@ms/strategies';
 import { loadTarget } from '@ms/targets';
 import { expect, test } from 'vitest';
 import { problemsAfter } from '../pipeline.js';
@@ -40,7 +40,12 @@ test.each([
 ])('4,000 values that are live across 3,000 %s are refused', (_, write) => {
   const between = Array.from({ length: 3000 }, (_, index) => write(index)).join('');
   const text = mirOfShape('rematerializable', 8000).replace('  bb.1:\n', between);
-  expect(() => measured(text)).toThrow(/^f\.mir:\d+: .*'f' has over 10000000 live values/);
+  // The GCN trackers need a set for each region.
+  const run = () =>
+    schedule(parseMir(text, { file: 'f.mir' }).functions[0], target, gcnMaxOccupancy(), {
+      settings: { 'gcn-trackers': true },
+    });
+  expect(run).toThrow(/^f\.mir:\d+: .*'f' has over 10000000 live values/);
 });
 
 test('loops nested 400 deep have a finite weight', () => {

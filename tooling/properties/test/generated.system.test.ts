@@ -1,4 +1,5 @@
-import { findLlvm, runLlcOnMir } from '@ms/llvm';
+import { findLlvm } from '@ms/llvm';
+import { runLlcOnMir } from '@ms/llvm/internal';
 import { parseMir, printMir } from '@ms/mir';
 import { checkSchedule, schedule } from '@ms/scheduler';
 import { builtinStrategy } from '@ms/strategies';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseMir, printMir } from '@ms/mir';
-import { checkSchedule, schedule } from '@ms/scheduler';
+import { checkSchedule, prefer, schedule } from '@ms/scheduler';
 import { gcnMaxOccupancy, strategyNames } from '@ms/strategies';
 import { loadTarget } from '@ms/targets';
 import { assertLaws } from '@ms/testing';
@@ -105,5 +105,38 @@ body: |
 
   test('an API version that we do not know', () => {
     expect(() => scheduled(text, { apiVersion: 2, name: 'mine', heuristics: [] })).toThrow(/'mine' .*API version 2/);
+  });
+});
+
+describe("a stage's plan", () => {
+  const text = `name: f
+body: |
+  bb.0:
+    %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
+    %1:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+    S_ENDPGM 0, implicit %0, implicit %1
+`;
+  const first = prefer('first', ({ node }) => -node);
+  const last = prefer('last', ({ node }) => node);
+  const base = { apiVersion: 1, name: 'mine', direction: 'topdown' };
+
+  test("clears a field of the strategy's by giving undefined", () => {
+    const stages = [{ name: 'plain', start: () => ({ startRegion: () => ({ order: undefined }) }) }];
+    expect(scheduled(text, { ...base, order: () => [1, 0], heuristics: [first], stages })).toBe(text);
+  });
+
+  test('may be a list that is changed in place', () => {
+    const orders = [];
+    const start = (run) => {
+      const heuristics = [first];
+      orders.push(run.schedule(run.regions[0], { heuristics }).order);
+      heuristics[0] = last;
+      orders.push(run.schedule(run.regions[0], { heuristics }).order);
+    };
+    scheduled(text, { ...base, heuristics: [], stages: [{ name: 'twice', start }] });
+    expect(orders).toEqual([
+      [0, 1],
+      [1, 0],
+    ]);
   });
 });

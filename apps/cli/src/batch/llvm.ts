@@ -1,5 +1,6 @@
 // The parts of a batch that run LLVM: its own schedulers as baselines, and final code.
-import { compile, estimateCycles, runLlcOnMir } from '@ms/llvm';
+import { compile, estimateCycles } from '@ms/llvm';
+import { runLlcOnMir } from '@ms/llvm/internal';
 import { type MachineFunction, parseMir } from '@ms/mir';
 import { bridgeScheduler } from '../compile/bridge-scheduler.js';
 import { InputError, UsageError } from '../errors.js';

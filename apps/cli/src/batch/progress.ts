@@ -5,10 +5,11 @@ export interface Progress {
   stop(): void;
 }
 
-/** A bar with the time left, on a terminal only. */
-export async function startProgress(total: number): Promise<Progress> {
+/** A bar with the time left, on a terminal only, and not among records. */
+export async function startProgress(total: number, output = '-'): Promise<Progress> {
   const note = (line: string): void => void process.stderr.write(`${line}\n`);
-  if (!process.stderr.isTTY || total === 0) return { advance() {}, note, stop() {} };
+  if (!process.stderr.isTTY || total === 0 || (output === '-' && process.stdout.isTTY))
+    return { advance() {}, note, stop() {} };
 
   const { MultiBar } = (await import('cli-progress')).default;
   const format = '{bar} {value}/{total} files, {eta_formatted} left';

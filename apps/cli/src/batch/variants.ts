@@ -19,16 +19,20 @@ interface Changes {
   mutation: string[];
   set: string[];
   direction?: StrategyFlags['direction'];
+  seed?: number;
+  effort?: string;
+  aliasAnalysis?: false;
   label?: string;
 }
 
 function variantOf(strategy: string, own: Changes, all: Changes, common: Variant['flags']): Variant {
   const mutation = [...all.mutation, ...own.mutation];
-  const effort = strategy === 'search' && common.effort ? [`effort=${common.effort}`] : [];
-  const set = [...effort, ...all.set, ...own.set];
+  const effort = own.effort ?? (strategy === 'search' ? all.effort : undefined);
+  const set = [...(effort === undefined ? [] : [`effort=${Number(effort)}`]), ...all.set, ...own.set];
   const direction = own.direction ?? all.direction;
-  const { mtriple, mcpu, mattr, model, postRa, seed, final } = common;
-  const aliasAnalysis = common.aliasAnalysis ? undefined : false;
+  const { mtriple, mcpu, mattr, model, postRa, final } = common;
+  const seed = own.seed ?? all.seed;
+  const aliasAnalysis = own.aliasAnalysis ?? all.aliasAnalysis;
   const changes = [...mutation.map((name) => (name.startsWith('-') ? name : `+${name}`)), ...set];
   if (llcSchedulerOf({ strategy }) !== undefined && changes.length > 0) {
     throw new UsageError(`${strategy} is LLVM's own scheduler, and cannot take ${changes.join(' ')}`);
@@ -37,8 +41,13 @@ function variantOf(strategy: string, own: Changes, all: Changes, common: Variant
     ...{ strategy, mutation: mutation.length > 0 ? mutation : undefined, set: set.length > 0 ? set : undefined },
     ...{ direction, seed, aliasAnalysis, mtriple, mcpu, mattr, model, postRa, final },
   };
+  const marks = [
+    direction,
+    own.seed !== undefined && `seed=${own.seed}`,
+    own.aliasAnalysis === false && 'no-alias-analysis',
+  ];
   return {
-    label: own.label ?? [strategy, ...changes, ...(direction ? [direction] : [])].join(' '),
+    label: own.label ?? [strategy, ...changes, ...marks.filter(Boolean)].join(' '),
     // Without the absent keys, as a record stores them.
     flags: JSON.parse(JSON.stringify(flags)),
   };
@@ -62,10 +71,13 @@ export function addVariantOptions(command: Command): (common: Variant['flags']) 
     .on('option:no-mutation', (name) => current().mutation.push(`-${name}`))
     .on('option:set', (setting) => current().set.push(setting))
     .on('option:direction', (direction) => Object.assign(current(), { direction }))
+    .on('option:seed', (seed) => Object.assign(current(), { seed: Number(seed) }))
+    .on('option:effort', (effort) => Object.assign(current(), { effort }))
+    .on('option:no-alias-analysis', () => Object.assign(current(), { aliasAnalysis: false }))
     .on('option:label', (label) => Object.assign(current(), { label }))
     .addHelpText(
       'after',
-      '\n--mutation, --no-mutation, --set and --direction change the --strategy before them, or all if they come first.',
+      "\nThe other options under 'Strategy' change the --strategy before them, or all if they come first.",
     );
 
   return (common) => {

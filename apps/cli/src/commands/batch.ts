@@ -4,6 +4,7 @@ import { type JournalMode, openJournal } from '../batch/journal.js';
 import { startProgress } from '../batch/progress.js';
 import { type BatchRecord, RECORD_VERSION } from '../batch/records.js';
 import { addVariantOptions, llcSchedulerOf, type Variant } from '../batch/variants.js';
+import { checkDestinations } from '../destinations.js';
 import { failureOf, InputError, UsageError } from '../errors.js';
 import { checkTargetFlags, installedLlvm, isIr, readSource } from '../input.js';
 import { addInputOptions, addJobsOption, type SchedulingFlags, seconds } from '../options.js';
@@ -53,6 +54,7 @@ async function recordsOf(file: string, variants: Variant[], flags: BatchFlags, p
 
 async function batch(paths: readonly string[], variants: Variant[], flags: BatchFlags): Promise<void> {
   const files = await findInputs(paths, flags.shard);
+  checkDestinations(files, [flags.output]);
   const notIr = flags.final ? files.find((file) => !isIr(file)) : undefined;
   if (notIr) throw new UsageError(`--final needs .ll or .bc files, as MIR cannot be compiled faithfully: ${notIr}`);
   // What would fail for every file fails now.
@@ -65,7 +67,7 @@ async function batch(paths: readonly string[], variants: Variant[], flags: Batch
   const remaining = files.filter((file) => wanted(file).length > 0);
   const jobs = Math.min(flags.jobs, remaining.length);
   const pool = await createPool(jobs);
-  const progress = await startProgress(remaining.length);
+  const progress = await startProgress(remaining.length, flags.output);
   const counts = { measured: 0, failed: 0 };
   try {
     await forEachInOrder(

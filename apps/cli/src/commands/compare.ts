@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { compareSeries, matchSeries, pairsOf, regressionsOf, type Selection } from '../compare/comparison.js';
 import { FORMATS } from '../compare/formats.js';
+import { checkDestinations } from '../destinations.js';
 import { InputError } from '../errors.js';
 import { collect, integerFrom } from '../options.js';
 import { writeOutput } from '../output.js';
@@ -20,6 +21,7 @@ function percentage(text: string): number {
 }
 
 async function compare(path: string, laterPath: string | undefined, flags: CompareFlags): Promise<void> {
+  checkDestinations([path, laterPath], [flags.output]);
   const matches = await matchSeries(path, laterPath, flags);
   const comparisons = matches.map(([baseline, other]) => compareSeries(baseline, other, flags.metric, flags.worst));
   if (comparisons.every(({ functions }) => functions === 0)) {

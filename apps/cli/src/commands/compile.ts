@@ -1,8 +1,10 @@
-import { type CompileOptions, clangFlags, compile, serveCompiler } from '@ms/llvm';
+import { type CompileOptions, compile } from '@ms/llvm';
+import { clangFlags, serveCompiler } from '@ms/llvm/internal';
 import { type Command, Option } from 'commander';
 import { type BridgeFlags, bridgeScheduler } from '../compile/bridge-scheduler.js';
 import { checkCompileFiles } from '../compile/files.js';
 import { formatSummary, summarize } from '../compile/summary.js';
+import { checkDestinations } from '../destinations.js';
 import { UsageError } from '../errors.js';
 import { installedLlvm, targetOverrides } from '../input.js';
 import { addSchedulingOptions, seconds } from '../options.js';
@@ -20,6 +22,7 @@ interface CompileFlags extends BridgeFlags {
 
 async function compileFile(file: string, llcFlags: string[], flags: CompileFlags): Promise<void> {
   const output = checkCompileFiles(file, flags);
+  checkDestinations([file, flags.schedule], [output]);
   const bridge: CompileOptions =
     flags.schedule === undefined
       ? await bridgeScheduler(flags, file)

@@ -2,6 +2,7 @@ import type { MachineFunction } from '@ms/mir';
 import { explainInstructions, type InstructionQuery, regionDot, type Summary, summarize, type Trace } from '@ms/report';
 import { formatInstruction, formatOrder, formatPicks, formatSummary, listPicks, type Topic } from '@ms/report/internal';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { checkDestinations } from '../destinations.js';
 import { InputError, UsageError } from '../errors.js';
 import { finalFigures } from '../explain/final-figures.js';
 import { traceOf } from '../explain/traces.js';
@@ -105,7 +106,8 @@ async function summaryAnswers(traces: readonly Trace[], path: string, flags: Exp
         ...(picks?.map(formatPicks) ?? []),
         ...(isShort && trace === traces.at(-1) ? [MORE] : []),
       ].join('\n');
-    return { data: { ...summary, final, trace: picks }, text };
+    const byScheduler = final && Object.fromEntries(final.map(({ scheduler, ...figures }) => [scheduler, figures]));
+    return { data: { file: path, ...summary, final: byScheduler, trace: picks }, text };
   });
 }
 
@@ -118,6 +120,7 @@ function functionsFor(functions: readonly MachineFunction[], flags: ExplainFlags
 }
 
 async function explain(path: string, flags: ExplainFlags): Promise<void> {
+  checkDestinations([path], [flags.output]);
   const run = await loadScheduler(flags);
   const functions = selectFunctions(await readModule(path, flags), flags.function);
   const traces: Trace[] = [];

@@ -21,8 +21,8 @@ interface ListFlags {
 
 const WIDTH = 96;
 
-const summaries = (entries: ReadonlyMap<string, { summary: string }>): { name: string; summary: string }[] =>
-  [...entries].map(([name, { summary }]) => ({ name, summary }));
+const summaries = (entries: ReadonlyMap<string, { summary: string }>): { name: string; description: string }[] =>
+  [...entries].map(([name, { summary }]) => ({ name, description: summary }));
 
 function entriesOf(kind: Kind): object[] {
   if (kind !== 'processors') return summaries(kind === 'strategies' ? STRATEGIES : MUTATIONS);

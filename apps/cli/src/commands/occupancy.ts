@@ -59,6 +59,7 @@ async function calculate(flags: OccupancyFlags): Promise<void> {
     ['bytes of LDS', lds, subtarget.ldsBytes],
   ];
   for (const [what, used, most] of available) {
+    if (used > most && most === 0) throw new UsageError(`${mcpu} has no ${what}`);
     if (used > most) throw new UsageError(`a kernel on ${mcpu} can use at most ${most} ${what}, not ${used}`);
   }
   const workgroupSizes = flags.workgroupSize;

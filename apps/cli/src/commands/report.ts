@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { reportPage, type Trace } from '@ms/report';
 import type { Command } from 'commander';
+import { checkDestinations } from '../destinations.js';
 import { InputError } from '../errors.js';
 import { traceOf } from '../explain/traces.js';
 import { readModule, selectFunctions } from '../input.js';
@@ -15,6 +16,7 @@ interface ReportFlags extends SchedulingFlags {
 }
 
 async function report(path: string, flags: ReportFlags): Promise<void> {
+  checkDestinations([path], [flags.output]);
   const { postRa, seed, against = [] } = flags;
   const runs = [await loadScheduler(flags)];
   for (const strategy of against) runs.push(await loadScheduler({ strategy, postRa, seed }));

@@ -1,8 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { checkDestinations } from '../destinations.js';
 import { causeOf, InputError, reportError, reportFailure, UsageError } from '../errors.js';
-import { readSource } from '../input.js';
+import { isIr, readSource } from '../input.js';
 import { addJobsOption, addSchedulingOptions, type SchedulingFlags } from '../options.js';
 import { forEachInOrder } from '../ordered.js';
 import { writeOutput } from '../output.js';
@@ -55,6 +56,8 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
   if (paths.length > 1 && flags.output !== undefined && flags.output !== '-') {
     throw new UsageError('-o takes one input; use --out-dir for several');
   }
+  // A schedule may replace the MIR that it was made from, but not the IR.
+  checkDestinations(paths.filter(isIr), [flags.output]);
   const destinations = flags.outDir === undefined ? undefined : destinationsIn(flags.outDir, paths);
   // A wrong strategy is reported once, and not for each file.
   await loadScheduler(flags);

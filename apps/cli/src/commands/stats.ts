@@ -35,13 +35,21 @@ function describe(stats: FunctionStats): string {
   const rows = regions
     .toSorted((a, b) => a.line - b.line)
     .map((region) => [
-      ...[`bb.${region.block}`, region.line, region.instructions, region.loopDepth, region.cycles, region.stalls],
+      ...[
+        region.index,
+        `bb.${region.block}`,
+        region.line,
+        region.instructions,
+        region.loopDepth,
+        region.cycles,
+        region.stalls,
+      ],
       ...shown.map((set) => region.pressure[set] ?? 0),
     ]);
   return [
     `${file}: ${name} on ${cpu}, ${strategy === null ? 'in the order of the file' : `scheduled by ${strategy}`}\n`,
     formatTable(facts, 2),
-    formatTable([['region', 'line', 'instructions', 'loop depth', 'cycles', 'stalls', ...shown], ...rows]),
+    formatTable([['region', 'block', 'line', 'instructions', 'loop depth', 'cycles', 'stalls', ...shown], ...rows], 2),
   ].join('\n');
 }
 

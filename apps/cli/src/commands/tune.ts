@@ -3,6 +3,7 @@ import { type Goal, type TuneProgress, tune } from '@ms/search';
 import { lineCount } from '@ms/search/internal';
 import { type Command, Option } from 'commander';
 import { checkCompileFiles } from '../compile/files.js';
+import { checkDestinations } from '../destinations.js';
 import { UsageError, warn } from '../errors.js';
 import { addJobsOption, addTargetOptions, effortOption, integerFrom, seconds, type TargetFlags } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
@@ -35,6 +36,7 @@ function goalOf({ goal = 'occupancy', waves, measure }: TuneFlags): Goal {
 
 async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Promise<void> {
   const output = checkCompileFiles(file, flags);
+  checkDestinations([file], [output, flags.save]);
   const goal = goalOf(flags);
   const { jobs, measure, effort = 1, seed, save } = flags;
   // A few loops are hot and the rest runs a few times. By default V8 optimizes that too, for a quarter of the run's work.

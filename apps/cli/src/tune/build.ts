@@ -58,8 +58,12 @@ export const isOurs = (recipe: Recipe): recipe is Extract<Recipe, { steps: unkno
 
 /** The options that make a compile follow a plan. */
 export function optionsFor(subject: Subject, plan: Plan, listener?: Listener): CompileOptions {
-  const recipes = [...subject.functions.keys()].map((name) => [name, plan.get(name) ?? { llvm: 'default' }] as const);
-  const leaveToLlvm = Object.fromEntries(recipes.flatMap(([name, it]) => (isOurs(it) ? [] : [[name, it.llvm]])));
+  const recipes = [...subject.functions.keys()].map(
+    (name) => [name, plan.get(name) ?? { llvmScheduler: 'default' }] as const,
+  );
+  const leaveToLlvm = Object.fromEntries(
+    recipes.flatMap(([name, it]) => (isOurs(it) ? [] : [[name, it.llvmScheduler]])),
+  );
   const [scheduler, ...others] = new Set(Object.values(leaveToLlvm));
   if (others.length === 0 && !recipes.some(([, recipe]) => isOurs(recipe))) {
     const flags = scheduler === 'default' ? [] : [`-misched=${scheduler}`];
@@ -115,7 +119,7 @@ export async function buildPlan({
     made.set(name, { recipe: { steps: { ...steps, [phase]: step } }, predicted: predicted ?? earlier?.predicted });
   });
   // The plain compile is the yardstick, whatever the verifier thinks of it.
-  const isPlain = [...plan.values()].every((recipe) => !isOurs(recipe) && recipe.llvm === 'default');
+  const isPlain = [...plan.values()].every((recipe) => !isOurs(recipe) && recipe.llvmScheduler === 'default');
   const compiled = await compile(llvm, file, {
     ...options,
     flags: [...(options.flags ?? []), ...(isPlain || verifiesFully ? [] : ['-verify-misched'])],
@@ -129,7 +133,7 @@ export async function buildPlan({
     const { name, vgprs = 0, sgprs = 0, spills, waves } = code;
     const cycles = await estimateCycles(llvm, code, subject.llc);
     const planned = plan.get(name);
-    const recipe = planned && !isOurs(planned) ? planned : { llvm: 'default' };
+    const recipe = planned && !isOurs(planned) ? planned : { llvmScheduler: 'default' };
     functions.set(name, { recipe, ...made.get(name), figures: { vgprs, sgprs, spills, waves, cycles } });
   }
   return { functions, product: { content: compiled.object ?? compiled.assembly, warnings: compiled.warnings } };

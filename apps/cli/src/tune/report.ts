@@ -4,7 +4,7 @@ import type { Prediction, SearchReport } from '@ms/search';
 function describe({ registers, cycles }: Prediction): string {
   if (registers === undefined) return `${cycles} cycles`;
   const excess = registers.excess > 0 ? `, ${registers.excess} too many` : '';
-  return `${registers.waves} waves (${registers.vgprs} VGPRs${excess}), ${cycles} cycles`;
+  return `${registers.waves} wave${registers.waves === 1 ? '' : 's'} (${registers.vgprs} VGPRs${excess}), ${cycles} cycles`;
 }
 
 /** Prints what `--strategy search` predicts for each function, and how far that is from its bound. */

@@ -44,7 +44,7 @@ export function formatSaved({ llvm, llc, functions }: Subject, tuned: readonly T
     fingerprint: functions.get(name),
     ...(isOurs(recipe)
       ? { preRa: recordedOf(recipe.steps['pre-ra']), postRa: recordedOf(recipe.steps['post-ra']) }
-      : { llvmScheduler: recipe.llvm }),
+      : { llvmScheduler: recipe.llvmScheduler }),
   }));
   const { cpu, features, flags: llcFlags } = llc;
   const saved = { format: FORMAT, version: VERSION, llvm: llvm.version, cpu, features, llcFlags, functions: entries };
@@ -55,9 +55,12 @@ export function formatSaved({ llvm, llc, functions }: Subject, tuned: readonly T
 export function parseSaved(path: string, text: string): Saved {
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    // Comment lines are blanked, so that a position in a message still holds.
+    json = JSON.parse(text.replace(/^[ \t]*(#|\/\/).*/gm, (comment) => ' '.repeat(comment.length)));
   } catch (error) {
-    throw new InputError(`${path} is not a saved schedule: ${causeOf(error)}`);
+    const position = /at position (\d+)/.exec(causeOf(error))?.[1];
+    const line = position === undefined ? '' : `:${text.slice(0, Number(position)).split('\n').length}: this`;
+    throw new InputError(`${path}${line} is not a saved schedule: ${causeOf(error)}`);
   }
   const version = header.safeParse(json).data?.version;
   if (version === undefined) throw new InputError(`${path} is not a saved schedule; 'ms tune --save' writes one`);
@@ -68,7 +71,7 @@ export function parseSaved(path: string, text: string): Saved {
 }
 
 function recipeOf({ llvmScheduler = 'default', preRa, postRa }: Saved['functions'][number]): Recipe {
-  if (preRa === undefined) return { llvm: llvmScheduler };
+  if (preRa === undefined) return { llvmScheduler };
   return { steps: { 'pre-ra': { recorded: preRa }, 'post-ra': postRa && { recorded: postRa } } };
 }
 

@@ -3,7 +3,7 @@ import type { Figures, Goal, Recipe, TunedFunction, TuneProgress } from '@ms/sea
 import { formatTable } from '../table.js';
 import { isOurs, type Subject } from './build.js';
 
-const schedulerOf = (recipe: Recipe): string => (isOurs(recipe) ? 'search' : `llc:${recipe.llvm}`);
+const schedulerOf = (recipe: Recipe): string => (isOurs(recipe) ? 'search' : `llc:${recipe.llvmScheduler}`);
 
 /** For `--json`. */
 export function summarize(

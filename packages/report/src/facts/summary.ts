@@ -1,12 +1,10 @@
 import { loopDepths, type Phase } from '@ms/scheduler';
+import { loopWeight } from '@ms/scheduler/internal';
 import type { Rematerialization, StageAttempt, Trace } from '../trace/record.js';
 import { type CycleFacts, cycleFacts } from './cycles.js';
 import { type HintFacts, hintFacts, interleaveOf } from './hints.js';
 import { type Move, notableMoves } from './moves.js';
 import { type OccupancyFacts, occupancyFacts } from './occupancy.js';
-
-/** How many times a loop is taken to run, as in `measure`. */
-const ASSUMED_TRIP_COUNT = 10;
 
 /** What scheduling made of one region. */
 export interface RegionSummary extends CycleFacts {
@@ -57,7 +55,7 @@ export function summarize(trace: Trace): Summary {
       instructions: result.graph.instrs.length,
       loopDepth: depths[block.index],
       inputCycles: input.timeline.cycles,
-      weightedCycles: result.timeline.cycles * ASSUMED_TRIP_COUNT ** depths[block.index],
+      weightedCycles: result.timeline.cycles * loopWeight(depths[block.index]),
       ...cycleFacts(result),
       attempts: trace.histories[index].attempts,
       interleave: interleaveOf(code, result.graph.instrs, hints),

@@ -33,3 +33,13 @@ export function loopDepths({ blocks }: Code): number[] {
   }
   return depths;
 }
+
+const ASSUMED_TRIP_COUNT = 10;
+
+/** Deeper loops weigh no more, so that sums stay finite. */
+const MAX_WEIGHTED_DEPTH = 100;
+
+/** How many times code is taken to run inside so many loops. */
+export function loopWeight(depth: number): number {
+  return ASSUMED_TRIP_COUNT ** Math.min(depth, MAX_WEIGHTED_DEPTH);
+}

@@ -4,15 +4,9 @@ import { bindFunction, type Instr, type Target } from '@ms/targets';
 import { FunctionRun } from '../run/function-run.js';
 import { checkPhase, type ScheduleOptions } from '../schedule.js';
 import { countRuns, countUseDistances, type LoadMetrics } from './loads.js';
-import { loopDepths } from './loops.js';
+import { loopDepths, loopWeight } from './loops.js';
 import { allocatedCounts, gcnCounts, peakCounts, type RegisterCounts } from './registers.js';
 import { timeline } from './timeline.js';
-
-/** How many times a loop is taken to run, for weighting. */
-const ASSUMED_TRIP_COUNT = 10;
-
-/** Deeper loops weigh no more, so that the sums stay finite. */
-const MAX_WEIGHTED_DEPTH = 100;
 
 /** What one region costs. Cycles are those of {@link timeline}. */
 export interface RegionMetrics {
@@ -84,17 +78,17 @@ export function measure(
       pressure[name] = Math.max(pressure[name] ?? 0, peak);
     }
   }
-  const total = (key: 'cycles' | 'stalls', tripCount: number): number =>
-    regions.reduce((sum, region) => sum + region[key] * tripCount ** Math.min(region.loopDepth, MAX_WEIGHTED_DEPTH), 0);
+  const total = (key: 'cycles' | 'stalls', weightOf: (depth: number) => number): number =>
+    regions.reduce((sum, region) => sum + region[key] * weightOf(region.loopDepth), 0);
   return {
     name: fn.name,
     instructions: code.instrs.filter((instr) => !instr.isDebug).length,
     pressure,
     occupancy: code.gcn && occupancy({ ...code.gcn, ...pressure }),
-    cycles: total('cycles', 1),
-    stalls: total('stalls', 1),
-    weightedCycles: total('cycles', ASSUMED_TRIP_COUNT),
-    weightedStalls: total('stalls', ASSUMED_TRIP_COUNT),
+    cycles: total('cycles', () => 1),
+    stalls: total('stalls', () => 1),
+    weightedCycles: total('cycles', loopWeight),
+    weightedStalls: total('stalls', loopWeight),
     loads,
     regions,
   };

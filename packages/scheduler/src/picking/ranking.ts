@@ -16,7 +16,10 @@ export class Ranking {
   readonly sieves: Sieve[] = [];
   readonly acrossZones: readonly Heuristic[];
 
-  constructor(readonly heuristics: readonly Heuristic[]) {
+  readonly heuristics: readonly Heuristic[];
+
+  constructor(heuristics: readonly Heuristic[]) {
+    this.heuristics = [...heuristics];
     this.acrossZones = heuristics.filter((heuristic) => heuristic.acrossZones);
     for (const [index, heuristic] of heuristics.entries()) {
       const isActive = heuristic.isActive?.bind(heuristic);
@@ -24,5 +27,12 @@ export class Ranking {
         this.sieves.push({ isActive, score, bulk: score && bulkFormOf(score), rest: heuristics.slice(index) });
       }
     }
+  }
+
+  /** A stage may change its list in place. */
+  isOf(heuristics: readonly Heuristic[]): boolean {
+    if (heuristics.length !== this.heuristics.length) return false;
+    for (let i = 0; i < heuristics.length; i++) if (heuristics[i] !== this.heuristics[i]) return false;
+    return true;
   }
 }

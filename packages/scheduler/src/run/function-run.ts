@@ -38,14 +38,14 @@ export interface StageOutcome {
 /** Takes from the strategy whatever a stage leaves out. */
 function completePlan(plan: RegionPlan, strategy: Strategy): RegionPlan {
   // Heuristics that a stage gives replace a whole-region order of the strategy's.
-  const orderer = plan.order !== undefined || plan.heuristics !== undefined ? plan : strategy;
+  const orderer = 'order' in plan || 'heuristics' in plan ? plan : strategy;
   return {
-    direction: plan.direction ?? strategy.direction,
-    heuristics: plan.heuristics ?? strategy.heuristics,
-    pendingHeuristics: plan.pendingHeuristics ?? strategy.pendingHeuristics,
-    mutations: plan.mutations ?? strategy.mutations,
-    limits: plan.limits ?? strategy.limits,
-    ignoresLanes: plan.ignoresLanes ?? strategy.ignoresLanes,
+    direction: ('direction' in plan ? plan : strategy).direction,
+    heuristics: ('heuristics' in plan ? plan : strategy).heuristics,
+    pendingHeuristics: ('pendingHeuristics' in plan ? plan : strategy).pendingHeuristics,
+    mutations: ('mutations' in plan ? plan : strategy).mutations ?? [],
+    limits: ('limits' in plan ? plan : strategy).limits,
+    ignoresLanes: ('ignoresLanes' in plan ? plan : strategy).ignoresLanes ?? false,
     order: orderer.order?.bind(orderer),
   };
 }

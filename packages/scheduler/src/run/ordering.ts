@@ -57,7 +57,7 @@ export class Picker {
 
   private rankingOf(heuristics: readonly Heuristic[]): Ranking {
     let ranking = this.rankings.get(heuristics);
-    if (ranking === undefined) {
+    if (ranking === undefined || !ranking.isOf(heuristics)) {
       ranking = new Ranking(heuristics);
       this.rankings.set(heuristics, ranking);
     }

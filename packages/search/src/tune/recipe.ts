@@ -8,7 +8,7 @@ export type Step =
   | { readonly recorded: RecordedSchedule };
 
 /** How to schedule one function: by one of LLVM's schedulers, or by ours in the phases that have a step. */
-export type Recipe = { readonly llvm: string } | { readonly steps: { readonly [P in Phase]?: Step } };
+export type Recipe = { readonly llvmScheduler: string } | { readonly steps: { readonly [P in Phase]?: Step } };
 
 /** By function name. A function that is not named is compiled plainly. */
 export type Plan = ReadonlyMap<string, Recipe>;

@@ -67,9 +67,9 @@ class Tuner<Product> {
 
   async tryLlvm(): Promise<void> {
     await Promise.all(
-      LLVM_SCHEDULERS.map((llvm, i) =>
+      LLVM_SCHEDULERS.map((llvmScheduler, i) =>
         this.attempt(
-          this.planFor(() => ({ llvm })),
+          this.planFor(() => ({ llvmScheduler })),
           1 + i,
         ),
       ),
@@ -132,7 +132,7 @@ class Tuner<Product> {
     } catch (error) {
       if (signal?.aborted) return undefined;
       const [recipe] = plan.values();
-      this.failures.push(`${'llvm' in recipe ? recipe.llvm : 'search'}: ${(error as Error).message}`);
+      this.failures.push(`${'llvmScheduler' in recipe ? recipe.llvmScheduler : 'search'}: ${(error as Error).message}`);
     }
     this.candidates++;
     for (const [name, outcome] of build?.functions ?? []) {
