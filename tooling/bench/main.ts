@@ -13,8 +13,8 @@ const fromRoot = (path: string): string => fileURLToPath(new URL(`../../${path}`
 const MS = fromRoot('apps/cli/bin/ms.js');
 const TARGET = ['-mtriple=amdgcn-amd-amdhsa', '-mcpu=gfx90a'];
 const LLC = [...TARGET, '-passes=machine-scheduler', '-disable-verify'];
-/** Copies of the corpus in each batch. Every worker has to warm up, so the length matters. */
-const BATCH_COPIES = [5, 20];
+/** Copies of the corpus in the long batch. */
+const BATCH_COPIES = 5;
 
 const scratch = mkdtempSync(join(tmpdir(), 'ms-bench-'));
 const output = ['-o', join(scratch, 'out.mir')];
@@ -24,10 +24,14 @@ function report(work: string, result: string, target: string, isMet: boolean): v
   console.log(`| ${work} | ${result} | ${target} | ${isMet ? 'met' : 'missed'} |`);
 }
 
-function reportRatio(work: string, ours: number, theirs: number, target: number, them = 'llc'): void {
+/** Each turn has our seconds and then theirs, taken together because a machine's speed drifts. Reports the median. */
+function reportRatio(work: string, turns: readonly (readonly [number, number])[], target: number, them = 'llc'): void {
+  const [ours, theirs] = turns.toSorted((a, b) => a[1] / a[0] - b[1] / b[0])[turns.length >> 1];
   const result = `${ours.toFixed(2)} s against ${theirs.toFixed(2)} s for ${them}: ${(theirs / ours).toFixed(2)} times as fast`;
   report(work, result, `${target} times`, theirs / ours >= target);
 }
+
+const repeat = <T>(runs: number, measure: () => T): T[] => Array.from({ length: runs }, measure);
 
 async function corpusFiles(): Promise<string[]> {
   const files: string[] = [];
@@ -48,14 +52,26 @@ function passSeconds(timeReport: string): number {
 const benchmarks: Record<string, (runs: number) => void | Promise<void>> = {
   async corpus(runs) {
     const files = await corpusFiles();
-    const llcRuns = files.map((file) => timed('llc-22', [...LLC, '-time-passes', file, ...output]));
-    const llcSeconds = llcRuns.reduce((sum, { seconds }) => sum + seconds, 0);
-    const llcPassSeconds = llcRuns.reduce((sum, { stderr }) => sum + passSeconds(stderr), 0);
-    const whole = median(runs, () => ms('schedule', '--jobs', '1', '--out-dir', join(scratch, 'out'), ...files));
-    reportRatio(`${files.length} kernels, MIR to MIR`, whole, llcSeconds, 4);
     const script = fromRoot('tooling/bench/scheduling-time.mjs');
-    const alone = median(runs, () => Number(timed(process.execPath, [script, ...files]).stdout));
-    reportRatio('Scheduling alone', alone, llcPassSeconds, 1.5);
+    const turns = repeat(runs, () => {
+      const whole = ms('schedule', '--jobs', '1', '--out-dir', join(scratch, 'out'), ...files);
+      const llcRuns = files.map((file) => timed('llc-22', [...LLC, '-time-passes', file, ...output]));
+      const alone = Number(timed(process.execPath, [script, ...files]).stdout);
+      return {
+        whole: [whole, llcRuns.reduce((sum, { seconds }) => sum + seconds, 0)],
+        alone: [alone, llcRuns.reduce((sum, { stderr }) => sum + passSeconds(stderr), 0)],
+      } as const;
+    });
+    reportRatio(
+      `${files.length} kernels, MIR to MIR`,
+      turns.map(({ whole }) => whole),
+      4,
+    );
+    reportRatio(
+      'Scheduling alone',
+      turns.map(({ alone }) => alone),
+      1.5,
+    );
   },
 
   region(runs) {
@@ -64,12 +80,15 @@ const benchmarks: Record<string, (runs: number) => void | Promise<void>> = {
       writeFileSync(file, generatedRegion(size));
       return { file, seconds: median(runs, () => ms('schedule', ...TARGET, file, ...output)) };
     });
-    reportRatio(
-      'One region of 50,000 instructions',
-      large.seconds,
-      timed('llc-22', [...LLC, large.file, ...output]).seconds,
-      5,
+    const turns = repeat(
+      runs,
+      () =>
+        [
+          ms('schedule', ...TARGET, large.file, ...output),
+          timed('llc-22', [...LLC, large.file, ...output]).seconds,
+        ] as const,
     );
+    reportRatio('One region of 50,000 instructions', turns, 5);
     const printPeak = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
     const { stdout } = timed(process.execPath, [
       '--import',
@@ -93,23 +112,22 @@ const benchmarks: Record<string, (runs: number) => void | Promise<void>> = {
     report('The smallest kernel, whole process', `${extra} ms above bare Node`, 'at most 150 ms', extra <= 150);
   },
 
-  async workers() {
+  async workers(runs) {
+    const folder = join(scratch, 'batch');
     const files = await corpusFiles();
-    for (const copies of BATCH_COPIES) {
-      const folder = join(scratch, `batch-${copies}`);
-      files.forEach((file, index) => {
-        for (let copy = 0; copy < copies; copy++) cpSync(file, join(folder, `${copy}-${index}.mir`));
-      });
-      const batch = (jobs: string): number =>
-        ms('batch', folder, '--jobs', jobs, '--overwrite', '-o', join(scratch, 'run.jsonl'));
-      reportRatio(`A batch of ${copies * files.length} files, on 2 workers`, batch('2'), batch('1'), 1.7, 'one');
-    }
+    files.forEach((file, index) => {
+      for (let copy = 0; copy < BATCH_COPIES; copy++) cpSync(file, join(folder, `${copy}-${index}.mir`));
+    });
+    const batch = (jobs: string): number =>
+      ms('batch', folder, '--jobs', jobs, '--overwrite', '-o', join(scratch, 'run.jsonl'));
+    const turns = repeat(runs, () => [batch('2'), batch('1')] as const);
+    reportRatio(`A batch of ${BATCH_COPIES * files.length} files, on 2 workers`, turns, 1.7, 'one');
   },
 };
 
 program
   .argument('[benchmark...]', `any of ${Object.keys(benchmarks).join(', ')}; all by default`)
-  .option('--runs <n>', 'take the median of this many runs of ms', Number, 3)
+  .option('--runs <n>', 'take the median of this many runs', Number, 3)
   .action(async (names: string[], { runs }: { runs: number }) => {
     timed(process.execPath, [fromRoot('apps/cli/bundle.mjs')]);
     console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}\n`);

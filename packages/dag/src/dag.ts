@@ -1,15 +1,15 @@
 import { type Edge, EdgeKind, type SUnit } from './edge.js';
 import { TopologicalOrder } from './topological-order.js';
 
-/** The columns of the edges, which most walks need few of. A link holds an edge plus one, so that 0 ends a list. */
+/** The integers of an edge, stored in pairs that are read together. A link holds an edge plus one, so that 0 ends a list. */
 enum EdgeField {
   from,
+  nextPred,
   to,
+  nextSucc,
   latency,
   /** Its label above its kind. */
   tag,
-  nextPred,
-  nextSucc,
   size,
 }
 
@@ -50,7 +50,7 @@ export class Dag<Item> {
   readonly size: number;
   /** Assigned twice from the start, so that no compiled code takes it for a constant. */
   private edges = NO_EDGES;
-  /** The length of each column. */
+  /** In edges. */
   private capacity = 0;
   private readonly nodes: Int32Array;
   private nextEdge = 0;
@@ -248,11 +248,11 @@ export class Dag<Item> {
     return array;
   }
 
-  private append(node: SUnit, side: Side, edge: Edge): void {
+  /** `list` is where the list's fields start in `nodes`. */
+  private append(list: number, link: EdgeField, edge: Edge): void {
     const { nodes } = this;
-    const list = node * NodeField.size + side;
     if (nodes[list + COUNT]++ === 0) nodes[list] = edge + 1;
-    else this.write(nodes[list + LAST] - 1, linkOf(side), edge + 1);
+    else this.write(nodes[list + LAST] - 1, link, edge + 1);
     nodes[list + LAST] = edge + 1;
     this.arrays?.get(list)?.push(edge);
   }
@@ -317,25 +317,25 @@ export class Dag<Item> {
     this.write(edge, EdgeField.to, to);
     this.write(edge, EdgeField.latency, latency);
     this.write(edge, EdgeField.tag, tag);
-    this.append(to, NodeField.firstPred, edge);
-    this.append(from, NodeField.firstSucc, edge);
+    this.append(to * NodeField.size + NodeField.firstPred, EdgeField.nextPred, edge);
+    this.append(from * NodeField.size + NodeField.firstSucc, EdgeField.nextSucc, edge);
     if (kind >= EdgeKind.weak) this.weak.push(edge);
     this.nodes[to * NodeField.size + NodeField.linkMark] = this.linkMark;
     this.hasPaths = false;
   }
 
   private read(edge: Edge, field: EdgeField): number {
-    return this.edges[field * this.capacity + edge];
+    return this.edges[(field & ~1) * this.capacity + 2 * edge + (field & 1)];
   }
 
   private write(edge: Edge, field: EdgeField, value: number): void {
-    this.edges[field * this.capacity + edge] = value;
+    this.edges[(field & ~1) * this.capacity + 2 * edge + (field & 1)] = value;
   }
 
   private reserve(capacity: number): void {
     const grown = new Int32Array(capacity * EdgeField.size);
-    for (let field = 0; field < EdgeField.size && this.capacity > 0; field++) {
-      grown.set(this.edges.subarray(field * this.capacity, (field + 1) * this.capacity), field * capacity);
+    for (let field = 0; field < EdgeField.size && this.capacity > 0; field += 2) {
+      grown.set(this.edges.subarray(field * this.capacity, (field + 2) * this.capacity), field * capacity);
     }
     this.edges = grown;
     this.capacity = capacity;

@@ -38,11 +38,23 @@ export function favourCriticalPath({ dag }: RegionGraph, scratch: Scratch): void
   for (let node = 0; node < dag.size; node++) if (dataEdges[node] >= 2) dag.swapToFront(deepest[node]);
 }
 
+function neighboursOfCopies({ dag, instrs }: RegionGraph, scratch: Scratch): Int32Array {
+  const isNeighbour = scratch.zeros(dag.size);
+  for (let node = 0; node < instrs.length; node++) {
+    if (!instrs[node].isCopy && !instrs[node].desc.isMoveImmediate) continue;
+    if (dag.succCount(node) === 1) isNeighbour[dag.to(dag.firstSucc(node))] = 1;
+    if (dag.predCount(node) === 1) isNeighbour[dag.from(dag.firstPred(node))] = 1;
+  }
+  return isNeighbour;
+}
+
 /** The picking loop: it grows a region's order from one end or both, a node at a time. */
 export class ListScheduler {
   private readonly top: Contest;
   private readonly bottom: Contest;
   private readonly isPlaced: Int32Array;
+  /** By node: whether a copy or a constant may serve it alone. Undefined where none is moved for that. */
+  private readonly mayHaveCopy: Int32Array | undefined;
   private readonly topOrder: SUnit[] = [];
   /** Last first. */
   private readonly bottomOrder: SUnit[] = [];
@@ -58,6 +70,7 @@ export class ListScheduler {
   ) {
     workload.load(graph.instrs, scratch);
     this.isPlaced = scratch.zeros(graph.dag.size);
+    this.mayHaveCopy = graph.phase === 'pre-ra' && workload.hasCopies ? neighboursOfCopies(graph, scratch) : undefined;
     this.lastUnplaced = graph.instrs.length - 1;
     this.top = this.contest('topdown', workload);
     this.bottom = this.contest('bottomup', workload);
@@ -182,7 +195,7 @@ export class ListScheduler {
     if (rules.gauge?.place(node, isTop)) zone.opposite.version++;
     zone.issue(node);
     const order = isTop ? this.topOrder : this.bottomOrder;
-    if (graph.phase === 'pre-ra' && zone.workload.hasCopies) this.gatherPhysicalCopies(node, isTop, order);
+    if (this.mayHaveCopy?.[node]) this.gatherPhysicalCopies(node, isTop, order);
     order.push(node);
     zone.releaseNeighbours(node);
   }
