@@ -12,9 +12,6 @@ export interface Pool {
   close(): Promise<void>;
 }
 
-/** Enough that the objects of most files die before a collection has to copy them. */
-const YOUNG_GENERATION_MB = 96;
-
 /**
  * V8's compiler otherwise spends about as long on the scheduler as the scheduler does on a hundred kernels, and takes
  * a core from the threads to do so.
@@ -35,7 +32,6 @@ export async function createPool(threads: number): Promise<Pool> {
     name: 'runTask',
     minThreads: threads,
     maxThreads: threads,
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
   });
   // A thread that dies fails its task, which is where that gets reported.
   pool.on('error', () => {});
