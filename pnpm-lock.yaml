@@ -227,6 +227,9 @@ importers:
       '@ms/dag':
         specifier: workspace:*
         version: link:../../packages/dag
+      '@ms/driver':
+        specifier: workspace:*
+        version: link:../../packages/driver
       '@ms/llvm':
         specifier: workspace:*
         version: link:../../packages/llvm
@@ -305,6 +308,42 @@ importers:
         version: 4.6.7
 
   packages/dag: {}
+
+  packages/driver:
+    dependencies:
+      '@ms/llvm':
+        specifier: workspace:^
+        version: link:../llvm
+      '@ms/machine-model':
+        specifier: workspace:^
+        version: link:../machine-model
+      '@ms/mir':
+        specifier: workspace:^
+        version: link:../mir
+      '@ms/mutations':
+        specifier: workspace:^
+        version: link:../mutations
+      '@ms/regpressure':
+        specifier: workspace:^
+        version: link:../regpressure
+      '@ms/report':
+        specifier: workspace:^
+        version: link:../report
+      '@ms/scheduler':
+        specifier: workspace:^
+        version: link:../scheduler
+      '@ms/search':
+        specifier: workspace:^
+        version: link:../search
+      '@ms/strategies':
+        specifier: workspace:^
+        version: link:../strategies
+      '@ms/targets':
+        specifier: workspace:^
+        version: link:../targets
+      '@ms/timing':
+        specifier: workspace:^
+        version: link:../timing
 
   packages/llvm:
     dependencies:
@@ -525,6 +564,9 @@ importers:
       '@ms/dag':
         specifier: workspace:^
         version: link:../packages/dag
+      '@ms/driver':
+        specifier: workspace:^
+        version: link:../packages/driver
       '@ms/llvm':
         specifier: workspace:^
         version: link:../packages/llvm

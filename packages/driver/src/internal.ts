@@ -1,0 +1,2 @@
+// For the command alone. Nothing here is promised.
+export {};
