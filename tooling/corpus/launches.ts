@@ -1,5 +1,5 @@
 // The GPU corpora as kernels to compile and time.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheDirectory } from '@ms/llvm/internal';
 import type { Launch } from '@ms/regpressure';
@@ -25,22 +25,22 @@ const irIn = (folder: string): string[] =>
 /** As Triton compiles. Without contraction llc forms fewer FMAs, and the code rounds differently. */
 const TRITON_FLAGS = ['-O3', '-fp-contract=fast', '-trap-unreachable'];
 
-export function tritonKernels(): LaunchedKernel[] {
-  const folder = join(cacheDirectory(), 'corpus-triton');
+/** Those of a corpus with a launch beside each kernel. The ones that Triton made have its assembly too. */
+function launchedKernels(corpus: string): LaunchedKernel[] {
+  const folder = join(cacheDirectory(), corpus);
   return irIn(folder).map((name) => {
     const { cpu, ...launch } = JSON.parse(readFileSync(join(folder, `${name}.json`), 'utf8'));
+    const kernel = { name, file: join(folder, `${name}.ll`), cpu, launch };
+    const baseline = join(folder, `${name}.amdgcn`);
     const features = cpu.startsWith('gfx11') ? '-real-true16' : undefined;
-    return {
-      name,
-      file: join(folder, `${name}.ll`),
-      cpu,
-      features,
-      llcFlags: TRITON_FLAGS,
-      launch,
-      baseline: join(folder, `${name}.amdgcn`),
-    };
+    return existsSync(baseline) ? { ...kernel, features, llcFlags: TRITON_FLAGS, baseline } : kernel;
   });
 }
+
+export const tritonKernels = (): LaunchedKernel[] => launchedKernels('corpus-triton');
+
+/** These load straight into LDS, or wait in inline assembly. */
+export const asyncKernels = (): LaunchedKernel[] => launchedKernels('corpus-async');
 
 export function rocprimKernels(): LaunchedKernel[] {
   const folder = join(cacheDirectory(), 'corpus-rocprim');
