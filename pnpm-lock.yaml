@@ -224,6 +224,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@ms/assembly':
+        specifier: workspace:*
+        version: link:../../packages/assembly
       '@ms/dag':
         specifier: workspace:*
         version: link:../../packages/dag
@@ -306,6 +309,19 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
+
+  packages/assembly:
+    dependencies:
+      '@ms/machine-model':
+        specifier: workspace:^
+        version: link:../machine-model
+      js-yaml:
+        specifier: ^4.3.3
+        version: 4.3.3
+    devDependencies:
+      '@types/js-yaml':
+        specifier: ^4.0.9
+        version: 4.0.9
 
   packages/dag: {}
 
@@ -402,6 +418,9 @@ importers:
 
   packages/report:
     dependencies:
+      '@ms/assembly':
+        specifier: workspace:^
+        version: link:../assembly
       '@ms/dag':
         specifier: workspace:^
         version: link:../dag
@@ -536,6 +555,9 @@ importers:
 
   packages/timing:
     dependencies:
+      '@ms/assembly':
+        specifier: workspace:^
+        version: link:../assembly
       '@ms/machine-model':
         specifier: workspace:^
         version: link:../machine-model
@@ -548,19 +570,15 @@ importers:
       '@ms/targets':
         specifier: workspace:^
         version: link:../targets
-      js-yaml:
-        specifier: ^4.3.3
-        version: 4.3.3
-    devDependencies:
-      '@types/js-yaml':
-        specifier: ^4.0.9
-        version: 4.0.9
 
   tooling:
     devDependencies:
       '@arethetypeswrong/core':
         specifier: 0.18.5
         version: 0.18.5
+      '@ms/assembly':
+        specifier: workspace:^
+        version: link:../packages/assembly
       '@ms/dag':
         specifier: workspace:^
         version: link:../packages/dag

@@ -1,7 +1,5 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
-export { type AssemblyFunction, findFunctions } from './assembly/functions.js';
-export { type Listing, readListing } from './assembly/listing.js';
 export { Pipe } from './cost.js';
 export { hedged, longRunClocks } from './doubts.js';
 export { findLoops, type Loop, type LoopNest } from './loops.js';

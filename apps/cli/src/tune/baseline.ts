@@ -1,7 +1,7 @@
 // Assembly of the same kernels from another compiler, which the result of tuning has to beat.
+import { type Metadata, readAssembly } from '@ms/assembly';
 import { assemble } from '@ms/llvm/internal';
 import type { Figures } from '@ms/search';
-import { type Listing, readListing } from '@ms/timing/internal';
 import { InputError } from '../errors.js';
 import { readText } from '../time/assembly.js';
 import type { Product, Subject } from './build.js';
@@ -21,6 +21,17 @@ function argumentsOf(kernel: Fields): string[] {
   return all
     .filter((each) => !String(each['.value_kind']).startsWith('hidden_'))
     .map((each) => `${each['.size']} bytes at ${each['.offset']} (${each['.value_kind']})`);
+}
+
+interface Listing {
+  readonly cpu: string | undefined;
+  readonly metadata: ReadonlyMap<string, Metadata>;
+}
+
+function readListing(text: string, file: string, { llc: { cpu } }: Subject): Listing {
+  const { compiledFor, functions } = readAssembly(text, { file, cpu });
+  const metadata = new Map(functions.flatMap((fn) => (fn.metadata ? [[fn.name, fn.metadata]] : [])));
+  return { cpu: compiledFor, metadata };
 }
 
 function checkSameKernels(path: string, theirs: Listing, ours: Listing, { file, llc }: Subject): void {
@@ -49,8 +60,8 @@ export async function readBaseline(
   wantsObject: boolean,
 ): Promise<Baseline> {
   const { text: assembly } = await readText(path);
-  const listing = readListing(assembly, path);
-  checkSameKernels(path, listing, readListing(plain, subject.file), subject);
+  const listing = readListing(assembly, path, subject);
+  checkSameKernels(path, listing, readListing(plain, subject.file, subject), subject);
   const timings = timeFunctions(subject, assembly, path, true);
   const figures = new Map<string, Figures>();
   for (const [name, kernel] of listing.metadata) {

@@ -1,6 +1,7 @@
 // The page's data on code after register allocation, from its assembly.
+import { type AssemblyFunction, readAssembly } from '@ms/assembly';
 import { type AssemblyTiming, type FunctionTiming, type LoopTiming, pairLoops } from '@ms/timing';
-import { type AssemblyFunction, findFunctions, findLoops, readListing } from '@ms/timing/internal';
+import { findLoops } from '@ms/timing/internal';
 import { describeResidency, nextWaveSentences } from '../text/clocks.js';
 import { loopData } from './loop-data.js';
 import type { PageFinal, PageFunction, PageInstrs } from './page-data.js';
@@ -44,23 +45,14 @@ const KINDS: readonly (readonly [RegExp, string])[] = [
   [/^s_/, 's'],
 ];
 
-/** For each line, from 1: the source line that the comment of the latest `.loc` names. */
-function sourcesOf(assembly: string): (string | undefined)[] {
-  let source: string | undefined;
-  return ['', ...assembly.split(/\r\n?|\n/)].map((line) => {
-    if (/^\s*\.(loc|type)\s/.test(line)) source = /;\s*(\S+?:[1-9]\d*):\d+/.exec(line)?.[1];
-    return source;
-  });
-}
-
-function instrsOf(blocks: AssemblyFunction['blocks'], sources: readonly (string | undefined)[]): PageInstrs {
+function instrsOf(blocks: AssemblyFunction['blocks']): PageInstrs {
   const instrs: Record<number, PageInstrs[number]> = {};
-  for (const { line, labels, mnemonic, operands } of blocks.flatMap(({ statements }) => statements)) {
+  for (const { line, labels, mnemonic, operands, source } of blocks.flatMap(({ statements }) => statements)) {
     // Debug information brings a label every few instructions.
     for (const label of labels) if (!label.name.startsWith('.Ltmp')) instrs[label.line] = [`${label.name}:`, ''];
     const text = `${mnemonic} ${operands}`.replace(/\s+/g, ' ').trim();
     const kind = KINDS.find(([pattern]) => pattern.test(text))?.[1] ?? '.';
-    instrs[line] = sources[line] === undefined ? [text, kind] : [text, kind, sources[line]];
+    instrs[line] = source === undefined ? [text, kind] : [text, kind, source];
   }
   return instrs;
 }
@@ -68,7 +60,7 @@ function instrsOf(blocks: AssemblyFunction['blocks'], sources: readonly (string 
 function loopsOf(fn: AssemblyFunction, { loops }: FunctionTiming): PageFinal['loops'] {
   return findLoops(fn).loops.map(({ blocks }, index) => {
     const own = blocks.map((block) => fn.blocks[block]);
-    return { ...loopData(loops[index]), lines: Object.keys(instrsOf(own, [])).map(Number) };
+    return { ...loopData(loops[index]), lines: Object.keys(instrsOf(own)).map(Number) };
   });
 }
 
@@ -80,14 +72,12 @@ export function versionsIn({ label, assembly, timing: timed, figures = [] }: Fin
     versions.set(name, { final, isKernel: false });
   }
   if (timed === undefined) return versions;
-  const listing = readListing(assembly, label);
-  const sources = sourcesOf(assembly);
   const timings = new Map(timed.functions.map((timing) => [timing.name, timing]));
-  for (const fn of findFunctions(listing, label)) {
+  for (const fn of readAssembly(assembly, { file: label, cpu: timed.cpu }).functions) {
     const timing = timings.get(fn.name);
     if (timing === undefined) continue;
     const [vgprs, sgprs, spills] = ['.vgpr_count', '.sgpr_count', '.vgpr_spill_count']
-      .map((key) => listing.metadata.get(fn.name)?.[key])
+      .map((key) => fn.metadata?.[key])
       .map((value) => (typeof value === 'number' ? value : undefined));
     const registers = versions.get(fn.name)?.final.figures ?? { vgprs, sgprs, spills };
     // A page gets passed on without what the command printed.
@@ -100,10 +90,10 @@ export function versionsIn({ label, assembly, timing: timed, figures = [] }: Fin
         ...nextWaveSentences(timing.residency, 'VGPR'),
         ...guesses.map((text) => `Note: ${text.replace(/^.*?:\d+: /, '')}.`),
       ],
-      instrs: instrsOf(fn.blocks, sources),
+      instrs: instrsOf(fn.blocks),
       loops: loopsOf(fn, timing),
     };
-    versions.set(fn.name, { final, timing, cpu: timed.cpu, isKernel: listing.descriptors.has(fn.name) });
+    versions.set(fn.name, { final, timing, cpu: timed.cpu, isKernel: fn.descriptor !== undefined });
   }
   return versions;
 }

@@ -19,14 +19,6 @@ export function registersIn(text: string): number[] {
   return registers;
 }
 
-/** One more than the highest register of a file among these. */
-export function countIn(registers: Iterable<number>, file: number): number {
-  let count = 0;
-  for (const register of registers)
-    if (register >= file && register < file + FILE_SIZE) count = Math.max(count, register - file + 1);
-  return count;
-}
-
 const NO_RESULT =
   /^s_(cmp|bitcmp|setreg|sendmsg$)|_(store|write)|^exp|^v_cmpx|^ds_(?!read|load|b?permute|swizzle|.*rtn)/;
 const READS_RESULT = /mac_|macc|_dot\d+c_|_dot2acc|^v_(swmmac|writelane|swap)|^s_(addk|mulk|cmov)/;

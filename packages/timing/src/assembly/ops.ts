@@ -1,10 +1,10 @@
+import type { Statement } from '@ms/assembly';
 import { classifier, withBankConflict } from '../classify.js';
 import { type Cost, Role } from '../cost.js';
 import { MNEMONICS } from '../data/mnemonics.js';
 import { TimingError } from '../error.js';
 import type { Machine } from '../machine.js';
 import { counterNamed, decodeWait, type Limits, noLimits, nopOp, type Op } from '../program.js';
-import type { Statement } from './listing.js';
 import { effectsOf } from './operands.js';
 
 const ENCODING = /(_(e32|e64|dpp|sdwa))+$/;

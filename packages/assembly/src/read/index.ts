@@ -1,0 +1,107 @@
+import { type GcnSubtarget, processorNames } from '@ms/machine-model';
+import { AssemblyError } from '../error.js';
+import { type FunctionFlow, findFunctions } from './functions.js';
+import { type ExpandedLine, splitLines } from './lines.js';
+import { type Listing, type Metadata, readListing } from './listing.js';
+import { featuresOf, type Resources, resourcesOf, subtargetsOf } from './resources.js';
+
+/** Options of {@link readAssembly}. */
+export interface ReadOptions {
+  /** The file's name, for messages. */
+  readonly file?: string;
+  /** By default what the file says. */
+  readonly cpu?: string;
+  /** As for llc's `-mattr`. They come after those that the file gives, such as a kernel's wave size. */
+  readonly features?: string;
+  /** Reads only this function. */
+  readonly function?: string;
+  /** What an assembler made of the text, to be read in its place. Macros and raw words need it. */
+  readonly expansion?: readonly ExpandedLine[];
+}
+
+/** One function, or a snippet. */
+export interface AssemblyFunction extends FunctionFlow {
+  readonly subtarget: GcnSubtarget;
+  readonly resources: Resources;
+  /** The fields of its `.amdhsa_kernel` block, without the prefix. */
+  readonly descriptor: ReadonlyMap<string, number> | undefined;
+  readonly metadata: Metadata | undefined;
+}
+
+/** A file of assembly. */
+export interface Assembly {
+  readonly cpu: string;
+  /** The processor that the file names itself. */
+  readonly compiledFor: string | undefined;
+  readonly functions: readonly AssemblyFunction[];
+  /** About the whole file, each with its name. A function's own are its `gaps`. */
+  readonly warnings: readonly string[];
+}
+
+/** Without `-mcpu`, llc names one of these in the file, whatever processor its functions were compiled for. */
+const LLC_DEFAULT = /^gfx[67]00$/;
+const GPU_MNEMONIC = /^(\.|[sv]_|ds_|t?buffer_|global_|flat_|scratch_|image_|exp(ort)?$|lds_|tensor_|cluster_)/;
+
+function checkIsAssembly({ statements }: Listing, file: string): void {
+  if (statements.length === 0) throw new AssemblyError(`${file}: there is no instruction in it`, 'not-assembly');
+  const foreign = statements.filter(({ mnemonic }) => !GPU_MNEMONIC.test(mnemonic));
+  if (2 * foreign.length <= statements.length) return;
+  const [{ line, mnemonic }] = foreign;
+  throw new AssemblyError(
+    `${file}:${line}: this is not AMD GPU assembly: most lines, like '${mnemonic.slice(0, 40)}', are no instructions`,
+    'not-assembly',
+  );
+}
+
+function processorOf(
+  { statements }: Listing,
+  own: string | undefined,
+  given: string | undefined,
+  file: string,
+): string {
+  const cpu = given ?? own;
+  if (cpu === undefined) {
+    throw new AssemblyError(`${file}: it names no processor; give one, as with --mcpu gfx942`, 'no-processor');
+  }
+  if (!processorNames('amdgcn').includes(cpu)) throw new AssemblyError(`${file}: '${cpu}' is not a known AMD GPU`);
+  if (given !== undefined || !LLC_DEFAULT.test(cpu)) return cpu;
+  const later = statements.find(({ mnemonic }) =>
+    /^(global_|v_s?mfma|v_wmma|v_pk_|s_delay_alu|v_add_co_)/.test(mnemonic),
+  );
+  if (later === undefined) return cpu;
+  throw new AssemblyError(
+    `${file}:${later.line}: it says that it is for ${cpu}, which has no ${later.mnemonic}; give the real processor with --mcpu`,
+    'no-processor',
+  );
+}
+
+/**
+ * Reads AMD GPU assembly: a compiler's, a disassembly, or a pasted loop. Every instruction ends in a block, a gap or the
+ * padding of some function. Throws an {@link AssemblyError}, with the file and line, for text that it cannot read.
+ */
+export function readAssembly(text: string, options: ReadOptions = {}): Assembly {
+  const { file = '<assembly>', features = '' } = options;
+  if (text.includes('\0')) throw new AssemblyError(`${file}: this is not UTF-8 text; save it as that`, 'not-assembly');
+  const listing = readListing(options.expansion ?? splitLines(text, file), file);
+  checkIsAssembly(listing, file);
+  const compiledFor = listing.target?.split(':')[0];
+  const cpu = processorOf(listing, compiledFor, options.cpu, file);
+  const isOther = compiledFor !== undefined && compiledFor !== cpu && !LLC_DEFAULT.test(compiledFor);
+  const warnings = isOther ? [`${file}: it was compiled for ${compiledFor}, but is read as code for ${cpu}`] : [];
+
+  const found = findFunctions(listing, file);
+  const chosen = found.filter(({ name }) => options.function === undefined || name === options.function);
+  if (chosen.length === 0) {
+    const names = found.map(({ name }) => name).join(', ');
+    throw new AssemblyError(`${file} has no function '${options.function}'; it has ${names}`);
+  }
+  const subtargetWith = subtargetsOf(cpu);
+  const functions = chosen.map((fn) => ({
+    ...fn,
+    subtarget: subtargetWith([...featuresOf(listing, fn), features].filter(Boolean).join()),
+    resources: resourcesOf(listing, fn),
+    descriptor: listing.descriptors.get(fn.name),
+    metadata: listing.metadata.get(fn.name),
+  }));
+  return { cpu, compiledFor, functions, warnings };
+}

@@ -1,0 +1,84 @@
+import { type GcnSubtarget, gcnSubtarget } from '@ms/machine-model';
+import type { FunctionFlow } from './functions.js';
+import type { Listing } from './listing.js';
+
+/** What a function holds while it runs. */
+export interface Resources {
+  /** Where they were declared, with the AGPRs among them. */
+  readonly vgprs: number;
+  readonly agprs: number;
+  readonly sgprs: number;
+  readonly ldsBytes: number;
+  /** The fewest and the most lanes that a workgroup may have. */
+  readonly workgroupSizes: readonly [number, number];
+  /** False if the listing has no count of VGPRs, so that those which the code names were counted. */
+  readonly isDeclared: boolean;
+}
+
+/** VCC and the like, which the descriptor's count leaves out. */
+const RESERVED_SGPRS = 6;
+const REGISTER = /(?<![\w.$:])(?:a(?:cc)?|[vs])(?:(\d+)|\[(?:\d+:)?(\d+)\])(?![\w$])/gi;
+
+/** By file: one more than the highest register that the code names. */
+function namedRegisters({ blocks }: FunctionFlow): Record<string, number> {
+  const counts: Record<string, number> = { v: 0, a: 0, s: 0 };
+  for (const { operands } of blocks.flatMap(({ statements }) => statements)) {
+    for (const [name, single, last] of operands.matchAll(REGISTER)) {
+      const file = name[0].toLowerCase();
+      counts[file] = Math.max(counts[file], Number(single ?? last) + 1);
+    }
+  }
+  return counts;
+}
+
+function declarationsOf(listing: Listing, fn: FunctionFlow) {
+  const metadata = listing.metadata.get(fn.owner ?? fn.name);
+  const said = (key: string): number | undefined => (typeof metadata?.[key] === 'number' ? metadata[key] : undefined);
+  return { descriptor: listing.descriptors.get(fn.owner ?? fn.name), metadata, said };
+}
+
+/** The features that a function's own declarations give it, as for llc's `-mattr`. */
+export function featuresOf(listing: Listing, fn: FunctionFlow): string[] {
+  // A function that is called runs in the waves of the kernels beside it.
+  const [kernel = fn.name] = listing.descriptors.keys();
+  const { descriptor, said } = declarationsOf(listing, fn.isKernel || fn.owner ? fn : { ...fn, name: kernel });
+  const isWave32 =
+    descriptor?.get('wavefront_size32') ?? (said('.wavefront_size') && Number(said('.wavefront_size') === 32));
+  const isWgpMode = descriptor?.get('workgroup_processor_mode') ?? said('.workgroup_processor_mode');
+  const ofTarget = (listing.target ?? '')
+    .split(':')
+    .slice(1)
+    .map((feature) => feature.slice(-1) + feature.slice(0, -1));
+  const own = [
+    isWave32 === 0 && '+wavefrontsize64',
+    isWgpMode === 0 && '+cumode',
+    descriptor?.get('tg_split') === 1 && '+tgsplit',
+  ];
+  return [...ofTarget, ...own.filter((feature) => feature !== false)];
+}
+
+/** Makes each subtarget once, as a library has hundreds of kernels. */
+export function subtargetsOf(cpu: string): (features: string) => GcnSubtarget {
+  const made = new Map<string, GcnSubtarget>();
+  return (features) =>
+    made.get(features) ?? (made.set(features, gcnSubtarget(cpu, features)).get(features) as GcnSubtarget);
+}
+
+/** What a function says that it needs: in its descriptor, else in its metadata, else by the registers that it names. */
+export function resourcesOf(listing: Listing, fn: FunctionFlow): Resources {
+  const { descriptor, metadata, said } = declarationsOf(listing, fn);
+  const declared = descriptor?.get('next_free_vgpr') ?? said('.vgpr_count');
+  const nextFree = descriptor?.get('next_free_sgpr');
+  const scalars = said('.sgpr_count') ?? (nextFree === undefined ? undefined : nextFree + RESERVED_SGPRS);
+  const named = declared === undefined || scalars === undefined ? namedRegisters(fn) : {};
+  const required = metadata?.['.reqd_workgroup_size'];
+  const size = Array.isArray(required) ? required.reduce((product, extent) => product * extent, 1) : undefined;
+  return {
+    vgprs: declared ?? named.v,
+    agprs: declared === undefined ? named.a : 0,
+    sgprs: scalars ?? named.s + RESERVED_SGPRS,
+    ldsBytes: descriptor?.get('group_segment_fixed_size') ?? said('.group_segment_fixed_size') ?? 0,
+    workgroupSizes: [size ?? 1, size ?? said('.max_flat_workgroup_size') ?? 1024],
+    isDeclared: declared !== undefined,
+  };
+}
