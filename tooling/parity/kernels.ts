@@ -17,6 +17,8 @@ export interface Kernel {
   readonly features?: string;
   /** The code is that of this processor's family, with attributes that name the processor: from its IR or its MIR on. */
   readonly retarget?: { readonly to: Cpu; readonly from: 'ir' | 'mir' };
+  /** Lowered and scheduled by clang 23, in place of llc 22. */
+  readonly llvm?: 23;
 }
 
 export interface KernelFilter {
@@ -25,7 +27,7 @@ export interface KernelFilter {
   readonly name?: RegExp;
   /** Only the kernels in examples/kernels. */
   readonly own?: boolean;
-  /** In place of the usual ones: `triton`, `rocprim`, or `sample` for one small program on any CPU. */
+  /** In place of the usual ones: `triton`, `rocprim`, `async`, or `sample` for one small program on any CPU. */
   readonly corpus?: string;
   /** This many per processor, spread evenly from the smallest to the largest. */
   readonly sample?: number;

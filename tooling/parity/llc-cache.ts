@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findLlvm, type LlcOptions, type Llvm, LlvmError, lowerToMir, type Phase } from '@ms/llvm';
 import { buildPlugin, cacheDirectory, runLlcOnMir } from '@ms/llvm/internal';
+import * as clang23 from './clang-23.js';
 import type { Kernel } from './kernels.js';
 import type { Cpu } from './processors.js';
 import { type Setting, tuningFlags } from './setting.js';
@@ -53,7 +54,8 @@ async function cached(path: string, source: string, ask: (llvm: Llvm) => Promise
 
 export function cachePath(kernel: Kernel, phase: Phase, suffix: string): string {
   const cpu = kernel.cpu === 'generic' ? `${kernel.triple}-generic` : kernel.cpu;
-  return join(cacheDirectory(), 'llc', cpu, kernel.name, `${phase.replace('-ra', '')}.${suffix}`);
+  const tool = kernel.llvm ? `clang-${kernel.llvm}` : 'llc';
+  return join(cacheDirectory(), tool, cpu, kernel.name, `${phase.replace('-ra', '')}.${suffix}`);
 }
 
 function settingSuffix(setting: Setting): string {
@@ -106,8 +108,17 @@ function flagsOf(kernel: Kernel): LlcOptions {
   return { triple, cpu, features, timeoutMs: TIMEOUT_MS };
 }
 
+/** clang cannot load MIR, so it gets IR that names the processor. */
+function irTextOf(kernel: Kernel): string {
+  const text = readFileSync(irOf(kernel), 'utf8');
+  return kernel.retarget?.from === 'mir' ? retargeted(text, kernel.retarget.to, true) : text;
+}
+
 /** The MIR that reaches the scheduler. */
 export async function inputOf(kernel: Kernel, phase: Phase): Promise<Answer> {
+  if (kernel.llvm) {
+    return cached(cachePath(kernel, phase, 'mir'), irOf(kernel), () => clang23.lower(kernel, irTextOf(kernel), phase));
+  }
   if (kernel.retarget?.from === 'mir') {
     const input = await inputOf(original(kernel), phase);
     return input.failure === undefined ? { ...input, text: retargeted(input.text, kernel.retarget.to, true) } : input;
@@ -144,6 +155,7 @@ export function referenceOf(kernel: Kernel, setting: Setting): Promise<Answer> {
       ? ['-passes=postmisched', '-enable-post-misched']
       : ['-passes=machine-scheduler', `-misched=${setting.strategy}`];
   return askAboutInput(kernel, setting.phase, `${settingSuffix(setting)}.mir`, async (tools, input) => {
+    if (kernel.llvm) return clang23.scheduled(kernel, irTextOf(kernel), setting, input);
     return (await runOn(tools, kernel, input, [...pass, '-disable-verify', ...tuningFlags(setting)])).stdout;
   });
 }

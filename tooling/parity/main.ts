@@ -1,8 +1,8 @@
 import type { Direction } from '@ms/targets';
-import { type Command, program } from 'commander';
+import { type Command, Option, program } from 'commander';
 import { showFirstDifference } from './first-pick.js';
 import { graphs } from './graphs.js';
-import { isGpu } from './kernels.js';
+import { isGpu, type Kernel } from './kernels.js';
 import { compareTests } from './llvm-tests.js';
 import { orders } from './orders.js';
 import { pressure } from './pressure.js';
@@ -16,6 +16,7 @@ interface Flags extends KernelFlags, SurveyOptions {
   readonly direction?: Direction;
   readonly llc?: string[];
   readonly set?: string[];
+  readonly llvm?: string;
 }
 
 const STRATEGY_GROUPS = { exact: [...EXACT_GPU_STRATEGIES, 'default'], all: [...GPU_STRATEGIES, 'default'] };
@@ -32,7 +33,8 @@ function cases(flags: Flags): Case[] {
     settings: flags.set && Object.fromEntries(flags.set.map(parseSetting)),
   };
   const settings = expand(flags.strategy, STRATEGY_GROUPS).map((name) => ({ ...settingNamed(name), ...tuning }));
-  return casesOf(kernelsOf(flags), settings);
+  const kernels = kernelsOf(flags).map((kernel): Kernel => (flags.llvm === '23' ? { ...kernel, llvm: 23 } : kernel));
+  return casesOf(kernels, settings);
 }
 
 function mode(name: string, description: string, isDefault = false): Command {
@@ -46,6 +48,8 @@ function mode(name: string, description: string, isDefault = false): Command {
     .option('--markdown', 'print the table as Markdown');
 }
 
+const release = new Option('--llvm <release>', 'compare with llc 22 or with clang 23').choices(['22', '23']);
+
 function failOn(findings: number): void {
   if (findings > 0) process.exitCode = 1;
 }
@@ -53,10 +57,12 @@ function failOn(findings: number): void {
 program.name('parity').description('Compares ms with llc 22. Exits with 1 if it finds a difference.');
 
 mode('table', 'the parity table, and the kernels that differ', true)
+  .addOption(release)
   .option('--flags', 'also list kernels that differ only in flags or occupancy')
   .action(async (flags) => failOn(await survey(cases(flags), orders(flags), flags)));
 
 mode('show', "a kernel's first differing pick")
+  .addOption(release)
   .option('--blocks <n>', 'the most blocks to show per function', Number, 1)
   .action(async (flags) => {
     for (const item of cases(flags)) await showFirstDifference(item, flags.blocks);

@@ -37,7 +37,7 @@ export function addKernelOptions(command: Command): Command {
     )
     .option('-k, --kernel <regexp>', 'only kernels whose name matches')
     .option('--own', 'only the kernels in examples/kernels, which need no corpus')
-    .option('--corpus <name>', 'triton or rocprim, or sample for one small program on each CPU')
+    .option('--corpus <name>', 'triton, rocprim or async, or sample for one small program on each CPU')
     .option('--part <i/n>', 'only every nth of the processors, from number i on')
     .option('-n, --sample <n>', 'this many kernels per processor, spread over all sizes', Number)
     .option('--smallest <n>', 'this many kernels per processor, from the smallest', Number);

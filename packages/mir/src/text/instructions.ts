@@ -67,10 +67,11 @@ export class InstrReader {
     }
     const opcode = word.text || scanner.expected('an opcode');
 
+    const isInlineAsm = opcode === 'INLINEASM' || opcode === 'INLINEASM_BR';
     let debugLocation = '';
     for (let code = scanner.peek(); !endsOperands(code); code = scanner.peek()) {
       if (opcode === 'CFI_INSTRUCTION' && table.count === firstSlot) operands.readDirective();
-      else {
+      else if (!(isInlineAsm && operands.readAsmFlags())) {
         const annotation = operands.read(code);
         if (annotation?.text === 'debug-location') debugLocation = scanner.metadata();
         else if (annotation !== undefined) this.skipValueOf(annotation);

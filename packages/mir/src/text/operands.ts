@@ -1,6 +1,7 @@
 import { RegFlag } from '../model.js';
 import * as Char from './chars.js';
 import type { Frame } from './frame.js';
+import { readAsmFlags } from './inline-asm.js';
 import { type OperandForm, type OperandTable, operandForm } from './operand-table.js';
 import type { VirtualRegisters } from './registers.js';
 import type { Scanner } from './scanner.js';
@@ -52,6 +53,13 @@ export class OperandReader {
     }
     this.readRegister(flags, start);
     return undefined;
+  }
+
+  /** False, with nothing read, if the operand is not flags in words. */
+  readAsmFlags(): boolean {
+    const flags = readAsmFlags(this.scanner);
+    if (flags !== undefined) this.add(SMALL_IMMEDIATES[flags]);
+    return flags !== undefined;
   }
 
   private add(form: OperandForm): undefined {

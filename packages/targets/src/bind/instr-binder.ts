@@ -130,7 +130,7 @@ function checkResult(binder: OperandBinder, mir: ParsedInstr, { isCopy }: Opcode
 function addAsmEffects(binder: OperandBinder, instr: BoundInstr): void {
   const { opcode, operands, line } = instr.mir;
   if (operands[1]?.kind !== 'immediate') {
-    throw binder.error(`${opcode} needs its flags, a number, as the second operand`, line);
+    throw binder.error(`${opcode} needs its flags, such as 1 or sideeffect, as the second operand`, line);
   }
   const info = operands[1].value;
   instr.mayLoad ||= (info & AsmInfo.mayLoad) !== 0;
