@@ -85,7 +85,8 @@ export async function scheduled(kernel: Kernel, ir: string, setting: Setting, in
   const stopped = readListings(stdout.toString(), { loaded: true });
   const functions = readListings(input).map((fn, f) => {
     const lines = linesOf(fn);
-    if (linesOf(before[f]).length !== lines.length) throw new Error(`${kernel.name}: ${fn.name} is dumped unlike its MIR`);
+    if (linesOf(before[f]).length !== lines.length)
+      throw new Error(`${kernel.name}: ${fn.name} is dumped unlike its MIR`);
     const blocks = placesInInput(before[f], withOldRegisters(after[f], before[f])).map((places, b) => {
       const texts = places.map((place) => lines[place]?.text ?? 'NOT_IN_THE_INPUT');
       return [`  ${fn.blocks[b].label}:`, ...texts.map((text) => text.replace(/^/gm, '    '))].join('\n');

@@ -1,10 +1,12 @@
 // Puts another process in the place of LLVM's machine scheduler. It holds no scheduling logic.
 //
 // One pass stands before the scheduler, asks ms about the function, and lets the scheduler run or not as the answer
-// says. Another stands behind it and applies the order that ms gave. src/protocol.ts describes the conversation.
+// says. Another stands behind it and applies the order that ms gave. In a clang build for a GPU, a last one has
+// ms check the final code, and repairs it. src/protocol.ts describes the conversation.
 
 #include "adjust.h"
 #include "apply-order.h"
+#include "final-code.h"
 #include "function-text.h"
 #include "settings.h"
 
@@ -32,6 +34,8 @@ void setOption(StringRef Name, StringRef Value) {
   if (cl::getRegisteredOptions()[Name]->addOccurrence(0, Name, Value))
     fail("LLVM does not take -" + Name + "=" + Value);
 }
+
+StringRef nameOf(const MachineFunction &MF) { return GlobalValue::dropLLVMManglingEscape(MF.getName()); }
 
 // While it lives, LLVM's scheduler passes over the function, as over any that is not to be optimized.
 class SchedulerOff {
@@ -83,7 +87,7 @@ public:
 
 // One phase of one compile. Each function enters and leaves before the next.
 class Passage {
-  Channel Ms{Settings::get().ServerFolder};
+  const std::shared_ptr<Channel> Ms;
   FunctionPrinter Printer;
   // By processor: an answer to `meet` that holds for every function.
   StringMap<Answer> Standing;
@@ -94,8 +98,7 @@ class Passage {
   std::optional<VerifierOff> Unverified;
 
   Answer ask(StringRef Kind, const MachineFunction &MF, StringRef Mir = "") {
-    StringRef Name = GlobalValue::dropLLVMManglingEscape(MF.getName());
-    return Ms.ask(Kind, {phase(), Name, MF.getTarget().getTargetTriple().str(), MF.getSubtarget().getCPU(), Mir});
+    return Ms->ask(Kind, {phase(), nameOf(MF), MF.getTarget().getTargetTriple().str(), MF.getSubtarget().getCPU(), Mir});
   }
 
   void askForOrder(MachineFunction &MF, const MachineModuleInfo &Info) {
@@ -108,7 +111,7 @@ public:
   bool IsInPipeline = false;
   bool IsModuleLeftAlone = false;
 
-  explicit Passage(bool IsPostRa) : IsPostRa(IsPostRa) {}
+  Passage(std::shared_ptr<Channel> Ms, bool IsPostRa) : Ms(std::move(Ms)), IsPostRa(IsPostRa) {}
   StringRef phase() const { return IsPostRa ? "post-ra" : "pre-ra"; }
 
   void enter(MachineFunction &MF, const MachineModuleInfo &Info, LiveIntervals *Intervals) {
@@ -186,6 +189,30 @@ public:
   }
 };
 
+// It follows LLVM's passes for waits and hazards, and passes over no function.
+class Repair : public MachineFunctionPass {
+  const std::shared_ptr<Channel> Ms;
+  TargetMachine &Machine;
+
+public:
+  static inline char ID;
+  Repair(std::shared_ptr<Channel> Ms, TargetMachine &Machine)
+      : MachineFunctionPass(ID), Ms(std::move(Ms)), Machine(Machine) {}
+  StringRef getPassName() const override { return "ms: check and repair the final code"; }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    const TargetSubtargetInfo &Subtarget = MF.getSubtarget();
+    StringRef Wave = Subtarget.checkFeatures("+wavefrontsize64") ? "+wavefrontsize64" : "+wavefrontsize32";
+    StringRef Given = Subtarget.getFeatureString();
+    std::string Features = (Given + (Given.empty() ? "" : ",") + Wave).str();
+    FinalCode Code(MF, Machine);
+    Answer Parts = Ms->ask("final", {nameOf(MF), Subtarget.getCPU(), Features, Code.text()});
+    if (Parts.count("edits"))
+      Code.apply(Parts["edits"]);
+    return Parts.count("edits");
+  }
+};
+
 // LLVM drops a pass in silence when the one whose place it takes is absent.
 class InspectCompile : public ImmutablePass {
   const std::shared_ptr<Passage> Shared;
@@ -207,8 +234,9 @@ public:
 };
 
 template <bool IsPostRa>
-void surround(char &Scheduler, bool IsForGpu, legacy::PassManagerBase &Passes, TargetPassConfig &Config) {
-  auto Shared = std::make_shared<Passage>(IsPostRa);
+void surround(char &Scheduler, std::shared_ptr<Channel> Ms, bool IsForGpu, legacy::PassManagerBase &Passes,
+              TargetPassConfig &Config) {
+  auto Shared = std::make_shared<Passage>(std::move(Ms), IsPostRa);
   // A pass can be inserted only behind another. So the first takes the scheduler's place, and the scheduler follows.
   Config.substitutePass(&Scheduler, new Bridge<IsPostRa, true>(Shared));
   Config.insertPass(&Bridge<IsPostRa, true>::ID, &Scheduler);
@@ -228,10 +256,16 @@ RegisterTargetPassConfigCallback Hook([](TargetMachine &Machine, legacy::PassMan
     if (Wanted.PostRa)
       setOption("misched-postra", "true");
   });
+  auto Ms = std::make_shared<Channel>(Wanted.ServerFolder);
   if (Wanted.PreRa)
-    surround<false>(MachineSchedulerID, IsForGpu, Passes, *Config);
+    surround<false>(MachineSchedulerID, Ms, IsForGpu, Passes, *Config);
   if (Wanted.PostRa)
-    surround<true>(PostMachineSchedulerID, IsForGpu, Passes, *Config);
+    surround<true>(PostMachineSchedulerID, Ms, IsForGpu, Passes, *Config);
+  // llc's caller has the assembly to check. A repair may put a branch out of reach, so it comes before their relaxation.
+  if (IsForGpu && !Wanted.ServerFolder.empty()) {
+    Config->substitutePass(&BranchRelaxationPassID, new Repair(Ms, Machine));
+    Config->insertPass(&Repair::ID, &BranchRelaxationPassID);
+  }
 });
 
 // Runs where clang writes bitcode for the linker. The linker of HIP's device code always gets the plug-in.

@@ -10,6 +10,14 @@ export { estimateLoops } from './loop-cycles.js';
 export { buildPlugin, cacheDirectory } from './native-build.js';
 export { encodeOrder, orderOf } from './order.js';
 export { run } from './process.js';
-export { type Answer, converse, type Request, type Responder } from './protocol.js';
+export {
+  type Answer,
+  converse,
+  encodeEdits,
+  type FinalRequest,
+  type Finisher,
+  type Request,
+  type Responder,
+} from './protocol.js';
 export { replaceFile } from './replace-file.js';
 export { buildStamp, locateLlvm, tableSource } from './table-questions.js';

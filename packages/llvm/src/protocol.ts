@@ -18,6 +18,24 @@ export interface Request {
   readonly mir: string;
 }
 
+/** In a clang build for a GPU, each function is sent once more when LLVM has added its waits and wait states. */
+export interface FinalRequest {
+  readonly kind: 'final';
+  readonly name: string;
+  readonly cpu: string;
+  /** As for `-mattr`. The last names the wave size. */
+  readonly features: string;
+  /** Its instructions and the labels of its blocks, with inline assembly as it was written but for the operands. */
+  readonly assembly: string;
+}
+
+/** One instruction, to put before a line of {@link FinalRequest.assembly} or in its place. Lines count from 1. */
+export interface LineEdit {
+  readonly line: number;
+  readonly kind: 'insert' | 'replace';
+  readonly text: string;
+}
+
 /** Each answer about a function takes the place of the one before. */
 export interface Answer {
   /** When to send `schedule`: before LLVM's scheduler or after it. */
@@ -35,6 +53,8 @@ export interface Answer {
   readonly attributes?: string;
   /** Asks for `applied`. */
   readonly report?: boolean;
+  /** Of an answer to `final`: what {@link encodeEdits} makes. */
+  readonly edits?: string;
   /** For the compiler's standard error. */
   readonly print?: string;
   /** Shown once in a compile. */
@@ -45,6 +65,23 @@ export interface Answer {
 
 export type Responder = (request: Request) => Answer | Promise<Answer>;
 
+export type Finisher = (request: FinalRequest) => Answer | Promise<Answer>;
+
+export function encodeEdits(edits: readonly LineEdit[]): string | undefined {
+  const place = ({ line, kind }: LineEdit): number => 2 * line + Number(kind === 'replace');
+  const inOrder = [...edits].sort((a, b) => place(a) - place(b));
+  return inOrder.map(({ line, kind, text }) => `${line} ${kind} ${text.trim()}`).join('\n') || undefined;
+}
+
+function decode(kind: string, fields: readonly string[]): Request | FinalRequest {
+  if (kind === 'final') {
+    const [name, cpu, features, assembly] = fields;
+    return { kind, name, cpu, features, assembly };
+  }
+  const [phase, name, triple, cpu, mir] = fields;
+  return { kind, phase, name, triple, cpu, mir } as Request;
+}
+
 async function* chunks(channel: Duplex): AsyncGenerator<Buffer> {
   try {
     yield* channel;
@@ -53,7 +90,7 @@ async function* chunks(channel: Duplex): AsyncGenerator<Buffer> {
   }
 }
 
-async function* requests(channel: Duplex): AsyncGenerator<Request> {
+async function* requests(channel: Duplex): AsyncGenerator<Request | FinalRequest> {
   let parts: Buffer[] = [];
   let missing = 0;
   for await (const chunk of chunks(channel)) {
@@ -67,8 +104,7 @@ async function* requests(channel: Duplex): AsyncGenerator<Request> {
     // The plug-in waits for each answer, so nothing follows a request.
     parts = missing > 0 ? [received] : [];
     if (missing > 0) continue;
-    const [phase, name, triple, cpu, mir] = received.toString('utf8', start).split('\0');
-    yield { kind, phase, name, triple, cpu, mir } as Request;
+    yield decode(kind, received.toString('utf8', start).split('\0'));
   }
 }
 
@@ -79,7 +115,9 @@ function encode(answer: Answer): string {
     .join('');
 }
 
-/** Answers the plug-in until the compiler ends. */
-export async function converse(channel: Duplex, respond: Responder): Promise<void> {
-  for await (const request of requests(channel)) channel.write(encode(await respond(request)));
+/** Answers the plug-in until the compiler ends. Only a clang build needs `finish`. */
+export async function converse(channel: Duplex, respond: Responder, finish: Finisher = () => ({})): Promise<void> {
+  for await (const request of requests(channel)) {
+    channel.write(encode(await (request.kind === 'final' ? finish(request) : respond(request))));
+  }
 }
