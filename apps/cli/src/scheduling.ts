@@ -70,7 +70,8 @@ function withMutations(strategy: Strategy, edits: readonly (Mutation | string)[]
 /** The mutation stays in the list, since settings may name its options. */
 function muting(strategy: Strategy, name: string | undefined): Strategy {
   const mutation = strategy.mutations?.find((each) => each.name === name);
-  return mutation ? withMutations(strategy, [{ ...mutation, apply() {} }]) : strategy;
+  if (mutation === undefined) return strategy;
+  return { ...withMutations(strategy, [{ ...mutation, apply() {} }]), ignoresWaits: strategy.ignoresWaits };
 }
 
 /** A name alone turns an option on, as it does for llc. */

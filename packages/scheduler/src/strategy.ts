@@ -37,6 +37,11 @@ export interface RegionPlan {
   readonly limits?: GcnLimits;
   /** Let any two operands of one virtual register depend on each other, even on a target that tracks lanes. */
   readonly ignoresLanes?: boolean;
+  /**
+   * Lets the readers of what inline assembly loads pass the author's waits, and accesses that those count change places,
+   * as LLVM does. LLVM's strategies have it set in a way that a spread does not copy.
+   */
+  readonly ignoresWaits?: boolean;
   /** Orders the whole region in place of the picking loop: every node but the exit, top first. */
   order?(graph: RegionGraph, run: Run): ArrayLike<SUnit>;
 }

@@ -1,5 +1,6 @@
 import { copyConstraint } from '@ms/mutations';
 import type { Heuristic, Strategy } from '@ms/scheduler';
+import { asLlvm } from './as-llvm.js';
 import { heuristics } from './heuristics/index.js';
 
 export const GENERIC_HEURISTICS: readonly Heuristic[] = [
@@ -19,18 +20,18 @@ export const GENERIC_HEURISTICS: readonly Heuristic[] = [
 
 /** LLVM's generic scheduler, without any target's own mutations: `-misched=converge`. */
 export function converge(): Strategy {
-  return {
+  return asLlvm({
     apiVersion: 1,
     name: 'converge',
     phase: 'pre-ra',
     heuristics: GENERIC_HEURISTICS,
     mutations: [copyConstraint()],
-  };
+  });
 }
 
 /** LLVM's generic scheduler for after allocation, without any target's own mutations. */
 export function postRaGeneric(): Strategy {
-  return {
+  return asLlvm({
     apiVersion: 1,
     name: 'post-ra-generic',
     phase: 'post-ra',
@@ -43,5 +44,5 @@ export function postRaGeneric(): Strategy {
       heuristics.firstNode,
     ],
     mutations: [],
-  };
+  });
 }

@@ -62,6 +62,18 @@ export interface WaveRules {
   rejoins(code: Code, instr: Instr, writersOf: (virtualReg: number) => readonly Instr[]): Instr | undefined;
   /** Exports order nothing after them but each other, and one of a position may pass the others. */
   exportKind(instr: Instr): 'position' | 'other' | undefined;
+  counterRole(instr: Instr): CounterRole;
+}
+
+/** How an instruction bears on the counters of accesses that are under way. Each number is a set of them, as bits. */
+export interface CounterRole {
+  /** Those that its accesses may still be counted in after it. */
+  readonly counts: number;
+  /** The author waits for it, and not the compiler: it is inline assembly, or goes straight into LDS. */
+  readonly isUnseen: boolean;
+  /** For a wait of the author's: the counters that it names, and those of them that it surely leaves at zero. */
+  readonly waitsFor: number;
+  readonly drains: number;
 }
 
 /** A processor with its features: its tables, and the rules that are code rather than tables. */

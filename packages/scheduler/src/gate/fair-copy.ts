@@ -52,6 +52,7 @@ export class FairCopy {
   private reorder(gate: Gate, region: RegionState, instrs: readonly Instr[], given: GraphOptions): void {
     const options = {
       ignoresLanes: Boolean(given.ignoresLanes),
+      ignoresWaits: Boolean(given.ignoresWaits),
       hugeRegion: Math.max(2, Number(given.hugeRegion) || 0),
     };
     const [before, after] = [region.instrs, instrs].map((order) => order.map((instr) => this.nameOf(instr)).join());

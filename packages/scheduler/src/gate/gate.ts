@@ -6,6 +6,7 @@ import { mention } from '../check/problem.js';
 import type { Edit } from '../edit.js';
 import { Graph, type GraphContext } from '../graph/graph.js';
 import { GraphBuilder, type GraphOptions } from '../graph/graph-builder.js';
+import { WaitDependences } from '../graph/wait-dependences.js';
 import type { Phase, Region, Setting, UseDef } from '../region.js';
 import { Scratch } from '../scratch.js';
 import { recomputeKillFlags } from './kill-flags.js';
@@ -24,6 +25,7 @@ export class Gate implements GraphContext {
   readonly units: UnitRanges | undefined;
   readonly shared = new Map<string, unknown>();
   private builder: GraphBuilder | undefined = undefined;
+  private waits: WaitDependences | undefined = undefined;
   private readonly scratch = new Scratch();
 
   constructor(
@@ -53,7 +55,12 @@ export class Gate implements GraphContext {
   /** The dependences of the region as it stands. */
   graph(region: RegionState, options: GraphOptions): Graph {
     this.builder ??= new GraphBuilder(this.code, this.liveness.references.defCounts);
-    return new Graph(this, region, region.wasScheduled, this.builder.build(region, options), options);
+    const dag = this.builder.build(region, options);
+    if (!options.ignoresWaits) {
+      this.waits ??= new WaitDependences(this.code);
+      this.waits.addTo(dag, region.instrs);
+    }
+    return new Graph(this, region, region.wasScheduled, dag, options);
   }
 
   /**

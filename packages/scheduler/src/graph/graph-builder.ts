@@ -11,6 +11,7 @@ import { VirtualDependences } from './virtual-dependences.js';
 /** What decides the dependences of a region, besides its instructions. */
 export interface GraphOptions {
   readonly ignoresLanes: boolean;
+  readonly ignoresWaits?: boolean;
   /** How many accesses are tracked one by one. */
   readonly hugeRegion: number;
   /** Leaves out the edges that exports have as barriers. */

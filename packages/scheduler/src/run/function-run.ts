@@ -48,6 +48,7 @@ function completePlan(plan: RegionPlan, strategy: Strategy): RegionPlan {
     mutations: ('mutations' in plan ? plan : strategy).mutations ?? [],
     limits: ('limits' in plan ? plan : strategy).limits,
     ignoresLanes: ('ignoresLanes' in plan ? plan : strategy).ignoresLanes ?? false,
+    ignoresWaits: plan.ignoresWaits,
     order: orderer.order?.bind(orderer),
   };
 }
@@ -94,7 +95,11 @@ export class FunctionRun implements Run {
     this.cite = options.observer?.cite?.bind(options.observer);
     this.direction = options.direction;
     this.occupancy = code.occupancy ?? 0;
-    this.withLanes = { ignoresLanes: false, hugeRegion: Number(gate.settings['dag-maps-huge-region'] ?? HUGE_REGION) };
+    this.withLanes = {
+      ignoresLanes: false,
+      ignoresWaits: strategy.ignoresWaits === true,
+      hugeRegion: Number(gate.settings['dag-maps-huge-region'] ?? HUGE_REGION),
+    };
   }
 
   get liveness(): Liveness {
@@ -154,11 +159,11 @@ export class FunctionRun implements Run {
   }
 
   graph(region: Region, plan: RegionPlan = {}, observer?: Observer): Graph {
-    const ignoresLanes = plan.ignoresLanes ?? this.strategy.ignoresLanes;
-    const graph = this.gate.graph(
-      this.stateOf(region),
-      ignoresLanes ? { ...this.withLanes, ignoresLanes } : this.withLanes,
-    );
+    const graph = this.gate.graph(this.stateOf(region), {
+      ...this.withLanes,
+      ignoresLanes: plan.ignoresLanes ?? this.strategy.ignoresLanes ?? false,
+      ignoresWaits: plan.ignoresWaits ?? this.withLanes.ignoresWaits,
+    });
     const mutations = plan.mutations ?? this.strategy.mutations ?? [];
     for (let i = 0; i < mutations.length; i++) this.mutate(graph, mutations[i]);
     observer?.graph?.(graph);

@@ -41,7 +41,8 @@ export function collectSeeds(run: Run): Seeds {
   const hasMatrixWork = run.code.instrs.some((instr) => isMfma(instr) || isWmma(instr));
   const names = [...PRE_RA_BUILTINS.slice(0, Number(run.settings.builtins)), ...(hasMatrixWork ? ['interleave'] : [])];
   for (const name of phase === 'post-ra' ? ['default'] : run.code.gcn ? names : CPU_BUILTINS) {
-    schedule(fn, target, builtinStrategy(name, { fn, target, phase }), {
+    const strategy = { ...builtinStrategy(name, { fn, target, phase }), ignoresWaits: false };
+    schedule(fn, target, strategy, {
       phase,
       aliasAnalysis,
       timing,

@@ -109,7 +109,11 @@ export function applyRecorded(run: Run, recorded: RecordedSchedule): void {
   const earlierFirst = (a: Instr, b: Instr): number => (places.get(a) ?? 0) - (places.get(b) ?? 0);
   for (const region of run.regions) {
     if (region.instrs.length < 2) continue;
-    run.schedule(region, { order: (graph) => graph.instrs.toSorted(earlierFirst).map((instr) => graph.nodeOf(instr)) });
+    run.schedule(region, {
+      // The order may be LLVM's, or from a release that did not know them. The final code is repaired.
+      ignoresWaits: true,
+      order: (graph) => graph.instrs.toSorted(earlierFirst).map((instr) => graph.nodeOf(instr)),
+    });
   }
   if (currentOrder(run).join() !== recorded.order.join()) throw misfit;
 }

@@ -9,6 +9,7 @@ import {
   vopdPairing,
 } from '@ms/mutations';
 import type { OptionSpec, Stage, Strategy } from '@ms/scheduler';
+import { asLlvm } from '../as-llvm.js';
 import { GENERIC_HEURISTICS, postRaGeneric } from '../generic.js';
 import { heuristics } from '../heuristics/index.js';
 import { citeHintsOnly, gcnStoreCluster, hintsOnly } from './mutations.js';
@@ -57,7 +58,7 @@ const BASE = {
 
 /** The AMDGPU default: as many waves as registers allow, and then the fewest stalls. */
 export function gcnMaxOccupancy(): Strategy {
-  return {
+  return asLlvm({
     ...BASE,
     name: 'gcn-max-occupancy',
     heuristics: GENERIC_HEURISTICS,
@@ -75,12 +76,12 @@ export function gcnMaxOccupancy(): Strategy {
       ...PRESSURE_OPTIONS,
       ...iglpOptions,
     },
-  };
+  });
 }
 
 /** Hides latency within one wave, at any cost in waves short of spilling. */
 export function gcnMaxIlp(): Strategy {
-  return {
+  return asLlvm({
     ...BASE,
     name: 'gcn-max-ilp',
     heuristics: [
@@ -99,12 +100,12 @@ export function gcnMaxIlp(): Strategy {
     mutations: [iglp()],
     stages: [ilpStage],
     options: { ...PRESSURE_OPTIONS, ...iglpOptions },
-  };
+  });
 }
 
 /** Keeps memory accesses together and long loads early, so that they form clauses. */
 export function gcnMaxMemoryClause(): Strategy {
-  return {
+  return asLlvm({
     ...BASE,
     name: 'gcn-max-memory-clause',
     heuristics: [
@@ -125,7 +126,7 @@ export function gcnMaxMemoryClause(): Strategy {
     mutations: [loadCluster(), gcnStoreCluster(), exportCluster(), barrierLatency()],
     stages: [memoryClauseStage],
     options: PRESSURE_OPTIONS,
-  };
+  });
 }
 
 const postRaStage: Stage = {
@@ -146,11 +147,11 @@ const postRaStage: Stage = {
 
 /** The AMDGPU default after allocation: it fills the wait states of hazards, and rejoins clauses and VOPD pairs. */
 export function gcnPostRa(): Strategy {
-  return {
+  return asLlvm({
     ...postRaGeneric(),
     name: 'gcn-post-ra',
     mutations: [loadCluster(), gcnStoreCluster(), iglp(), vopdPairing(), exportCluster(), barrierLatency()],
     stages: [postRaStage],
     options: iglpOptions,
-  };
+  });
 }

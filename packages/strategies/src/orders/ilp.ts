@@ -1,6 +1,7 @@
 import type { SUnit } from '@ms/dag';
 import type { RegionGraph, Strategy } from '@ms/scheduler';
 import { StdHeap } from '@ms/scheduler';
+import { asLlvm } from '../as-llvm.js';
 import { Frontier } from './edges.js';
 import { RankedQueue } from './ranked-queue.js';
 import { findSubtrees } from './subtrees.js';
@@ -81,10 +82,10 @@ function ilpStrategy(name: string, sign: 1 | -1): Strategy {
 
 /** LLVM's `ilpmax`: bottom-up by expression trees, for the most instruction-level parallelism. */
 export function ilpMax(): Strategy {
-  return ilpStrategy('ilpmax', 1);
+  return asLlvm(ilpStrategy('ilpmax', 1));
 }
 
 /** LLVM's `ilpmin`: bottom-up by expression trees, for the least instruction-level parallelism. */
 export function ilpMin(): Strategy {
-  return ilpStrategy('ilpmin', -1);
+  return asLlvm(ilpStrategy('ilpmin', -1));
 }

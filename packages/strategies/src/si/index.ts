@@ -1,5 +1,6 @@
 import type { SUnit } from '@ms/dag';
 import type { RegionGraph, Run, Strategy } from '@ms/scheduler';
+import { asLlvm } from '../as-llvm.js';
 import { gcnOf } from '../gcn/progress.js';
 import { type Aim, orderBlocks } from './block-order.js';
 import { type BlockGraph, blockGraph } from './blocks.js';
@@ -73,5 +74,5 @@ function orderRegion(graph: RegionGraph, run: Run): SUnit[] {
  * the feature `si-scheduler`.
  */
 export function si(): Strategy {
-  return { apiVersion: 1, name: 'si', phase: 'pre-ra', mutations: [], ignoresLanes: true, order: orderRegion };
+  return asLlvm({ apiVersion: 1, name: 'si', phase: 'pre-ra', mutations: [], ignoresLanes: true, order: orderRegion });
 }

@@ -103,7 +103,7 @@ export function amdgpuRules(processor: Processor, options: TargetOptions): Targe
   const laneMaskVcc = subtarget.wavefrontSize === 32 ? vccLo : vcc;
 
   return {
-    waves: waveRules(table),
+    waves: waveRules(table, subtarget.generation),
     tracksLanes: true,
     stackGrowsUp: true,
     limitsOf: functionLimits(table, subtarget, options),

@@ -2,6 +2,7 @@ import type { RegisterTable } from '@ms/machine-model';
 import type { WaveRules } from '../code.js';
 import type { Instr } from '../instr.js';
 import { isDef, namedOperand, physRegs } from '../operands.js';
+import { counterRole } from './counters.js';
 import { Encoding, hasEncoding, isExport, isMfma, isWmma } from './kinds.js';
 
 /** These take derivatives across a quad of lanes, unless they are given the level or the derivatives. */
@@ -33,7 +34,7 @@ function exportKind(instr: Instr): 'position' | 'other' | undefined {
 }
 
 /** The rules for `$exec`. They know the instructions to which LLVM lowers divergent branches and loops. */
-export function waveRules(registers: RegisterTable): WaveRules {
+export function waveRules(registers: RegisterTable, generation: number): WaveRules {
   const [exec] = physRegs(registers, ['exec']);
   const namesMask = (instr: Instr, index: number): boolean => {
     const reg = instr.operands[index]?.physReg ?? 0;
@@ -55,6 +56,7 @@ export function waveRules(registers: RegisterTable): WaveRules {
     readsInactiveLanes,
     changesMask,
     exportKind,
+    counterRole: (instr) => counterRole(instr, generation),
     rejoins({ blocks }, instr, writersOf) {
       const writersAt = (reader: Instr, index: number): readonly Instr[] => {
         const reg = reader.operands[index]?.virtualReg ?? -1;
