@@ -22,6 +22,8 @@ export interface ReadOptions {
 /** One function, or a snippet. */
 export interface AssemblyFunction extends FunctionFlow {
   readonly subtarget: GcnSubtarget;
+  /** XNACK is on, or the code does not say and so must also run with it on. */
+  readonly mayReplay: boolean;
   readonly resources: Resources;
   /** The fields of its `.amdhsa_kernel` block, without the prefix. */
   readonly descriptor: ReadonlyMap<string, number> | undefined;
@@ -96,12 +98,17 @@ export function readAssembly(text: string, options: ReadOptions = {}): Assembly 
     throw new AssemblyError(`${file} has no function '${options.function}'; it has ${names}`);
   }
   const subtargetWith = subtargetsOf(cpu);
-  const functions = chosen.map((fn) => ({
-    ...fn,
-    subtarget: subtargetWith([...featuresOf(listing, fn), features].filter(Boolean).join()),
-    resources: resourcesOf(listing, fn),
-    descriptor: listing.descriptors.get(fn.name),
-    metadata: listing.metadata.get(fn.name),
-  }));
+  const functions = chosen.map((fn) => {
+    const all = [...featuresOf(listing, fn), features].filter(Boolean).join();
+    const subtarget = subtargetWith(all);
+    return {
+      ...fn,
+      subtarget,
+      mayReplay: subtarget.features.has('xnack-support') && all.match(/[+-]xnack\b/g)?.at(-1) !== '-xnack',
+      resources: resourcesOf(listing, fn),
+      descriptor: listing.descriptors.get(fn.name),
+      metadata: listing.metadata.get(fn.name),
+    };
+  });
   return { cpu, compiledFor, functions, warnings };
 }
