@@ -327,6 +327,9 @@ importers:
 
   packages/driver:
     dependencies:
+      '@ms/assembly':
+        specifier: workspace:^
+        version: link:../assembly
       '@ms/llvm':
         specifier: workspace:^
         version: link:../llvm

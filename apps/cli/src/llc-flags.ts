@@ -38,3 +38,9 @@ export function rewriteLlcFlags(args: readonly string[], command: Command): stri
     return known.has(ours.split('=')[0]) ? ours : arg;
   });
 }
+
+/** A command's arguments before `--`, and the compiler's flags after it. With none before it, they are all the command's. */
+export function splitAtDashes(words: readonly string[]): [string[], string[]] {
+  const own = process.argv.includes('--') ? words.length - (process.argv.length - process.argv.indexOf('--') - 1) : 0;
+  return own > 0 ? [words.slice(0, own), words.slice(own)] : [[...words], []];
+}

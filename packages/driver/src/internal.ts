@@ -1,2 +1,4 @@
 // For the command alone. Nothing here is promised.
-export {};
+export { eachKernelFile, type KernelFile } from './kernels/index.js';
+export { timeKernels } from './kernels/time.js';
+export { inScratchFolder, toolsOf } from './kernels/tools.js';

@@ -8,4 +8,5 @@ export { formatInstruction } from './text/instruction.js';
 export { formatOrder, formatPicks, listPicks } from './text/listings.js';
 export { SETS_SHOWN } from './text/registers.js';
 export { type FinalFigures, formatSummary, type Topic } from './text/summary.js';
+export { compareKernels, describeKernel, rankKernels, type TimedKernel } from './text/timed-kernels.js';
 export { count, indent, joinLines, table } from './text/words.js';

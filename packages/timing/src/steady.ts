@@ -28,7 +28,9 @@ export interface Wait {
   /** That of its longest wait. */
   readonly cause: StallCause;
   /** The access or result that it waited for, if any. */
-  readonly on?: { readonly line: number; readonly text: string };
+  readonly on?: { readonly line: number; readonly text: string; readonly source?: string };
+  /** In assembly with debug information: the line of the user's program, as `file:line`. */
+  readonly source?: string;
 }
 
 /** All in the SIMD's clocks for one iteration of one wave. */

@@ -36,8 +36,17 @@ const PREFIXES = new Map<string, (a: bigint) => bigint>([
   ['!', (a) => BigInt(a === 0n)],
 ]);
 
-const FUNCTIONS = new Map<string, (values: bigint[]) => bigint | undefined>([
-  ['max', (values) => values.toSorted((a, b) => Number(b - a))[0]],
+const largest = (values: bigint[]): bigint => values.toSorted((a, b) => Number(b - a))[0];
+/** The processors on which AGPRs follow the VGPRs in one file, at a multiple of four. */
+const UNIFIED_FILE = /^gfx9(0a|4|5|-4)/;
+
+const FUNCTIONS = new Map<string, (values: bigint[], target: string) => bigint | undefined>([
+  ['max', largest],
+  [
+    'totalnumvgprs',
+    ([agprs, vgprs = 0n], target) =>
+      agprs && UNIFIED_FILE.test(target) ? ((vgprs + 3n) & ~3n) + agprs : largest([agprs, vgprs]),
+  ],
   ['or', (values) => values.reduce((a, b) => a | b)],
   ['alignto', ([value, granule]) => (granule ? ((value + granule - 1n) / granule) * granule : undefined)],
 ]);
@@ -57,8 +66,11 @@ export class Symbols {
   private readonly open = new Set<string>();
   private depth = 0;
 
-  /** `where` gives the file and the line being read. */
-  constructor(private readonly where: () => string) {}
+  /** `where` gives the file and the line being read, and `target` the processor that the file has named. */
+  constructor(
+    readonly where: () => string,
+    private readonly target?: () => string | undefined,
+  ) {}
 
   has(name: string): boolean {
     return this.known.has(name);
@@ -119,7 +131,7 @@ export class Symbols {
     else if (tokens.at(-1) === '(') {
       tokens.pop();
       const values = this.list(tokens);
-      value = values && FUNCTIONS.get(token)?.(values);
+      value = values && FUNCTIONS.get(token)?.(values, this.target?.() ?? '');
     } else value = numberOf(token) ?? this.lookUp(token);
     this.depth--;
     return value;
@@ -147,10 +159,11 @@ const PLAIN = /^[\d:\s]*$/;
 export function resolveOperands(operands: string, symbols: Symbols): string {
   const resolved = (expression: string): string =>
     PLAIN.test(expression) ? expression.trim() : String(symbols.valueOf(expression) ?? expression);
-  const numbered = operands.replace(
-    REGISTER_RANGE,
-    (_, file, range) => `${file}[${range.split(':').map(resolved).join(':')}]`,
-  );
+  const numbered = operands.replace(REGISTER_RANGE, (register, file, range) => {
+    const numbers = range.split(':').map(resolved).join(':');
+    if (PLAIN.test(numbers)) return `${file}[${numbers}]`;
+    throw new AssemblyError(`${symbols.where()}: cannot tell which register '${register}' is`, 'needs-assembler');
+  });
   const named = numbered.replace(WORD, (word) => (symbols.has(word) ? resolved(word) : word));
   if (named === numbered && !/[\d)]\s*[-+*/<>]+\s*[\d(]/.test(named)) return named;
   return named

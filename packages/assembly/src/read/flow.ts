@@ -15,6 +15,9 @@ const partsOf = ({ operands }: Statement): string[] => operands.split(',').map((
 const literal = (text: string): number =>
   Number(/^(?:lit(?:64)?\()?(-?\w+)\)?$/.exec(text)?.[1].replace(/^0x\w*(\w{8})$/, '0x$1'));
 
+/** A branch counts words from the next instruction, in the 16 low bits of its own. */
+export const branchTarget = (address: number, distance: number): number => address + 4 + 4 * ((distance << 16) >> 16);
+
 /** Places are indices of statements. */
 export class Flow {
   private readonly byLabel = new Map<string, number[]>();
@@ -32,7 +35,7 @@ export class Flow {
 
   /** The place of a branch's or a direct call's label or distance, if the listing has it. */
   target(at: number): number | undefined {
-    const { operands, address, line } = this.listing.statements[at];
+    const { operands, address, line, comment } = this.listing.statements[at];
     const name = operands.endsWith('"') ? operands.split('"')[1] : operands.slice(operands.lastIndexOf(',') + 1).trim();
     const [, number, direction] = /^(\d+)([bf])$/.exec(name) ?? [];
     const places = this.byLabel.get(number ?? name) ?? [];
@@ -41,8 +44,11 @@ export class Flow {
       if (places.length > 1 && address === undefined) {
         throw new AssemblyError(`${this.file}:${line}: the label '${name}' is defined more than once`);
       }
-      // A disassembler numbers its labels anew in each function.
-      return nearest(places, at);
+      // A disassembly may have one label in several functions. The branch's own word has the distance.
+      const word = places.length > 1 ? /: ([\dA-F]{8})\b/i.exec(comment)?.[1] : undefined;
+      return address !== undefined && word
+        ? this.atAddress(branchTarget(address, Number(`0x${word}`)), at)
+        : nearest(places, at);
     }
     if (address === undefined) {
       throw new AssemblyError(
@@ -50,7 +56,7 @@ export class Flow {
         'needs-assembler',
       );
     }
-    return this.atAddress(address + 4 + 4 * ((Number(name) << 16) >> 16), at);
+    return this.atAddress(branchTarget(address, Number(name)), at);
   }
 
   /** Each section of an object counts from 0, so an address may stand several times. */

@@ -50,9 +50,10 @@ interface Found extends FunctionFlow {
 
 const UNNAMED = '(unnamed)';
 /** A label that an assembler keeps to itself, or that a disassembler made up. */
-const LOCAL = /^(\.L|L\d+$|\d+$|label_|BB\d)/;
-/** Does nothing that could matter, even if a path led to it. */
-const FILLER = /^s_(nop|code_end|endpgm)$/;
+const LOCAL = /^(\.L|_?L\d+$|\d+$|label_|BB\d)/;
+/** What does nothing that could matter even if a path led to it, and the zeros that a linker puts between functions. */
+const isFiller = ({ mnemonic, comment }: Statement): boolean =>
+  /^s_(nop|code_end|endpgm)$/.test(mnemonic) || /: 0{8}$/.test(comment);
 const RETURN_ADDRESS = 's[30:31]';
 /** Hardware that preloads a kernel's arguments starts it this many bytes in. */
 const PRELOAD_ENTRY = 256;
@@ -189,7 +190,8 @@ class FunctionFinder {
     if (isBareLoop) blocks[blocks.length - 1].successors.push(0);
     const returns = lasts.some((mnemonic) => JUMP.test(mnemonic)) && !lasts.some((mnemonic) => END.test(mnemonic));
     const isKernel =
-      owner === undefined && (listing.descriptors.has(name) || (listing.descriptors.size === 0 && !returns));
+      owner === undefined &&
+      (listing.descriptors.has(name) || listing.metadata.has(name) || (listing.descriptors.size === 0 && !returns));
     return { name, entry, owner, isKernel, isBareLoop, blocks, gaps, padding: 0 };
   }
 
@@ -209,8 +211,8 @@ class FunctionFinder {
       const start = at;
       while (at < statements.length && !isReached[at]) at++;
       const run = statements.slice(start, at);
-      const first = run.findIndex(({ mnemonic }) => !FILLER.test(mnemonic));
-      const count = first < 0 ? 0 : run.findLastIndex(({ mnemonic }) => !FILLER.test(mnemonic)) + 1 - first;
+      const first = run.findIndex((statement) => !isFiller(statement));
+      const count = first < 0 ? 0 : run.findLastIndex((statement) => !isFiller(statement)) + 1 - first;
       fn.padding += run.length - count;
       const message = `no path in ${fn.name} reaches ${count === 1 ? 'this instruction' : `the ${count} instructions from here on`}`;
       if (count > 0) fn.gaps.push({ kind: 'unreached', line: run[first].line, count, message });

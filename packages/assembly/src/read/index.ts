@@ -1,7 +1,8 @@
 import { type GcnSubtarget, processorNames } from '@ms/machine-model';
 import { AssemblyError } from '../error.js';
+import { inPlainDialect } from './dialects.js';
 import { type FunctionFlow, findFunctions } from './functions.js';
-import { type ExpandedLine, splitLines } from './lines.js';
+import type { ExpandedLine } from './lines.js';
 import { type Listing, type Metadata, readListing } from './listing.js';
 import { featuresOf, type Resources, resourcesOf, subtargetsOf } from './resources.js';
 
@@ -13,8 +14,8 @@ export interface ReadOptions {
   readonly cpu?: string;
   /** As for llc's `-mattr`. They come after those that the file gives, such as a kernel's wave size. */
   readonly features?: string;
-  /** Reads only this function. */
-  readonly function?: string;
+  /** Reads only this function, or these. */
+  readonly function?: string | readonly string[];
   /** What an assembler made of the text, to be read in its place. Macros and raw words need it. */
   readonly expansion?: readonly ExpandedLine[];
 }
@@ -28,6 +29,8 @@ export interface AssemblyFunction extends FunctionFlow {
   /** The fields of its `.amdhsa_kernel` block, without the prefix. */
   readonly descriptor: ReadonlyMap<string, number> | undefined;
   readonly metadata: Metadata | undefined;
+  /** The figures in llc's comments after its code, such as `NumVgprs`. */
+  readonly summary: ReadonlyMap<string, number> | undefined;
 }
 
 /** A file of assembly. */
@@ -84,7 +87,7 @@ function processorOf(
 export function readAssembly(text: string, options: ReadOptions = {}): Assembly {
   const { file = '<assembly>', features = '' } = options;
   if (text.includes('\0')) throw new AssemblyError(`${file}: this is not UTF-8 text; save it as that`, 'not-assembly');
-  const listing = readListing(options.expansion ?? splitLines(text, file), file);
+  const listing = readListing(options.expansion ?? inPlainDialect(text, file, options.cpu), file);
   checkIsAssembly(listing, file);
   const compiledFor = listing.target?.split(':')[0];
   const cpu = processorOf(listing, compiledFor, options.cpu, file);
@@ -92,7 +95,8 @@ export function readAssembly(text: string, options: ReadOptions = {}): Assembly 
   const warnings = isOther ? [`${file}: it was compiled for ${compiledFor}, but is read as code for ${cpu}`] : [];
 
   const found = findFunctions(listing, file);
-  const chosen = found.filter(({ name }) => options.function === undefined || name === options.function);
+  const wanted = new Set([options.function ?? []].flat());
+  const chosen = found.filter(({ name }) => options.function === undefined || wanted.has(name));
   if (chosen.length === 0) {
     const names = found.map(({ name }) => name).join(', ');
     throw new AssemblyError(`${file} has no function '${options.function}'; it has ${names}`);
@@ -105,9 +109,10 @@ export function readAssembly(text: string, options: ReadOptions = {}): Assembly 
       ...fn,
       subtarget,
       mayReplay: subtarget.features.has('xnack-support') && all.match(/[+-]xnack\b/g)?.at(-1) !== '-xnack',
-      resources: resourcesOf(listing, fn),
+      resources: resourcesOf(listing, fn, subtarget),
       descriptor: listing.descriptors.get(fn.name),
       metadata: listing.metadata.get(fn.name),
+      summary: listing.summaries.get(fn.name),
     };
   });
   return { cpu, compiledFor, functions, warnings };

@@ -36,11 +36,18 @@ export interface Listing {
   /** By kernel: the fields of its `.amdhsa_kernel` block that have a value, without the prefix. */
   readonly descriptors: ReadonlyMap<string, ReadonlyMap<string, number>>;
   readonly metadata: ReadonlyMap<string, Metadata>;
+  /** By function: the figures in llc's comments after its code. */
+  readonly summaries: ReadonlyMap<string, ReadonlyMap<string, number>>;
 }
 
 const NAME = String.raw`"[^"]*"|[\w.$@\u0080-\uffff]+`;
 const LABEL = new RegExp(String.raw`^(?:(?:[0-9a-f]+ )?<(.+)>|(${NAME}))\s*:(?!:)\s*`);
-const FUNCTION_TYPE = new RegExp(String.raw`^(${NAME})\s*,\s*[@%]function`);
+/** Compiler Explorer shows C++ names demangled, and without quotes. */
+const DEMANGLED_LABEL = /^([^.].*\)(?: const| \[clone [^\]]*\])?):$/;
+const FUNCTION_TYPE = /^(.*[^\s,])\s*,\s*[@%]function$/;
+const SUMMARY_START = /^ (Kernel|Function) info:/;
+const SUMMARY_FIGURE = /^ (\w+)(?::| =) (.+?)(?: bytes\/workgroup.*)?$/;
+const PREPROCESSOR = /^\s*#\s*(ifn?def\s+\w+\s*$|include\s*["<]|endif\b)|^#(define|if)\s/;
 const ASSIGNMENT = new RegExp(String.raw`^(?:\.(?:set|equ|equiv)\s+(${NAME})\s*,|([\w.$]+)\s*=)(.+)`);
 const NOT_EXPANDED = /^\.(macro|rept?|irpc?|if\w*|include|incbin)$/;
 const DATA = /^\.(long|int|word|short|hword|byte|quad|octa|[248]byte|inst|fill|zero|space|skip)$/;
@@ -53,14 +60,24 @@ const NO_LABELS: Statement['labels'] = [];
 
 const unquoted = (name: string): string => name.replace(/^"(.*)"$/, '$1');
 
+const labelIn = (code: string): RegExpExecArray | null =>
+  LABEL.exec(code) ?? (code.endsWith(':') ? DEMANGLED_LABEL.exec(code) : null);
+
 class ListingReader {
   private readonly statements: Statement[] = [];
   private readonly functions = new Set<string>();
   private readonly descriptors = new Map<string, Map<string, string>>();
   private readonly metadata = new Map<string, Metadata>();
-  private readonly symbols = new Symbols(() => this.where());
+  private readonly symbols = new Symbols(
+    () => this.where(),
+    () => this.target,
+  );
   private readonly comments = new CommentCutter();
   private readonly sources = new SourceLines();
+  private readonly summaries = new Map<string, Map<string, string>>();
+  private summary: Map<string, string> | undefined;
+  /** The latest label that is not a local one. */
+  private function = '';
   private descriptor: Map<string, string> | undefined;
   private target: string | undefined;
   private labels: { name: string; line: number }[] = [];
@@ -83,9 +100,15 @@ class ListingReader {
       return;
     }
     let { code, comment } = this.comments.cut(text);
-    if (code === '' || DISASSEMBLY_HEADING.test(code)) return;
-    for (let label = LABEL.exec(code); label; label = LABEL.exec(code)) {
-      if (this.sections.at(-1)) this.labels.push({ name: unquoted(label[1] ?? label[2]), line });
+    if (code === '') {
+      if (comment !== '') this.readComment(text, comment);
+      return;
+    }
+    if (DISASSEMBLY_HEADING.test(code)) return;
+    for (let label = labelIn(code); label; label = labelIn(code)) {
+      const name = unquoted(label[1] ?? label[2]);
+      if (this.sections.at(-1)) this.labels.push({ name, line });
+      if (this.functions.size === 0 ? name[0] !== '.' : this.functions.has(name)) this.function = name;
       code = code.slice(label[0].length);
     }
     if (code === '') return;
@@ -101,12 +124,32 @@ class ListingReader {
     const { statements, target, functions, metadata, block, file } = this;
     if (block) throw new AssemblyError(`${file}:${block.line}: .${block.name} has no end; is the file cut short?`);
     if (this.comments.isInComment) throw new AssemblyError(`${file}: a comment that starts with /* has no end`);
-    const descriptors = new Map<string, Map<string, number>>();
-    for (const [name, fields] of this.descriptors) {
-      const values = [...fields].map(([field, expression]) => [field, this.symbols.valueOf(expression)] as const);
-      descriptors.set(name, new Map(values.filter((pair): pair is [string, number] => pair[1] !== undefined)));
+    const [descriptors, summaries] = [this.descriptors, this.summaries].map(
+      (all) => new Map(Array.from(all, ([name, fields]) => [name, this.valuesOf(fields)])),
+    );
+    return { statements, target, functions, descriptors, metadata, summaries };
+  }
+
+  /** llc's figures may name symbols that only the end of the file defines. */
+  private valuesOf(fields: ReadonlyMap<string, string>): Map<string, number> {
+    const values = Array.from(fields, ([field, expression]) => [field, this.symbols.valueOf(expression)] as const);
+    return new Map(values.filter((pair): pair is [string, number] => pair[1] !== undefined));
+  }
+
+  private readComment(text: string, comment: string): void {
+    if (PREPROCESSOR.test(text)) {
+      throw new AssemblyError(
+        `${this.where()}: this line is for the C preprocessor; run that first`,
+        'needs-assembler',
+      );
     }
-    return { statements, target, functions, descriptors, metadata };
+    if (comment.startsWith(' at ')) this.sources.readPlace(comment.slice(' at '.length));
+    if (SUMMARY_START.test(comment)) {
+      this.summary = new Map();
+      this.summaries.set(this.function, this.summary);
+    }
+    const figure = this.summary && SUMMARY_FIGURE.exec(comment);
+    if (figure) this.summary?.set(figure[1], figure[2]);
   }
 
   private where(): string {
@@ -117,6 +160,7 @@ class ListingReader {
     const address = /^\s*([0-9A-F]{8,16}):/i.exec(comment)?.[1];
     const labels = this.labels.length > 0 ? this.labels : NO_LABELS;
     if (labels.length > 0) this.labels = [];
+    this.summary = undefined;
     this.statements.push({
       line: this.line,
       mnemonic,
@@ -176,7 +220,10 @@ class ListingReader {
         | { 'amdhsa.kernels'?: Metadata[]; 'amdhsa.target'?: string }
         | undefined;
       for (const kernel of document?.['amdhsa.kernels'] ?? []) {
-        this.metadata.set(String(kernel['.symbol'] ?? kernel['.name']).replace(/\.kd$/, ''), kernel);
+        this.metadata.set(
+          String(kernel['.symbol'] ?? kernel['.name']).replace(/\.kd$| \(\.kd\)$| \[clone \.kd\]$/, ''),
+          kernel,
+        );
       }
       this.target ??= TARGET.exec(String(document?.['amdhsa.target']))?.[0];
     } catch (error) {

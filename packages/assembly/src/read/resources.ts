@@ -17,6 +17,8 @@ export interface Resources {
 
 /** VCC and the like, which the descriptor's count leaves out. */
 const RESERVED_SGPRS = 6;
+/** A binary descriptor counts SGPRs in blocks of this many. */
+const SGPR_GRANULE = 8;
 const REGISTER = /(?<![\w.$:])(?:a(?:cc)?|[vs])(?:(\d+)|\[(?:\d+:)?(\d+)\])(?![\w$])/gi;
 
 /** By file: one more than the highest register that the code names. */
@@ -64,20 +66,45 @@ export function subtargetsOf(cpu: string): (features: string) => GcnSubtarget {
     made.get(features) ?? (made.set(features, gcnSubtarget(cpu, features)).get(features) as GcnSubtarget);
 }
 
-/** What a function says that it needs: in its descriptor, else in its metadata, else by the registers that it names. */
-export function resourcesOf(listing: Listing, fn: FunctionFlow): Resources {
+/** A binary descriptor counts VGPRs in blocks of this many. */
+function encodedGranule({ features, hasUnifiedRegisterFile, wavefrontSize }: GcnSubtarget): number {
+  if (features.has('1024-addressable-vgprs')) return wavefrontSize === 32 ? 16 : 8;
+  return hasUnifiedRegisterFile || wavefrontSize === 32 ? 8 : 4;
+}
+
+/**
+ * What a function says that it needs: in its descriptor, which is all that the hardware reads; else in its metadata or in
+ * llc's comments; else by the registers that it names.
+ */
+export function resourcesOf(listing: Listing, fn: FunctionFlow, subtarget: GcnSubtarget): Resources {
   const { descriptor, metadata, said } = declarationsOf(listing, fn);
-  const declared = descriptor?.get('next_free_vgpr') ?? said('.vgpr_count');
+  const summary = fn.isKernel ? listing.summaries.get(fn.name) : undefined;
+  const isBinary = fn.blocks[0].statements[0].address !== undefined;
+  const [reserved, used] = [descriptor?.get('next_free_vgpr'), said('.vgpr_count')];
+  // The metadata tells where in its last block a binary's count lies.
+  const isRounded = isBinary && reserved !== undefined && used !== undefined && used <= reserved;
+  const declared = isRounded
+    ? Math.max(used, reserved - encodedGranule(subtarget) + 1)
+    : (reserved ?? used ?? summary?.get('NumVGPRsForWavesPerEU'));
   const nextFree = descriptor?.get('next_free_sgpr');
-  const scalars = said('.sgpr_count') ?? (nextFree === undefined ? undefined : nextFree + RESERVED_SGPRS);
-  const named = declared === undefined || scalars === undefined ? namedRegisters(fn) : {};
+  const held = nextFree === undefined || isBinary ? nextFree : nextFree + RESERVED_SGPRS;
+  const counted = said('.sgpr_count') ?? summary?.get('TotalNumSgprs');
+  const named = declared === undefined || (counted ?? held) === undefined ? namedRegisters(fn) : {};
+  const vgprs = declared ?? named.v;
+  const sgprs = counted ?? held ?? named.s + RESERVED_SGPRS;
+  // A count in a descriptor is padded or rounded, so it stands only where it costs a wave.
+  const least = isBinary && held !== undefined ? held - SGPR_GRANULE + 1 : (nextFree ?? 0);
+  const costsWave =
+    subtarget.wavesWithSgprs(least) < Math.min(subtarget.wavesWithSgprs(sgprs), subtarget.wavesWithVgprs(vgprs));
   const required = metadata?.['.reqd_workgroup_size'];
   const size = Array.isArray(required) ? required.reduce((product, extent) => product * extent, 1) : undefined;
+  const ldsBytes =
+    descriptor?.get('group_segment_fixed_size') ?? said('.group_segment_fixed_size') ?? summary?.get('LDSByteSize');
   return {
-    vgprs: declared ?? named.v,
+    vgprs,
     agprs: declared === undefined ? named.a : 0,
-    sgprs: scalars ?? named.s + RESERVED_SGPRS,
-    ldsBytes: descriptor?.get('group_segment_fixed_size') ?? said('.group_segment_fixed_size') ?? 0,
+    sgprs: costsWave ? least : sgprs,
+    ldsBytes: ldsBytes ?? 0,
     workgroupSizes: [size ?? 1, size ?? said('.max_flat_workgroup_size') ?? 1024],
     isDeclared: declared !== undefined,
   };

@@ -22,6 +22,11 @@ export class SourceLines {
     if (number) this.files.set(number, second ?? first);
   }
 
+  /** A disassembly has no table of files, so its places are comments: `; at k.hip:9:5`. */
+  readPlace(comment: string): void {
+    if (/:\d+:\d+[ \]]*$/.test(comment)) this.current = ownPlace(comment);
+  }
+
   readLoc(rest: string, comment: string): void {
     const [number, line] = rest.split(/\s+/, 2);
     const file = this.files.get(number);

@@ -13,7 +13,7 @@ const UNITS: Record<Unit, string> = {
   issue: "the waves' issue slots",
 };
 
-const LIMITERS: Record<Limiter, string> = {
+export const LIMITERS: Record<Limiter, string> = {
   hardware: 'the hardware',
   'workgroup-size': 'the workgroup size',
   lds: 'LDS',
@@ -49,6 +49,9 @@ export function nextWaveSentences({ nextWave }: Residency, vector: string): stri
 
 const shortened = (text: string): string => (text.length > TEXT_WIDTH ? `${text.slice(0, TEXT_WIDTH - 1)}…` : text);
 
+/** A source line without its folders. */
+const place = (source: string): string => source.replace(/.*[/\\]/, '');
+
 export function describeLoop(loop: LoopTiming): string[] {
   const { line, depth, clocks, floor, busiestUnit, matrixUse, stalls, waits, spills } = loop;
   const contents = [
@@ -64,16 +67,19 @@ export function describeLoop(loop: LoopTiming): string[] {
     ...(matrixUse > 0 ? [['matrix use', percent(matrixUse)]] : []),
     ['stalls', causes.join(', ') || 'none'],
   ];
+  const hasSources = waits.some(({ source }) => source);
   const waiting = waits
     .slice(0, WAITS_SHOWN)
-    .map(({ line, text, clocks, cause, on }) => [
+    .map(({ line, text, clocks, cause, on, source }) => [
       ...[line, clocksText(clocks), shortened(text)],
-      on ? `${cause}: line ${on.line} (${on.text.split(' ')[0]})` : cause,
+      on ? `${cause}: line ${on.line} (${on.text.split(' ')[0]}${on.source ? `, ${place(on.source)}` : ''})` : cause,
+      ...(hasSources ? [source ? place(source) : '-'] : []),
     ]);
+  const heading = ['line', 'waits', 'instruction', 'for', ...(hasSources ? ['source'] : [])];
   return [
     `Loop at line ${line}, depth ${depth}: ${contents.filter(Boolean).join(', ')}`,
     ...indent(table(facts, [0, 1])),
-    ...(waiting.length > 0 ? indent(table([['line', 'waits', 'instruction', 'for'], ...waiting], [2, 3])) : []),
+    ...(waiting.length > 0 ? indent(table([heading, ...waiting], [2, 3, 4])) : []),
   ];
 }
 

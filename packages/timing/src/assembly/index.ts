@@ -36,13 +36,18 @@ function dynamicLdsAccess(fn: AssemblyFunction): Statement | undefined {
   return fn.isKernel && (fn.resources.ldsBytes === 0 || isDeclared) ? firstOf(fn, LDS_ACCESS) : undefined;
 }
 
-function guessesIn(fn: AssemblyFunction, unsized: Statement | undefined): string[] {
+const undeclaredWarning = ({ name }: AssemblyFunction): string =>
+  `${name} has no descriptor, so its waves are a guess from the registers that it names; give its code object, or --waves`;
+
+function guessesIn(fn: AssemblyFunction, unsized: Statement | undefined, { waves }: TimingOptions): string[] {
+  const isUndeclared = fn.isKernel && !fn.resources.isDeclared;
   const call = firstOf(fn, /^s_(swap_?pc|call)/);
   return [
     fn.isBareLoop && `${fn.blocks[0].line}: this code has no end and no loop, so it is timed as the body of one`,
     ...fn.gaps.map(({ line, message }) => `${line}: ${message}`),
     call && `${call.line}: the time of what ${fn.name} calls is not counted`,
-    unsized && `${unsized.line}: ${unsizedLdsWarning(fn.name)}`,
+    waves === undefined && isUndeclared && `${fn.blocks[0].line}: ${undeclaredWarning(fn)}`,
+    waves === undefined && unsized && `${unsized.line}: ${unsizedLdsWarning(fn.name)}`,
   ].filter((guess) => typeof guess === 'string');
 }
 
@@ -57,6 +62,19 @@ function unknownIn(functions: readonly AssemblyFunction[], file: string): string
   });
 }
 
+/** Adds the user's own source line to each wait, and to what it waits for. */
+function withSources(timing: FunctionTiming, { blocks }: AssemblyFunction): FunctionTiming {
+  const sources = new Map<number, string>();
+  for (const { statements } of blocks) for (const { line, source } of statements) if (source) sources.set(line, source);
+  if (sources.size === 0) return timing;
+  const placed = <T extends { line: number }>(each: T): T => ({ ...each, source: sources.get(each.line) });
+  const loops = timing.loops.map((loop) => ({
+    ...loop,
+    waits: loop.waits.map((wait) => ({ ...placed(wait), on: wait.on && placed(wait.on) })),
+  }));
+  return { ...timing, loops };
+}
+
 function read(text: string, options: ReadOptions): Assembly {
   try {
     return readAssembly(text, options);
@@ -67,13 +85,17 @@ function read(text: string, options: ReadOptions): Assembly {
 
 /**
  * Estimates the clocks of each function and loop in AMD GPU assembly: a compiler's, a disassembly, or a pasted loop.
+ * It takes text, or what `readAssembly` made of it.
  * Throws a {@link TimingError}, with the file and line, for text that it cannot time.
  */
-export function timeAssembly(text: string, options: AssemblyOptions = {}): AssemblyTiming {
+export function timeAssembly(input: string | Assembly, options: AssemblyOptions = {}): AssemblyTiming {
   const { file = '<assembly>' } = options;
-  const assembly = read(text, options);
-  const warnings = [...unknownIn(assembly.functions, file), ...assembly.warnings];
-  const functions = assembly.functions.map((fn) => {
+  const assembly = typeof input === 'string' ? read(input, options) : input;
+  // A routine inside a kernel is one of the calls that the kernel's time leaves out.
+  const names = new Set(assembly.functions.map(({ name }) => name));
+  const chosen = assembly.functions.filter(({ owner }) => owner === undefined || !names.has(owner));
+  const warnings = [...unknownIn(chosen, file), ...assembly.warnings];
+  const functions = chosen.map((fn) => {
     const resources = { ...fn.resources, subtarget: fn.subtarget };
     let resident: Residency;
     try {
@@ -96,10 +118,10 @@ export function timeAssembly(text: string, options: AssemblyOptions = {}): Assem
     const borrowed = familyWarning(resources.subtarget);
     warnings.push(
       ...(borrowed ? [`${file}: ${borrowed}`] : []),
-      ...guessesIn(fn, options.waves === undefined ? unsized : undefined).map((guess) => `${file}:${guess}`),
+      ...guessesIn(fn, unsized, options).map((guess) => `${file}:${guess}`),
     );
     const timing = new FunctionTimer(program, machine, options).time(fn.name);
-    return withoutPadding(timing, resources, fn.metadata?.['.vgpr_count']);
+    return withoutPadding(withSources(timing, fn), resources, fn.metadata?.['.vgpr_count']);
   });
   return { cpu: assembly.cpu, functions, warnings: [...new Set(warnings)] };
 }

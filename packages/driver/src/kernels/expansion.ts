@@ -1,0 +1,150 @@
+// Assembly with macros, included files, raw words or distances goes through llvm-mc, and comes back as a disassembly.
+// To keep the user's line numbers, each line is preceded by a relocation that does nothing and has the number as its value.
+import { dirname, join } from 'node:path';
+import { ASSEMBLY_LIMITS, type ExpandedLine } from '@ms/assembly';
+import { CommentCutter, Symbols, splitLines } from '@ms/assembly/internal';
+import { InputError } from '../errors.js';
+import { type CodeObject, readCodeObject } from './code-object.js';
+import { headOf, instructionLine, labelLine, tailOf } from './disassembly.js';
+import { inScratchFolder, type Tools } from './tools.js';
+
+/** What the assembler needs to know besides the text. */
+export interface ExpandOptions {
+  readonly file: string;
+  readonly cpu?: string;
+  readonly features?: string;
+  /** As for clang. Those that start with `-I` and `-D` apply. */
+  readonly flags?: readonly string[];
+}
+
+const MARK = 'R_AMDGPU_NONE';
+const LABELS = /^(?:([\w.$]+)\s*:\s*)+/;
+const EMITS_CODE =
+  /^(?:[a-z_][\w.$]*(?![\w.$]|\s*=)|\.(?:long|int|word|short|hword|byte|quad|octa|[248]byte|inst|include|incbin|rept?|irpc?)\b)/i;
+/** No mark may stand inside these. */
+const OPENS = /^\.(macro|amdhsa_kernel|amdgpu_(pal_)?metadata|amd_kernel_code_t)(\s|$)/i;
+const CLOSES = /^\.(endm|endmacro|end_amd\w+)\b/i;
+const PREPROCESSED = /^\s*#\s*(ifn?def|if|define|include)\b/m;
+
+interface Marked {
+  readonly lines: string[];
+  /** For each of them, the user's line. */
+  readonly origins: number[];
+  /** By the user's line: its first word, unless it is repeated. */
+  readonly words: Map<number, string>;
+  readonly labels: Map<string, number>;
+}
+
+function mark(text: string, file: string): Marked {
+  const marked: Marked = { lines: [], origins: [], words: new Map(), labels: new Map() };
+  const comments = new CommentCutter();
+  const symbols = new Symbols(() => file);
+  /** How often the lines at hand are repeated, last. */
+  const repeats = [1];
+  let depth = 0;
+  splitLines(text.replace(/^\uFEFF/, ''), file).forEach((source, index, all) => {
+    const line = index + 1;
+    const isContinued = comments.isInComment || all[index - 1]?.endsWith('\\');
+    const { code } = comments.cut(source);
+    const [labels = '', label] = LABELS.exec(code) ?? [];
+    const rest = code.slice(labels.length);
+    const [word, argument = ''] = rest.split(/\s+(.*)/);
+    if (depth === 0 && label) marked.labels.set(label, line);
+    if (depth === 0 && !isContinued && EMITS_CODE.test(rest)) {
+      marked.lines.push(`.reloc ., ${MARK}, ${line}`);
+      marked.origins.push(line);
+      if (repeats.length === 1) marked.words.set(line, word.toLowerCase());
+    }
+    marked.lines.push(source);
+    marked.origins.push(line);
+    depth = Math.max(0, depth + Number(OPENS.test(rest)) - Number(CLOSES.test(rest)));
+    if (word === '.set') symbols.define(argument.split(',')[0].trim(), argument.slice(argument.indexOf(',') + 1));
+    if (word === '.endr' && repeats.length > 1) repeats.pop();
+    if (/^\.(rept?|irpc?)$/.test(word)) repeats.push(repeats[repeats.length - 1] * (symbols.valueOf(argument) ?? 1));
+    if (repeats[repeats.length - 1] > ASSEMBLY_LIMITS.lines) {
+      throw new InputError(`${file}:${line}: this repeats to more than ${ASSEMBLY_LIMITS.lines} lines, the limit`);
+    }
+  });
+  return marked;
+}
+
+/** llvm-mc refuses a file whose own target and wave size differ from those of its command line. */
+function targetFlags(text: string, { file, cpu: given, features }: ExpandOptions): string[] {
+  const [, triple = 'amdgcn-amd-amdhsa', id] = /^\s*\.amdgcn_target\s+"(\S*?)-?-(gfx[^"]+)"/m.exec(text) ?? [];
+  const [cpu = given, ...settings] = id?.split(':') ?? [];
+  if (cpu === undefined) throw new InputError(`${file}: it names no processor; give one, as with --mcpu gfx942`);
+  const isWave64 = /\.amdhsa_wavefront_size32\s+0\b/.test(text);
+  const mattr = [
+    ...settings.map((each) => each.slice(-1) + each.slice(0, -1)),
+    isWave64 && '+wavefrontsize64',
+    features,
+  ];
+  return [`-triple=${triple}`, `-mcpu=${cpu}`, `-mattr=${mattr.filter(Boolean).join()}`];
+}
+
+/** The first error of llvm-mc or of the preprocessor, at the user's own line. */
+function atOwnLine({ message }: Error, { origins }: Marked, file: string): Error {
+  const places = [...message.matchAll(/<stdin>:(\d+)/g)].map(([, line]) => origins[Number(line) - 1]);
+  const [, place, cause] = /(\S*?)(?::\d+)?: (?:fatal )?error: (.*)/.exec(message) ?? [];
+  const within = place === undefined || place.startsWith('<') ? '' : ` (in ${place})`;
+  return new InputError(`${file}${places.length > 0 ? `:${places.at(-1)}` : ''}: ${cause ?? message}${within}`);
+}
+
+function expandedLines(object: CodeObject, { words, labels }: Marked, text: string): ExpandedLine[] {
+  const own = text.split(/\r\n?|\n/);
+  const added = (line: number) => (text: string) => ({ text, line, isExpanded: true });
+  const marks = object.instructions.map(({ relocations }) =>
+    relocations.flatMap(([offset, type, value]) =>
+      type === MARK ? { offset, line: Number(value.split('+')[1]) } : [],
+    ),
+  );
+  let latest = 1;
+  const origins = object.instructions.map(({ address }, index) => {
+    const line = marks[index].findLast(({ offset }) => offset === address)?.line ?? latest;
+    latest = marks[index].at(-1)?.line ?? latest;
+    return line;
+  });
+  const lines = headOf(object).map(added(1));
+  let read = 0;
+  object.instructions.forEach((instruction, index) => {
+    const line = origins[index];
+    const named = instruction.labels.map((name) => added(labels.get(name) ?? line)(labelLine(name)));
+    lines.push(...named.sort((a, b) => a.line - b.line));
+    for (; read < line; read++) if (/^\s*\.(loc|file)\s/.test(own[read])) lines.push(added(read + 1)(own[read]));
+    // Aligning the next line may add to this one, which stays the user's to edit.
+    const isOwn =
+      origins[index - 1] !== line && instruction.text.startsWith(words.get(line)?.replace(/_e(32|64)$/, '') ?? '.');
+    const comment = isOwn ? (/;.*Folded.*/.exec(own[line - 1]) ?? '') : '';
+    lines.push({
+      text: instructionLine(instruction) + comment,
+      line,
+      isExpanded: !isOwn || instruction.text[0] === '.',
+    });
+  });
+  return lines.concat(tailOf(object).map(added(1)));
+}
+
+/** What the assembler makes of a text, for `readAssembly`. */
+export async function expand(text: string, options: ExpandOptions, tools: Tools): Promise<ExpandedLine[]> {
+  const { file, features, flags = [] } = options;
+  const marked = mark(text, file);
+  const target = targetFlags(text, options);
+  const given = flags.flatMap((flag, at) => (/^-[ID]/.test(flag) ? flag + (flag.length > 2 ? '' : flags[at + 1]) : []));
+  const includes = [`-I${dirname(file)}`, ...given.filter((flag) => flag.startsWith('-I'))];
+  const defines = given.filter((flag) => flag.startsWith('-D'));
+  const symbols = defines.map((flag) => `--defsym=${flag.slice(2)}${flag.includes('=') ? '' : '=1'}`);
+  return inScratchFolder(async (folder) => {
+    const path = join(folder, 'expanded.o');
+    const isPreprocessed = PREPROCESSED.test(text);
+    try {
+      let source = `${marked.lines.join('\n')}\n`;
+      if (isPreprocessed)
+        source = await tools('clang', ['-E', '-undef', '-xassembler-with-cpp', ...includes, ...defines, '-'], source);
+      const output = ['-filetype=obj', '--save-temp-labels', '-o', path];
+      await tools('llvm-mc', [...target, ...includes, ...(isPreprocessed ? [] : symbols), ...output], source);
+    } catch (error) {
+      throw (error as Error).name === 'LlvmError' ? atOwnLine(error as Error, marked, file) : error;
+    }
+    return expandedLines(await readCodeObject(path, file, tools, features), marked, text);
+  });
+}

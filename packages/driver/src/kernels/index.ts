@@ -1,0 +1,146 @@
+// Whatever holds a GPU kernel becomes assembly here, and is read.
+import { type Assembly, AssemblyError, type ReadOptions, readAssembly } from '@ms/assembly';
+import { compile, findLlvm } from '@ms/llvm';
+import { InputError } from '../errors.js';
+import { readCodeObject } from './code-object.js';
+import { printCodeObject } from './disassembly.js';
+import { expand } from './expansion.js';
+import { kernelFilesAt, openFile } from './files.js';
+import { demangled, selectSymbols, shortNames } from './names.js';
+import { toolsOf } from './tools.js';
+import { type Leaf, type UnpackOptions, withLeaves } from './unpack.js';
+
+export interface LoadOptions extends UnpackOptions {
+  readonly mattr?: string;
+  /** A function's name, or a pattern for several. */
+  readonly function?: string;
+}
+
+/** Assembly for one processor. Most files hold one of these, and a library many. */
+export interface KernelFile {
+  /** The file that it is from. */
+  readonly path: string;
+  readonly text: string;
+  /** The text is that file's own, so an edited copy can take its place. */
+  readonly isOwnText: boolean;
+  /** The options with which the text is read. `file` is its name in messages. */
+  readonly reading: ReadOptions & { readonly file: string };
+  /** With the functions that were asked for. */
+  readonly assembly: Assembly;
+  /** By symbol: the name demangled. */
+  readonly names: ReadonlyMap<string, string>;
+}
+
+type Text = Pick<KernelFile, 'text' | 'reading'> & { readonly warnings?: readonly string[] };
+
+const NAMES_SHOWN = 20;
+
+/** Undefined for a code object without code, of which a library has one for each file that has no kernel. */
+async function textOf(leaf: Leaf, options: LoadOptions): Promise<Text | undefined> {
+  const { mcpu: cpu, mattr: features } = options;
+  if (leaf.kind === 'assembly')
+    return { text: leaf.text, reading: { file: leaf.file, cpu, features, expansion: leaf.expansion } };
+  const file = `${leaf.file} (as assembly)`;
+  if (leaf.kind === 'ir') {
+    const llvm = await findLlvm();
+    const flags = leaf.isPart ? [] : options.flags;
+    const { assembly } = await compile(llvm, leaf.path, { ...options, triple: options.mtriple, cpu, features, flags });
+    return { text: assembly, reading: { file, cpu, features } };
+  }
+  const tools = toolsOf(options);
+  const object = await readCodeObject(leaf.path, leaf.file, tools, features);
+  if (object.instructions.length === 0) return undefined;
+  const text = await printCodeObject(leaf.path, object, tools);
+  return { text, reading: { file, cpu, features }, warnings: object.warnings };
+}
+
+/** Words in a disassembly are those that LLVM could not decode. */
+const hasRawWords = ({ functions }: Assembly): boolean =>
+  functions.some(
+    ({ blocks, gaps }) => blocks[0].statements[0].address === undefined && gaps.some(({ kind }) => kind === 'words'),
+  );
+
+/** Text goes through the assembler only if it has to: most needs no LLVM, and some is of a later one. */
+async function read({ text, reading }: Text, options: LoadOptions): Promise<Pick<KernelFile, 'reading' | 'assembly'>> {
+  try {
+    const assembly = readAssembly(text, reading);
+    if (!hasRawWords(assembly)) return { reading, assembly };
+  } catch (error) {
+    if (!(error instanceof AssemblyError && error.code === 'needs-assembler')) throw error;
+  }
+  // Of a bundle, only one part is assembled.
+  const part: string[] = [];
+  for (const { line, text } of reading.expansion ?? []) part[line - 1] = text;
+  const expansion = await expand(
+    reading.expansion ? part.join('\n') : text,
+    { ...reading, flags: options.flags },
+    toolsOf(options),
+  );
+  return { reading: { ...reading, expansion }, assembly: readAssembly(text, { ...reading, expansion }) };
+}
+
+async function load(path: string, leaf: Leaf, options: LoadOptions): Promise<KernelFile | undefined> {
+  const found = await textOf(leaf, options);
+  if (found === undefined) return undefined;
+  const { reading, assembly } = await read(found, options);
+  const names = await demangled(
+    assembly.functions.map(({ name }) => name),
+    toolsOf(options),
+  );
+  const chosen = options.function === undefined ? undefined : selectSymbols(names, options.function);
+  const functions = assembly.functions.filter(
+    ({ name, owner }) => !chosen || chosen.has(name) || chosen.has(owner ?? name),
+  );
+  return {
+    path,
+    text: found.text,
+    isOwnText: leaf.kind === 'assembly' && (!leaf.isPart || leaf.expansion !== undefined),
+    reading: { ...reading, function: chosen && functions.map(({ name }) => name) },
+    assembly: { ...assembly, functions, warnings: [...assembly.warnings, ...(found.warnings ?? [])] },
+    names,
+  };
+}
+
+/**
+ * Hands the kernels at a path to `use`, one file of assembly after another. The path is a file of any kind that holds
+ * some, a folder of such files, or `-` for standard input. What fails in a folder or a library goes to `onFailure`, and the
+ * rest is still read.
+ */
+export async function eachKernelFile(
+  path: string,
+  options: LoadOptions,
+  use: (kernels: KernelFile) => unknown,
+  onFailure: (error: unknown) => void = (error) => {
+    throw error;
+  },
+): Promise<void> {
+  const others = new Set<string>();
+  let hasAnswered = false;
+  const fail = (error: unknown): void => {
+    options.signal?.throwIfAborted();
+    hasAnswered = true;
+    onFailure(error);
+  };
+  const take = async (file: string, leaf: Leaf): Promise<void> => {
+    const kernels = await load(file, leaf, options);
+    for (const name of kernels?.names.values() ?? []) others.add(name);
+    if (!kernels?.assembly.functions.length) return;
+    hasAnswered = true;
+    await use(kernels);
+  };
+  for (const file of await kernelFilesAt(path)) {
+    const takeAll = async (leaves: Leaf[]): Promise<void> => {
+      for (const leaf of leaves) await take(file, leaf).catch(fail);
+    };
+    await openFile(file)
+      .then((opened) => withLeaves(opened, { ...options, wants: 'assembly' }, takeAll))
+      .catch(fail);
+  }
+  if (hasAnswered) return;
+  if (others.size === 0) throw new InputError(`${path}: there is no GPU function in it`);
+  const names = [...new Set(shortNames([...others]).values())];
+  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
+  throw new InputError(
+    `${path} has no function '${options.function}'; it has ${names.slice(0, NAMES_SHOWN).join(', ')}${more}`,
+  );
+}
