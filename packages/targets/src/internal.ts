@@ -1,7 +1,7 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
 export { fenceScope } from './amdgpu/fences.js';
-export { MfmaWaits } from './amdgpu/hazards/mfma-waits.js';
+export { writesPartOfRegister } from './amdgpu/hazards/vector.js';
 export { Encoding, hasEncoding, hasTrait, isLdsDma, Trait } from './amdgpu/kinds.js';
 export { Extent, type Mentions } from './bind/mentions.js';
 export { hasExactOperands } from './bind/operand-count.js';

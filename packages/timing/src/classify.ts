@@ -1,8 +1,8 @@
 // The rules go by parts of names that mnemonics and MIR's opcodes have in common, so both get the same cost.
 
-import { type Cost, Counter, FREE, Pipe, Port, Role } from './cost.js';
+import { File, opcodeLike, Queue, queuesOf } from '@ms/assembly/internal';
+import { type Cost, FREE, Pipe, Port, Role } from './cost.js';
 import type { Machine } from './machine.js';
-import { File } from './program.js';
 
 const CONTROL: [RegExp, Role][] = [
   [/^s_(delay_alu|clause|wait_alu|waitcnt_depctr|wait_xcnt|code_end|inst_prefetch|set_inst_prefetch)/, Role.free],
@@ -90,16 +90,13 @@ function ldsCost(name: string, machine: Machine): Cost {
     pipe: Pipe.lds,
     service: Math.ceil(Math.max(onBus, (conflicts * bytes * busySimds) / machine.ldsBytesPerClock)),
     latency: machine.ldsLatency,
-    counters: 1 << Counter.lds,
+    counters: 0,
   };
 }
 
 function memoryCost(name: string, machine: Machine, hasResult: boolean): Cost {
   const { issueClocks, subtarget } = machine;
   const isStore = name.includes('_store') || (name.includes('atomic') && !hasResult);
-  let counter = isStore && subtarget.generation >= 10 ? Counter.store : Counter.load;
-  if (subtarget.generation >= 12 && /^image_(sample|gather|msaa)/.test(name)) counter = Counter.sample;
-  if (subtarget.generation >= 12 && name.startsWith('image_bvh')) counter = Counter.bvh;
   return {
     role: isStore ? Role.store : Role.load,
     port: Port.memory,
@@ -108,7 +105,7 @@ function memoryCost(name: string, machine: Machine, hasResult: boolean): Cost {
     pipe: Pipe.memory,
     service: Math.ceil((widthOf(name) * subtarget.wavefrontSize * machine.busySimds) / machine.memoryBytesPerClock),
     latency: machine.loadLatency,
-    counters: (1 << counter) | (name.startsWith('flat_') ? 1 << Counter.lds : 0),
+    counters: 0,
   };
 }
 
@@ -116,20 +113,19 @@ function memoryCost(name: string, machine: Machine, hasResult: boolean): Cost {
  * The cost of an instruction, from its name in lower case. `hasResult` tells an atomic that returns a value from one
  * that does not. Any name that no rule knows costs as much as a simple vector instruction.
  */
-export function classify(name: string, machine: Machine, hasResult = false): Cost {
-  const { issueClocks, subtarget } = machine;
+function classify(name: string, machine: Machine, hasResult: boolean): Cost {
+  const { issueClocks } = machine;
   const slot = { ...FREE, issue: issueClocks, hold: issueClocks };
   const role = CONTROL.find(([pattern]) => pattern.test(name))?.[1];
   if (role !== undefined) return role === Role.free ? FREE : { ...slot, role };
   if (SCALAR_ACCESS.test(name)) {
-    const counters = 1 << (subtarget.generation >= 12 ? Counter.scalar : Counter.lds);
-    return { ...slot, role: Role.scalarLoad, port: Port.scalar, latency: machine.scalarLoadLatency, counters };
+    return { ...slot, role: Role.scalarLoad, port: Port.scalar, latency: machine.scalarLoadLatency };
   }
   if (/^si?_/.test(name) || CACHE_CONTROL.test(name)) {
     return { ...slot, role: Role.scalar, port: Port.scalar, latency: machine.scalarLatency };
   }
   if (/^(exp(ort)?(_|$)|l?ds_(param|direct)_load)/.test(name)) {
-    return { ...slot, role: Role.export, port: Port.lds, latency: machine.ldsLatency, counters: 1 << Counter.export };
+    return { ...slot, role: Role.export, port: Port.lds, latency: machine.ldsLatency };
   }
   if (name.startsWith('ds_')) return ldsCost(name, machine);
   if (VECTOR_ACCESS.test(name)) return memoryCost(name, machine, hasResult);
@@ -137,12 +133,19 @@ export function classify(name: string, machine: Machine, hasResult = false): Cos
   return matrix ? matrixCost(name, matrix, machine) : vectorCost(name, machine);
 }
 
+function countersOf(name: string, { subtarget }: Machine, hasResult: boolean): number {
+  const isQuiet = name.includes('atomic') && !hasResult;
+  const queues = queuesOf(opcodeLike(name, isQuiet ? 'quiet' : '', subtarget), subtarget) ?? [];
+  return queues.reduce((bits: number, queue, counter) => (queue === Queue.none ? bits : bits | (1 << counter)), 0);
+}
+
 /** Remembers the cost of each name. */
 export function classifier(machine: Machine): (name: string, hasResult?: boolean) => Cost {
   const known = [new Map<string, Cost>(), new Map<string, Cost>()];
   return (name, hasResult = false) => {
     const costs = known[Number(hasResult)];
-    if (!costs.has(name)) costs.set(name, classify(name, machine, hasResult));
+    if (!costs.has(name))
+      costs.set(name, { ...classify(name, machine, hasResult), counters: countersOf(name, machine, hasResult) });
     return costs.get(name) as Cost;
   };
 }

@@ -18,19 +18,6 @@ export enum Pipe {
 
 export const UNIT_SLOTS = 5;
 
-/** Counts a wave's accesses that have not finished. Before gfx12, several kinds share `load` or `lds`. */
-export enum Counter {
-  load,
-  store,
-  lds,
-  scalar,
-  sample,
-  bvh,
-  export,
-}
-
-export const COUNTERS = 7;
-
 export enum Role {
   /** Takes no time at all. */
   free,
@@ -72,7 +59,7 @@ export interface Cost {
   readonly service: number;
   /** Until its result is ready, from the end of its service or else from its issue. */
   readonly latency: number;
-  /** One bit for each {@link Counter} that it raises. */
+  /** One bit for each `Counter` that it raises. */
   readonly counters: number;
 }
 

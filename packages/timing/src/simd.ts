@@ -1,8 +1,8 @@
 // One SIMD with its resident waves, all going round one stream. Each step issues the instruction that can go first.
+import { ACCESS_COUNTERS, capacityOf } from '@ms/assembly/internal';
 import { Cause, causeOfAccess, causeOfPipe, causeOfPort } from './causes.js';
-import { COUNTERS, Pipe, Port, Role, UNIT_SLOTS } from './cost.js';
+import { Pipe, Port, Role, UNIT_SLOTS } from './cost.js';
 import type { Machine } from './machine.js';
-import { capacityOf } from './program.js';
 import { RESULT, type Stream } from './stream.js';
 
 /** Holds as many entries as the largest counter or queue. A power of two. */
@@ -34,9 +34,9 @@ export class Wave {
   /** By instruction: when its latest result is ready. */
   readonly results: Float64Array;
   /** For each counter: how many accesses it has counted, when the last of them end, soonest first, and which they are. */
-  readonly counted = new Int32Array(COUNTERS);
-  readonly ends = new Float64Array(COUNTERS * RING);
-  readonly accesses = new Int32Array(COUNTERS * RING);
+  readonly counted = new Int32Array(ACCESS_COUNTERS);
+  readonly ends = new Float64Array(ACCESS_COUNTERS * RING);
+  readonly accesses = new Int32Array(ACCESS_COUNTERS * RING);
 
   constructor(
     readonly index: number,
@@ -95,7 +95,7 @@ export class Simd {
     }
     this.depth[Pipe.lds] = machine.ldsQueue * (busySimds * 2 <= simds ? 2 : 1);
     this.depth[Pipe.memory] = Math.floor((machine.memoryQueue * simds) / busySimds);
-    this.capacity = new Int32Array(COUNTERS).map((_, counter) => capacityOf(counter, machine));
+    this.capacity = new Int32Array(ACCESS_COUNTERS).map((_, counter) => capacityOf(counter, machine.subtarget));
     this.latest = {
       wave: this.waves[0],
       at: 0,

@@ -1,4 +1,5 @@
-import { type Cost, Counter, isAccess, Role } from './cost.js';
+import { ACCESS_COUNTERS, Counter } from '@ms/assembly/internal';
+import { type Cost, isAccess, Role } from './cost.js';
 import type { Machine } from './machine.js';
 import type { Op } from './program.js';
 
@@ -38,7 +39,7 @@ export function streamOf(allOps: readonly Op[], machine: Machine): Stream {
           needs.push(RESULT, (from + size) % size);
       }
       limits?.forEach((limit, counter) => {
-        if (limit < Infinity) needs.push(counter, limit);
+        if (limit < Infinity && counter < ACCESS_COUNTERS) needs.push(counter, limit);
       });
       if (cost.role === Role.drain) for (const counter of DRAINED) needs.push(counter, 0);
       needStart[at + 1] = needs.length;

@@ -1,4 +1,4 @@
-import { type ReadOptions, readAssembly } from '../read/index.js';
+import { type Assembly, type ReadOptions, readAssembly } from '../read/index.js';
 import { Analysis } from './analysis.js';
 import { type Excess, findExcess, orderRules } from './excess.js';
 import { type Problem, problemOf } from './problem.js';
@@ -22,11 +22,11 @@ export interface Checked {
 }
 
 /**
- * Checks the waits and wait states of AMD GPU assembly, on every path. Throws an `AssemblyError`, with the file and
- * line, for text that it cannot read.
+ * Checks the waits and wait states of AMD GPU assembly, on every path. It takes text, or what `readAssembly` made
+ * of it. Throws an `AssemblyError`, with the file and line, for text that it cannot read.
  */
-export function checkAssembly(text: string, options: CheckOptions = {}): Checked {
-  const { cpu, functions } = readAssembly(text, options);
+export function checkAssembly(input: string | Assembly, options: CheckOptions = {}): Checked {
+  const { cpu, functions } = typeof input === 'string' ? readAssembly(input, options) : input;
   const subjects = subjectsOf(functions, options.file ?? '<assembly>');
   const results = subjects.map((subject) => {
     const seeksExcess = options.excess === true && subject.unjudged.length === 0;

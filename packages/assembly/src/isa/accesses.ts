@@ -42,7 +42,7 @@ export function queuesOf(opcode: Opcode, subtarget: GcnSubtarget, target = ''): 
   const { name, unit, is } = opcode;
   const { generation, features } = subtarget;
   const queues: Queue[] = new Array(ACCESS_COUNTERS).fill(Queue.none);
-  const counter = is.vmem ? memoryCounter(opcode, subtarget) : undefined;
+  const counter = is.vmem || is.direct ? memoryCounter(opcode, subtarget) : undefined;
   if (is.entry) {
     // A caller leaves anything under way, but for stores, which have no result.
     const all = generation >= 12 ? [Counter.scalar, Counter.sample, Counter.bvh] : [];

@@ -72,7 +72,12 @@ function loadTables(): NonNullable<typeof tables> {
 function listedName(name: string): string | undefined {
   const { all } = tables ?? loadTables();
   const single = name.replace(/^v_dual_/, 'v_');
-  const spellings = [single, `${single}_b32`, single.replace(/(x\d+)_?([a-z])/, '$1_$2'), single.replace('acc_', 'c_')];
+  const spellings = [
+    single,
+    `${single}_b32`,
+    single.replace(/(x\d+x\d+)_?([a-z])/, '$1_$2'),
+    single.replace('acc_', 'c_'),
+  ];
   return name === '' ? undefined : spellings.find((spelling) => all.has(spelling));
 }
 
@@ -85,7 +90,7 @@ function guessedShape(name: string): string {
 }
 
 /** `hasWideInputs`: one of the formats that an `f8f6f4` instruction chooses has 8 bits, which doubles its passes. */
-export function mfmaOf(name: string, { features }: GcnSubtarget, hasWideInputs: boolean): Mfma | undefined {
+function mfmaOf(name: string, { features }: GcnSubtarget, hasWideInputs: boolean): Mfma | undefined {
   const [, kind, pipe, ...passes] = (tables ?? loadTables()).mfmas.get(name) ?? [];
   if (kind === undefined) return undefined;
   const column = ['gfx90a-insts', 'gfx940-insts', 'gfx950-insts'].filter((feature) => features.has(feature)).length;
@@ -97,7 +102,7 @@ export function mfmaOf(name: string, { features }: GcnSubtarget, hasWideInputs: 
 }
 
 /** The traits of a name, given those that the tables or the modifiers add. */
-export function traitsOf(name: string, unit: Unit, given: readonly string[]): Opcode['is'] {
+function traitsOf(name: string, unit: Unit, given: readonly string[]): Opcode['is'] {
   const named = BY_NAME.filter(([pattern]) => pattern.test(name)).map(([, trait]) => trait);
   const all = new Set([...given, ...named, MEMORY_UNITS.has(unit) ? 'vmem' : unit]);
   return Object.fromEntries(TRAITS.map((trait) => [trait, all.has(trait)])) as Opcode['is'];
@@ -121,4 +126,11 @@ export function opcodeOf(mnemonic: string, variant: Variant, subtarget: GcnSubta
     is: traitsOf(name, unit as Unit, [...traits, ...added]),
     mfma: mfmaOf(name, subtarget, variant === 'wide'),
   };
+}
+
+/** For the name of an opcode of MIR, in lower case, which is a mnemonic with more after it. */
+export function opcodeLike(name: string, variant: Variant, subtarget: GcnSubtarget): Opcode {
+  let stem = name;
+  while (stem.includes('_') && listedName(stem) === undefined) stem = stem.slice(0, stem.lastIndexOf('_'));
+  return opcodeOf(listedName(stem) ?? name, variant, subtarget, 0);
 }

@@ -2,26 +2,31 @@ import {
   type Assembly,
   AssemblyError,
   type AssemblyFunction,
+  checkAssembly,
   type ReadOptions,
   readAssembly,
   type Statement,
 } from '@ms/assembly';
+import { Decoder, type Instruction } from '@ms/assembly/internal';
 import { LaunchError, type Residency, residency } from '@ms/regpressure';
 import { TimingError } from '../error.js';
 import { familyWarning, machineOf, type TimingOptions, unsizedLdsWarning, withUnsizedLds } from '../machine.js';
 import type { Program } from '../program.js';
 import { FunctionTimer, type FunctionTiming } from '../time.js';
-import { isKnown, OpReader } from './ops.js';
+import { OpReader } from './ops.js';
 import { withoutPadding } from './padding.js';
 
 /** Options of {@link timeAssembly}. */
-export interface AssemblyOptions extends TimingOptions, ReadOptions {}
+export interface AssemblyOptions extends TimingOptions, ReadOptions {
+  /** The code has been checked or repaired already, which saves looking for missing waits to warn of. */
+  readonly isSafe?: boolean;
+}
 
 /** The estimated times of a file of assembly. */
 export interface AssemblyTiming {
   readonly cpu: string;
   readonly functions: readonly FunctionTiming[];
-  /** What had to be guessed, each with its file and, where it has one, its line. */
+  /** What is unsafe or had to be guessed, each with its file and, where it has one, its line. */
   readonly warnings: readonly string[];
 }
 
@@ -51,14 +56,26 @@ function guessesIn(fn: AssemblyFunction, unsized: Statement | undefined, { waves
   ].filter((guess) => typeof guess === 'string');
 }
 
-function unknownIn(functions: readonly AssemblyFunction[], file: string): string[] {
+function unknownIn(blocks: readonly (readonly Instruction[])[], file: string): string[] {
   const lines = new Map<string, number[]>();
-  for (const { mnemonic, line } of functions.flatMap(({ blocks }) => blocks.flatMap(({ statements }) => statements))) {
-    if (mnemonic[0] !== '.' && !isKnown(mnemonic) && !lines.get(mnemonic)?.push(line)) lines.set(mnemonic, [line]);
+  for (const { opcode, statement } of blocks.flat()) {
+    const { mnemonic, line } = statement;
+    if (opcode.is.unknown && mnemonic[0] !== '.' && !lines.get(mnemonic)?.push(line)) lines.set(mnemonic, [line]);
   }
   return [...lines].map(([mnemonic, [line, ...others]]) => {
     const more = others.length > 0 ? ` (and ${others.length} more)` : '';
     return `${file}:${line}: unknown instruction '${mnemonic}'${more}; it is timed as the simplest that its name suggests`;
+  });
+}
+
+/** Code that does not wait is fast, so its clocks mean nothing. One warning for each function. */
+function unsafeIn(assembly: Assembly, file: string): string[] {
+  const { problems } = checkAssembly(assembly, { file });
+  return assembly.functions.flatMap(({ name }) => {
+    const [first, ...others] = problems.filter((problem) => problem.function === name);
+    if (first === undefined) return [];
+    const more = others.length > 0 ? ` (ms check lists ${others.length} more)` : '';
+    return `${file}:${first.line}: ${name} is unsafe, so its clocks may be too few: ${first.message}${more}`;
   });
 }
 
@@ -75,26 +92,25 @@ function withSources(timing: FunctionTiming, { blocks }: AssemblyFunction): Func
   return { ...timing, loops };
 }
 
-function read(text: string, options: ReadOptions): Assembly {
-  try {
-    return readAssembly(text, options);
-  } catch (error) {
-    throw error instanceof AssemblyError ? new TimingError(error.message, { cause: error }) : error;
-  }
-}
-
 /**
  * Estimates the clocks of each function and loop in AMD GPU assembly: a compiler's, a disassembly, or a pasted loop.
  * It takes text, or what `readAssembly` made of it.
  * Throws a {@link TimingError}, with the file and line, for text that it cannot time.
  */
 export function timeAssembly(input: string | Assembly, options: AssemblyOptions = {}): AssemblyTiming {
+  try {
+    return timeFunctions(typeof input === 'string' ? readAssembly(input, options) : input, options);
+  } catch (error) {
+    throw error instanceof AssemblyError ? new TimingError(error.message, { cause: error }) : error;
+  }
+}
+
+function timeFunctions(assembly: Assembly, options: AssemblyOptions): AssemblyTiming {
   const { file = '<assembly>' } = options;
-  const assembly = typeof input === 'string' ? read(input, options) : input;
   // A routine inside a kernel is one of the calls that the kernel's time leaves out.
   const names = new Set(assembly.functions.map(({ name }) => name));
   const chosen = assembly.functions.filter(({ owner }) => owner === undefined || !names.has(owner));
-  const warnings = [...unknownIn(chosen, file), ...assembly.warnings];
+  const warnings = [...assembly.warnings, ...(options.isSafe ? [] : unsafeIn(assembly, file))];
   const functions = chosen.map((fn) => {
     const resources = { ...fn.resources, subtarget: fn.subtarget };
     let resident: Residency;
@@ -107,16 +123,16 @@ export function timeAssembly(input: string | Assembly, options: AssemblyOptions 
     }
     const unsized = options.lds === undefined ? dynamicLdsAccess(fn) : undefined;
     const machine = machineOf(resources.subtarget, unsized ? withUnsizedLds(resident) : resident, options);
-    const reader = new OpReader(machine, file);
+    const decoder = new Decoder(fn.subtarget, file);
+    const decoded = fn.blocks.map(({ statements }) => statements.map((statement) => decoder.decode(statement)));
+    const reader = new OpReader(machine, decoder);
     const program: Program = {
-      blocks: fn.blocks.map((block) => ({
-        ...block,
-        ops: block.statements.map((statement) => reader.read(statement)),
-      })),
+      blocks: fn.blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
       isJump: (from, to) => to !== from + 1 || fn.blocks[from].statements.at(-1)?.mnemonic === 's_branch',
     };
     const borrowed = familyWarning(resources.subtarget);
     warnings.push(
+      ...unknownIn(decoded, file),
       ...(borrowed ? [`${file}: ${borrowed}`] : []),
       ...guessesIn(fn, unsized, options).map((guess) => `${file}:${guess}`),
     );

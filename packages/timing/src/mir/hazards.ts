@@ -1,77 +1,115 @@
-// The wait states between a result and its use, for virtual registers as for physical ones. The recognizers of
-// @ms/targets answer another question: whether LLVM's post-RA scheduler sees a hazard in its short history.
-import { isMfma, isTrans } from '@ms/targets';
-import { Encoding, hasEncoding, hasTrait, isLdsDma, MfmaWaits, Trait } from '@ms/targets/internal';
-import { Port, Role } from '../cost.js';
+// The wait states between two instructions of MIR, by the table that checks final code. Their registers may be virtual,
+// so the table is asked about two instructions of the same kinds that share a register of the same file.
+import {
+  ADDEND,
+  File,
+  type Opcode,
+  type Operation,
+  opcodeLike,
+  type Span,
+  type WaitStateRow,
+  waitStateRows,
+  waitStatesOf,
+} from '@ms/assembly/internal';
+import { Encoding, hasEncoding, isLdsDma, writesPartOfRegister } from '@ms/targets/internal';
+import { Port } from '../cost.js';
 import type { Machine } from '../machine.js';
 import type { Lowering, MirOp } from './lower.js';
 
 /** The longest wait that any rule asks for. */
 export const MOST_WAIT_STATES = 20;
 
-const READS_LANE = /^V_READ(FIRST)?LANE/;
+/** What an instruction does with the shared register. `part`: it adds to a tuple that holds only some of a result. */
+type Use = 'writes' | 'reads' | 'adds' | 'part';
+
+/** Instructions that the table cannot tell apart. */
+interface Kind {
+  readonly id: number;
+  readonly opcode: Opcode;
+  readonly operands: string;
+}
 
 export class Hazards {
   readonly areAbsent: boolean;
-  private readonly mfma: MfmaWaits;
-  private readonly isGfx940: boolean;
+  private readonly rows: readonly WaitStateRow[];
+  private readonly kinds = new Map<string, Kind>();
+  private readonly kindOfOp = new Map<MirOp, Kind>();
+  private readonly known = new Map<string, number>();
 
   constructor(
     private readonly lowering: Lowering,
-    { subtarget }: Machine,
+    private readonly machine: Machine,
   ) {
-    this.areAbsent = subtarget.features.has('no-data-dep-hazard');
-    this.mfma = new MfmaWaits(subtarget);
-    this.isGfx940 = subtarget.features.has('gfx940-insts');
+    this.rows = waitStateRows(machine.subtarget).filter(({ across }) => across === undefined);
+    this.areAbsent = this.rows.length === 0;
   }
 
   beforeRead(writer: MirOp, reader: MirOp, register: number): number {
-    const { instr } = reader;
-    if (writer.cost.role === Role.scalar) {
-      const setsM0 = writer.instr.operands[0]?.mir.name === 'm0';
-      return setsM0 && (isLdsDma(instr) || instr.opcode.startsWith('S_SENDMSG')) ? 1 : 0;
-    }
-    if (writer.cost.port !== Port.vector || reader.cost.port === Port.none || reader.cost.port === Port.scalar)
-      return 0;
-    if (isMfma(writer.instr)) return this.afterMfma(writer, reader, register);
-    if (this.lowering.isScalar(register)) {
-      if (reader.cost.port === Port.memory) return 5;
-      if (/^V_(DIV_FMAS|READLANE|WRITELANE)/.test(instr.opcode)) return 4;
-      return this.isGfx940 && reader.cost.port === Port.vector ? 2 : 0;
-    }
-    if (hasTrait(writer.instr, Trait.dot))
-      return writer.instr.opcode === instr.opcode && reader.writes.includes(register) ? 0 : 3;
-    if (isMfma(instr) || hasEncoding(instr, Encoding.dpp) || instr.opcode.includes('_SWAP_')) return 2;
-    if (!this.isGfx940 || reader.cost.port !== Port.vector) return 0;
-    return (isTrans(writer.instr) && !isTrans(instr)) || READS_LANE.test(instr.opcode) || writesPart(writer) ? 1 : 0;
+    const { addend } = reader;
+    const isExact = addend?.length === writer.writes.length && addend[0] === writer.writes[0];
+    const adds = addend?.includes(register) || (addend === undefined && reader.writes.includes(register));
+    return this.between(writer, 'writes', reader, !adds ? 'reads' : addend && !isExact ? 'part' : 'adds', register);
   }
 
   /** Before another instruction overwrites a result. */
-  beforeWrite(earlier: MirOp, later: MirOp): number {
-    return isMfma(earlier.instr) && touchesVectors(later) ? this.mfma.beforeWrite(earlier.instr) : 0;
+  beforeWrite(earlier: MirOp, later: MirOp, register: number): number {
+    return this.between(earlier, 'writes', later, 'writes', register);
   }
 
   /** Before another instruction overwrites what an MFMA is still adding up. */
-  beforeAddendWrite(mfma: MirOp, later: MirOp): number {
-    return touchesVectors(later) && this.mfma.isXdl(mfma.instr) ? this.mfma.beforeAddendWrite(mfma.instr) : 0;
+  beforeAddendWrite(mfma: MirOp, later: MirOp, register: number): number {
+    return this.between(mfma, 'adds', later, 'writes', register);
   }
 
-  private afterMfma(writer: MirOp, { instr, cost, addend }: MirOp, register: number): number {
-    if (cost.port !== Port.vector) return this.mfma.beforeMemoryRead(writer.instr);
-    if (!addend?.includes(register)) return this.mfma.beforeRead(writer.instr);
-    const isExact = addend.length === writer.writes.length && addend[0] === writer.writes[0];
-    return isExact
-      ? this.mfma.beforeAccumulating(writer.instr, instr)
-      : this.mfma.beforeOverlappingAddend(writer.instr, instr);
+  private between(earlier: MirOp, earlierUse: Use, later: MirOp, laterUse: Use, register: number): number {
+    if (this.areAbsent || earlier.cost.port >= Port.lds || later.cost.port === Port.none) return 0;
+    const [first, second] = [this.kindOf(earlier), this.kindOf(later)];
+    const shared = this.lowering.likeOf(register);
+    const key = `${first.id} ${earlierUse} ${second.id} ${laterUse} ${shared}`;
+    let waitStates = this.known.get(key);
+    if (waitStates === undefined) {
+      const [before, after] = [operationOf(first, earlierUse, shared), operationOf(second, laterUse, shared)];
+      const needs = (row: WaitStateRow): number[] =>
+        row.first(before).map((span) => (span.count > 0 ? waitStatesOf(row, before, span, after) : 0));
+      waitStates = Math.max(0, ...this.rows.flatMap(needs));
+      this.known.set(key, waitStates);
+    }
+    return waitStates;
+  }
+
+  private kindOf(op: MirOp): Kind {
+    let kind = this.kindOfOp.get(op);
+    if (kind !== undefined) return kind;
+    const { instr } = op;
+    const name = op.name ?? instr.opcode.toLowerCase();
+    const variant = isLdsDma(instr)
+      ? 'direct'
+      : hasEncoding(instr, Encoding.dpp)
+        ? 'dpp'
+        : /_f8_f|_f8_[ev]/.test(name)
+          ? 'wide'
+          : '';
+    // LLVM takes most packed instructions for such ones too, and it is LLVM's wait states that the code will have.
+    const operands = writesPartOfRegister(instr) ? 'dst_sel:word_1' : '';
+    const key = `${name} ${variant} ${operands}`;
+    kind = this.kinds.get(key) ?? {
+      id: this.kinds.size,
+      opcode: opcodeLike(name, variant, this.machine.subtarget),
+      operands,
+    };
+    this.kinds.set(key, kind);
+    this.kindOfOp.set(op, kind);
+    return kind;
   }
 }
 
-const touchesVectors = ({ cost }: MirOp): boolean =>
-  cost.role !== Role.matrix && cost.port !== Port.none && cost.port !== Port.scalar;
-
-/** LLVM counts a packed instruction as one that writes part of a register. */
-const writesPart = ({ instr }: MirOp): boolean =>
-  /^V_(PK_|FMA_MIXHI|CVT_(SCALEF32_)?(PK|SR)_[BF]P?F?[48])/.test(instr.opcode);
+function operationOf({ opcode, operands }: Kind, use: Use, first: number): Operation {
+  const span: Span = { first, count: use === 'part' ? 2 : 1 };
+  // A scalar is taken for the second source, which is the one that chooses a lane.
+  const at = first >= File.s ? 1 : use === 'reads' ? 0 : ADDEND;
+  const operand = [{ ...span, at }];
+  return { opcode, operands, sources: use === 'writes' ? [] : operand, results: use === 'writes' ? operand : [] };
+}
 
 /** Which instructions of a run last wrote each register, or took it as an addend. Each comes with a tag of the caller's. */
 export class Producers<T> {
@@ -94,13 +132,13 @@ export class Producers<T> {
       const writer = this.writers.get(register);
       if (writer === undefined || writer === last) continue;
       last = writer;
-      visit(writer.op, writer.tag, hazards.areAbsent ? 0 : hazards.beforeRead(writer.op, op, register), true);
+      visit(writer.op, writer.tag, hazards.beforeRead(writer.op, op, register), true);
     }
     for (const register of op.writes) {
       const writer = this.writers.get(register);
       const reader = this.addends.get(register);
-      if (writer) visit(writer.op, writer.tag, hazards.areAbsent ? 0 : hazards.beforeWrite(writer.op, op), false);
-      if (reader) visit(reader.op, reader.tag, hazards.beforeAddendWrite(reader.op, op), false);
+      if (writer) visit(writer.op, writer.tag, hazards.beforeWrite(writer.op, op, register), false);
+      if (reader) visit(reader.op, reader.tag, hazards.beforeAddendWrite(reader.op, op, register), false);
     }
   }
 }

@@ -1,16 +1,19 @@
 // What each instruction of MIR becomes in the final code, before waits and wait states are added.
+import { Counter, decodeWait, File, noLimits, Special } from '@ms/assembly/internal';
 import { RegFlag } from '@ms/mir';
 import { lowestBit, piecesOf } from '@ms/regpressure/internal';
 import { type Code, type Instr, type InstrOperand, isDs, mayAlias, namedOperand } from '@ms/targets';
 import { fenceScope, isDef, isLdsDma } from '@ms/targets/internal';
 import { classifier, withBankConflict } from '../classify.js';
-import { Counter, Role } from '../cost.js';
+import { Role } from '../cost.js';
 import type { Machine } from '../machine.js';
-import { decodeWait, File, NOTHING, noLimits, nopOp, type Op, waitOp } from '../program.js';
+import { NOTHING, nopOp, type Op, waitOp } from '../program.js';
 
 /** An {@link Op} that knows where it came from. */
 export interface MirOp extends Op {
   readonly instr: Instr;
+  /** The mnemonic of a move that stands for a copy. */
+  readonly name?: string;
   /** A wait that is left out if nothing can be in flight. */
   readonly isSoft?: boolean;
   /** The registers of a matrix instruction's third source. */
@@ -18,10 +21,12 @@ export interface MirOp extends Op {
 }
 
 // Past the physical files come the units of other physical registers, what each load into LDS writes, and virtual registers.
-const UNITS = File.special + 2;
+const UNITS = 6144;
 const LDS_COPIES = 1 << 16;
 const VIRTUAL = 1 << 24;
 const PIECES = 32;
+
+const FILES: Readonly<Record<string, number>> = { sgpr: File.s, agpr: File.a };
 
 const Ordering = { acquire: 4, release: 5 } as const;
 
@@ -34,6 +39,7 @@ export const isVirtual = (register: number): boolean => register >= VIRTUAL;
 export class Lowering {
   private readonly known = new Map<Instr, readonly MirOp[]>();
   private readonly physical = new Map<number, readonly number[]>();
+  private readonly specials = new Map<number, number>();
   private readonly costOf: ReturnType<typeof classifier>;
   private readonly ldsCopies: readonly Instr[];
 
@@ -63,6 +69,14 @@ export class Lowering {
     return this.code.virtualRegs[Math.floor((register - VIRTUAL) / PIECES)].file === 'sgpr';
   }
 
+  /** A physical register of the same kind. */
+  likeOf(register: number): number {
+    if (isVirtual(register))
+      return FILES[this.code.virtualRegs[Math.floor((register - VIRTUAL) / PIECES)].file ?? ''] ?? File.v;
+    if (register >= UNITS) return register >= LDS_COPIES ? Special.lds_direct : (this.specials.get(register) ?? File.s);
+    return register >= File.s ? File.s : register >= File.a ? File.a : File.v;
+  }
+
   private registersOf({ virtualReg, physReg, lanes }: InstrOperand): readonly number[] {
     if (virtualReg < 0) return physReg === 0 ? NOTHING : this.physicalRegisters(physReg);
     const registers: number[] = [];
@@ -82,6 +96,8 @@ export class Lowering {
       );
       registers =
         numbered.length > 0 ? numbered : /^(exec|mode|scc)/.test(name) ? NOTHING : units.map((unit) => UNITS + unit);
+      const special = name === 'm0' ? Special.m0 : name.startsWith('vcc') ? Special.vcc : undefined;
+      if (special) for (const register of registers) this.specials.set(register, special);
       this.physical.set(physReg, registers);
     }
     return registers;
@@ -97,7 +113,12 @@ export class Lowering {
     const cost = this.costOf(name, instr.desc.numDefs > 0);
     const value = operands.findLast(({ kind }) => kind === 'immediate')?.value ?? 0;
     if (cost.role === Role.wait)
-      return [{ ...waitOp(decodeWait(name, value, this.machine), mir.line, this.machine), instr }];
+      return [
+        {
+          ...waitOp(decodeWait(name.replace(/_soft$/, ''), value, this.machine.subtarget), mir.line, this.machine),
+          instr,
+        },
+      ];
     if (cost.role === Role.nop) return [{ ...nopOp(value + 1, mir.line, this.machine), instr }];
 
     // An implicit mention of a tuple only keeps it alive.
@@ -144,10 +165,11 @@ export class Lowering {
       return [];
     const isScalar = isMask || this.isScalar(to[0]);
     const step = isScalar || this.machine.subtarget.features.has('gfx940-insts') ? 2 : 1;
-    const cost = this.costOf(isScalar ? 's_mov_b32' : 'v_mov_b32');
+    const name = isScalar ? 's_mov_b32' : 'v_mov_b32';
+    const cost = this.costOf(name);
     return Array.from({ length: Math.max(1, Math.ceil(to.length / step)) }, (_, at) => {
       const part = (registers: readonly number[]): number[] => registers.slice(at * step, (at + 1) * step);
-      return { cost, line: instr.mir.line, text: instr.opcode, reads: part(from), writes: part(to), instr };
+      return { cost, name, line: instr.mir.line, text: instr.opcode, reads: part(from), writes: part(to), instr };
     });
   }
 

@@ -1,8 +1,9 @@
 // Predicts the waits that llc inserts: before the first use of what an access returns, for no more than it must.
-import { COUNTERS, Counter, Port, Role } from '../cost.js';
+import { ACCESS_COUNTERS, Counter, capacityOf, noLimits } from '@ms/assembly/internal';
+import { Port, Role } from '../cost.js';
 import { type FlowGraph, findLoops } from '../loops.js';
 import type { Machine } from '../machine.js';
-import { capacityOf, noLimits, waitOp } from '../program.js';
+import { waitOp } from '../program.js';
 import type { MirOp } from './lower.js';
 
 /** What may be in flight on one counter. Accesses are numbered in the order of their issue. */
@@ -48,7 +49,7 @@ class Pending {
   }
 }
 
-const nothingPending = (): Pending[] => Array.from({ length: COUNTERS }, () => new Pending());
+const nothingPending = (): Pending[] => Array.from({ length: ACCESS_COUNTERS }, () => new Pending());
 
 /** Whether its counter can go down for a later access before this one has finished. */
 export const isUnordered = ({ cost }: MirOp): boolean =>
@@ -68,7 +69,7 @@ function limitsBefore(op: MirOp, state: readonly Pending[], machine: Machine): n
     const isInOrder = op.cost.port === Port.memory && op.cost.counters === 1 << counter;
     if (!isInOrder)
       for (const register of op.writes) limit = Math.min(limit, pending.limitFor(pending.writers.get(register)));
-    if (limit < Infinity) limits[counter] = Math.min(limit, capacityOf(counter, machine) - 1);
+    if (limit < Infinity) limits[counter] = Math.min(limit, capacityOf(counter, machine.subtarget) - 1);
   });
   return limits;
 }
@@ -78,7 +79,7 @@ function withWaits(ops: readonly MirOp[], state: readonly Pending[], machine: Ma
   const result: MirOp[] = [];
   for (const op of ops) {
     const limits = limitsBefore(op, state, machine);
-    op.limits?.forEach((limit, counter) => {
+    op.limits?.slice(0, ACCESS_COUNTERS).forEach((limit, counter) => {
       const isNeeded = !op.isSoft || state[counter].finished < state[counter].issued;
       if (isNeeded) limits[counter] = Math.min(limits[counter], limit);
     });
@@ -86,7 +87,7 @@ function withWaits(ops: readonly MirOp[], state: readonly Pending[], machine: Ma
       const earlier = result.at(-1)?.limits && result.pop()?.limits;
       const merged = limits.map((limit, counter) => Math.min(limit, earlier?.[counter] ?? Infinity));
       result.push({ ...waitOp(merged, op.line, machine), instr: op.instr });
-      for (let counter = 0; counter < COUNTERS; counter++) state[counter].waitFor(limits[counter]);
+      for (let counter = 0; counter < ACCESS_COUNTERS; counter++) state[counter].waitFor(limits[counter]);
     }
     if (op.limits === undefined) result.push(op);
     if (op.cost.role === Role.drain) for (const pending of state) pending.waitFor(0);
@@ -107,8 +108,9 @@ export function insertWaits(graph: FlowGraph, blocks: readonly (readonly MirOp[]
   const entries = blocks.map(nothingPending);
   const results = blocks.map((ops) => [...ops]);
   const join = (into: Pending[], from: readonly Pending[], skipped = -1): boolean =>
-    into.filter((pending, counter) => counter !== skipped && pending.join(from[counter], capacityOf(counter, machine)))
-      .length > 0;
+    into.filter(
+      (pending, counter) => counter !== skipped && pending.join(from[counter], capacityOf(counter, machine.subtarget)),
+    ).length > 0;
   // Before a loop that loads nothing, LLVM waits for all loads once rather than in every iteration.
   const flushes = blocks.map((_, block) => {
     const loop = innermost[block];

@@ -1,7 +1,8 @@
 // A quick stand-in for the simulator, for searches that time millions of orders. One wave runs through one stretch of
 // code, and the other waves show only in that every unit is slower by their number, as if all ran in step.
+import { Counter } from '@ms/assembly/internal';
 import type { Instr } from '@ms/targets';
-import { type Cost, Counter, Pipe, Port, Role } from '../cost.js';
+import { type Cost, Pipe, Port, Role } from '../cost.js';
 import type { Machine } from '../machine.js';
 import { Producers } from '../mir/hazards.js';
 import type { MirOp } from '../mir/lower.js';

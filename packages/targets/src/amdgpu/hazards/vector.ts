@@ -28,7 +28,7 @@ function slowOperandCheck({ registers, exec, vcc }: Hardware): HazardCheck {
   };
 }
 
-function writesPartOfRegister(instr: Instr): boolean {
+export function writesPartOfRegister(instr: Instr): boolean {
   if (!isValu(instr)) return false;
   const value = (name: string, fallback = 0) => namedOperand(instr, name)?.value ?? fallback;
   if (hasEncoding(instr, Encoding.sdwa)) return value('dst_sel', SDWA_WHOLE_DWORD) !== SDWA_WHOLE_DWORD;
