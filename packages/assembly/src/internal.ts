@@ -9,5 +9,6 @@ export { bundleParts, bundleTarget } from './read/dialects.js';
 export { Symbols } from './read/expression.js';
 export { BRANCH, branchTarget } from './read/flow.js';
 export { CommentCutter, splitLines } from './read/lines.js';
+export { applyEdits } from './repair/edits.js';
 export { waitStateRows } from './rules/index.js';
 export { type WaitStateRow, waitStatesOf } from './rules/wait-states.js';

@@ -3,6 +3,7 @@
 export { comparisonPage, type PlottedComparison } from './html/comparison-page.js';
 export type { FinalBuild } from './html/final-data.js';
 export { reportWithBuilds } from './html/report-page.js';
+export { type CheckedFile, describeChecks } from './text/checks.js';
 export { changeText, compareLoops, describeLoop, describeResidency, loopTable } from './text/clocks.js';
 export { formatInstruction } from './text/instruction.js';
 export { formatOrder, formatPicks, listPicks } from './text/listings.js';

@@ -1,5 +1,6 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
+export { withClocks } from './assembly/excess.js';
 export { Pipe } from './cost.js';
 export { hedged, longRunClocks } from './doubts.js';
 export { findLoops, type Loop, type LoopNest } from './loops.js';

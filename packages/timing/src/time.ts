@@ -50,6 +50,8 @@ export interface FunctionTiming {
   readonly paddingVgprs?: number;
   /** The SIMD's clocks for one wave from start to end, with each loop repeated by its trip count. */
   readonly clocks: number;
+  /** @internal With `keepsEveryWait`: those on its way from start to end. */
+  readonly waits?: readonly Wait[];
   /** Each before those inside it and those that follow it. */
   readonly loops: readonly LoopTiming[];
   /**
@@ -147,7 +149,7 @@ export class FunctionTimer {
         busiestUnit: unit,
         matrixUse: clocks > 0 ? round(work.matrix / clocks, 3) : 0,
         stalls: Object.fromEntries(causes.filter(([, time]) => time > 0).sort((a, b) => b[1] - a[1])),
-        waits: longestWaits(waits),
+        waits: this.longest(waits),
         instructions: own.filter(({ cost }) => cost.role !== Role.free).length,
         matrixInstructions: own.filter(({ cost }) => cost.role === Role.matrix).length,
         spills: own.filter(({ isSpill }) => isSpill).length,
@@ -155,9 +157,21 @@ export class FunctionTimer {
         ...(timeline && { timeline }),
       };
     });
-    const clocks = Math.round(this.simulate(undefined).body.clocks);
+    const whole = this.simulate(undefined);
+    const clocks = Math.round(whole.body.clocks);
     const { waves, residency } = this.machine;
-    return { name, waves, residency, clocks, loops: loops.reverse() };
+    return {
+      name,
+      waves,
+      residency,
+      clocks,
+      loops: loops.reverse(),
+      ...(this.options.keepsEveryWait && { waits: this.longest(whole.waits) }),
+    };
+  }
+
+  private longest(waits: readonly Wait[]): Wait[] {
+    return longestWaits(waits).slice(0, this.options.keepsEveryWait ? undefined : WAITS_KEPT);
   }
 
   private tripsOf({ header }: Loop): number {
@@ -248,6 +262,5 @@ function longestWaits(waits: readonly Wait[]): Wait[] {
   }
   return [...merged.values()]
     .sort((a, b) => b.clocks - a.clocks)
-    .slice(0, WAITS_KEPT)
     .map((wait) => ({ ...wait, clocks: round(wait.clocks) }));
 }

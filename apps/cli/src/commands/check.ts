@@ -1,11 +1,22 @@
+import { checkKernels, repairKernels } from '@ms/driver/internal';
+import { type CheckedFile, describeChecks, joinLines } from '@ms/report/internal';
 import type { Command } from 'commander';
-import { UsageError } from '../errors.js';
-import { readModule } from '../input.js';
+import { checkDestinations } from '../destinations.js';
+import { reportError, UsageError, warnOnce } from '../errors.js';
+import { checkTargetFlags, readModule } from '../input.js';
 import { assertLegal } from '../legality.js';
+import { splitAtDashes } from '../llc-flags.js';
 import { addInputOptions, type SchedulingFlags } from '../options.js';
-import { writeOutput } from '../output.js';
+import { formatJson, writeOutput } from '../output.js';
 
-async function check(beforePath: string, afterPath: string, flags: SchedulingFlags): Promise<void> {
+interface CheckFlags extends SchedulingFlags {
+  readonly fix?: boolean;
+  readonly output?: string;
+  readonly json?: boolean;
+}
+
+async function checkSchedule(beforePath: string, afterPath: string, flags: CheckFlags): Promise<void> {
+  if (flags.fix || flags.json) throw new UsageError('--fix and --json are for one file of GPU code');
   if (beforePath === '-' && afterPath === '-') throw new UsageError('only one of the files can be standard input');
   const before = await readModule(beforePath, flags);
   const after = await readModule(afterPath, flags);
@@ -13,10 +24,51 @@ async function check(beforePath: string, afterPath: string, flags: SchedulingFla
   await writeOutput('-', `${after.functions[0].file} is a legal schedule of ${before.functions[0].file}\n`);
 }
 
+function jsonOf(files: readonly CheckedFile[]): string {
+  const all = (key: 'problems' | 'unjudged' | 'excess'): object[] =>
+    files.flatMap((checked) => checked[key].map((each) => ({ file: checked.file, ...each })));
+  const assumptions = [...new Set(files.flatMap((checked) => checked.assumptions))];
+  return formatJson({
+    version: 1,
+    problems: all('problems'),
+    unjudged: all('unjudged'),
+    assumptions,
+    excess: all('excess'),
+  });
+}
+
+async function check(words: readonly string[], flags: CheckFlags): Promise<void> {
+  const [paths, compilerFlags] = splitAtDashes(words);
+  const { fix, output, json } = flags;
+  if (paths.length !== 1 && paths.length !== 2) throw new UsageError('give one file of GPU code, or two of MIR');
+  if (Boolean(fix) !== (output !== undefined)) throw new UsageError('--fix and -o go together');
+  if (paths.length === 2) return checkSchedule(paths[0], paths[1], flags);
+  checkDestinations(paths, [output]);
+  checkTargetFlags(flags);
+  const options = { ...flags, flags: compilerFlags };
+  const repaired = fix ? await repairKernels(paths[0], options) : undefined;
+  if (repaired) await writeOutput(output, repaired.data);
+  const files = repaired
+    ? [repaired.found]
+    : await checkKernels(paths[0], options, { onWarning: warnOnce, onFailure: reportError });
+  if (files.length === 0) return;
+  const text = json ? jsonOf(files) : joinLines(describeChecks(files, output === '-' ? 'the output' : output));
+  if (output === '-') process.stderr.write(text);
+  else await writeOutput('-', text);
+  if (files.some(({ problems, unjudged }) => unjudged.length > 0 || (!fix && problems.length > 0)))
+    process.exitCode = 1;
+}
+
 export function define(command: Command): void {
   addInputOptions(command)
-    .argument('<before>', 'the MIR before scheduling')
-    .argument('<after>', 'the MIR after it, by any scheduler or by hand; - for standard input')
+    .usage('[options] <kernel> [-- compiler flags...]\n       ms check [options] <before.mir> <after.mir>')
+    .argument(
+      '<path...>',
+      'GPU code, whose waits are checked; or MIR before and after scheduling; - for standard input',
+    )
+    .option('--fix', 'add or tighten the waits and wait states that are missing')
+    .option('-o, --output <file>', 'where --fix writes the assembly')
+    .option('--json', 'write JSON')
     .option('--no-alias-analysis', 'do not use the IR to tell memory accesses apart')
     .action(check);
 }
