@@ -12,3 +12,4 @@ export { CommentCutter, splitLines } from './read/lines.js';
 export { applyEdits } from './repair/edits.js';
 export { waitStateRows } from './rules/index.js';
 export { type WaitStateRow, waitStatesOf } from './rules/wait-states.js';
+export { successorOf } from './read/index.js';

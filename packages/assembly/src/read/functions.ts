@@ -1,6 +1,7 @@
 // Finds the functions of a listing and their blocks, by following the flow of control.
 import { AssemblyError } from '../error.js';
 import { BRANCH, END, Flow, JUMP } from './flow.js';
+import { ASSEMBLY_LIMITS } from './lines.js';
 import type { Listing, Statement } from './listing.js';
 
 /** Statements that run one after another. A call does not end a block. */
@@ -64,6 +65,7 @@ class FunctionFinder {
   private readonly isReached: Uint8Array;
   /** The places that are called, or whose address is taken, with the function that does so. */
   private readonly called = new Map<number, string>();
+  private walked = 0;
 
   constructor(
     private readonly listing: Listing,
@@ -95,6 +97,12 @@ class FunctionFinder {
     found.sort((a, b) => a.entry - b.entry);
     this.addUnreached(found.filter(({ owner }) => owner === undefined));
     return found;
+  }
+
+  private tooLarge(entry: number, name: string): AssemblyError {
+    const { instructions, lines } = ASSEMBLY_LIMITS;
+    const limit = `${instructions} instructions in a function, and ${lines} in all`;
+    return new AssemblyError(`${this.file}:${this.statements[entry].line}: ${name} goes past the limit of ${limit}`);
   }
 
   private declaredAt(at: number): string | undefined {
@@ -153,6 +161,8 @@ class FunctionFinder {
         if (seen.has(at)) continue;
         seen.add(at);
         this.isReached[at] = 1;
+        // Functions may share their code, which then counts for each.
+        if (seen.size > ASSEMBLY_LIMITS.instructions || ++this.walked > ASSEMBLY_LIMITS.lines) throw this.tooLarge(entry, name);
         const nexts = this.follow(at, name, owner, gaps);
         if (nexts.length !== 1 || nexts[0] !== at + 1 || BRANCH.test(statements[at].mnemonic)) {
           exits.set(at, nexts);

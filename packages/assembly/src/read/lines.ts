@@ -1,12 +1,14 @@
 // Cuts text into lines, and each line into its code and its comment.
 import { AssemblyError } from '../error.js';
 
-/** Past these, text is refused at once. The largest kernels of AMD's libraries stay below a tenth of each. */
+/** Past these, text is refused at once. The largest of hipBLASLt's custom kernels has about 100,000 lines. */
 export const ASSEMBLY_LIMITS = {
   characters: 128 * 2 ** 20,
   lines: 2_000_000,
   lineLength: 2 ** 20,
-  /** Of the parentheses in an expression, and of symbols that are defined by others. */
+  /** In one function. */
+  instructions: 500_000,
+  /** Of loops, of the parentheses in an expression, and of symbols that are defined by others. */
   nesting: 200,
 } as const;
 

@@ -2,7 +2,7 @@
 // To keep the user's line numbers, each line is preceded by a relocation that does nothing and has the number as its value.
 import { dirname, join } from 'node:path';
 import { ASSEMBLY_LIMITS, type ExpandedLine } from '@ms/assembly';
-import { CommentCutter, Symbols, splitLines } from '@ms/assembly/internal';
+import { CommentCutter, Symbols, splitLines, successorOf } from '@ms/assembly/internal';
 import { InputError } from '../errors.js';
 import { type CodeObject, readCodeObject } from './code-object.js';
 import { headOf, instructionLine, labelLine, tailOf } from './disassembly.js';
@@ -55,7 +55,7 @@ function mark(text: string, file: string): Marked {
       marked.origins.push(line);
       if (repeats.length === 1) marked.words.set(line, word.toLowerCase());
     }
-    marked.lines.push(source);
+    marked.lines.push(word === '.amdgcn_target' ? successorOf(source) : source);
     marked.origins.push(line);
     depth = Math.max(0, depth + Number(OPENS.test(rest)) - Number(CLOSES.test(rest)));
     if (word === '.set') symbols.define(argument.split(',')[0].trim(), argument.slice(argument.indexOf(',') + 1));
@@ -79,7 +79,7 @@ function targetFlags(text: string, { file, cpu: given, features }: ExpandOptions
     isWave64 && '+wavefrontsize64',
     features,
   ];
-  return [`-triple=${triple}`, `-mcpu=${cpu}`, `-mattr=${mattr.filter(Boolean).join()}`];
+  return [`-triple=${triple}`, `-mcpu=${successorOf(cpu)}`, `-mattr=${mattr.filter(Boolean).join()}`];
 }
 
 /** The first error of llvm-mc or of the preprocessor, at the user's own line. */
@@ -104,7 +104,7 @@ function expandedLines(object: CodeObject, { words, labels }: Marked, text: stri
     latest = marks[index].at(-1)?.line ?? latest;
     return line;
   });
-  const lines = headOf(object).map(added(1));
+  const lines = [...own.filter((line) => /^\s*\.amdgcn_target\s/.test(line)), ...headOf(object)].map(added(1));
   let read = 0;
   object.instructions.forEach((instruction, index) => {
     const line = origins[index];

@@ -1,0 +1,64 @@
+// Whether a kernel's assembly, its code object and its bundle give the same figures.
+//   tsx tooling/reading/same-figures.ts [PROCESSOR...]   the processors are for the OpenCL corpus
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
+import { inScratchFolder, timeKernels, toolsOf } from '@ms/driver/internal';
+import { asyncKernels, type LaunchedKernel, openClKernels, rocprimKernels, tritonKernels } from '../corpus/launches.js';
+
+const tools = toolsOf({ timeoutMs: 300_000 });
+
+/** Line numbers and spellings differ between a compiler's text and a disassembly. */
+async function figuresOf(path: string, { launch }: Pick<LaunchedKernel, 'launch'>): Promise<unknown> {
+  const onFailure = (error: unknown): never => {
+    throw error;
+  };
+  const [functions] = await timeKernels([path], { timing: launch }, { onWarning() {}, onFailure });
+  const figures = functions.map(({ name, cpu, waves, residency, paddingVgprs, clocks, loops }) => [
+    name,
+    { cpu, waves, residency, paddingVgprs, clocks, loops: loops.map(({ line: _line, waits: _waits, ...loop }) => loop) },
+  ]);
+  return Object.fromEntries(figures);
+}
+
+function differences(a: unknown, b: unknown, at: string): string[] {
+  if (isDeepStrictEqual(a, b)) return [];
+  if (!(a instanceof Object && b instanceof Object)) return [`${at}: ${JSON.stringify(a)} → ${JSON.stringify(b)}`];
+  const [first, second] = [a, b] as Record<string, unknown>[];
+  return Object.keys({ ...a, ...b }).flatMap((key) => differences(first[key], second[key], `${at} ${key}`));
+}
+
+/** How the code object and the bundle differ from the assembly that they are made of. */
+export function compareForms(assembly: string, kernel: Pick<LaunchedKernel, 'cpu' | 'launch'>): Promise<string[]> {
+  return inScratchFolder(async (folder) => {
+    const [text, unlinked, object, bundle] = ['k.s', 'k.o', 'k.hsaco', 'k.bundle'].map((name) => join(folder, name));
+    writeFileSync(text, assembly);
+    const wave64 = /wavefront_size32 0/.test(assembly) ? ['-mattr=+wavefrontsize64'] : [];
+    await tools('llvm-mc', ['-triple=amdgcn-amd-amdhsa', `-mcpu=${kernel.cpu}`, ...wave64, '-filetype=obj', text, '-o', unlinked]);
+    await tools('ld.lld', ['-shared', unlinked, '-o', object]);
+    const targets = `--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--${kernel.cpu}`;
+    await tools('clang-offload-bundler', ['--type=o', targets, '--input=/dev/null', `--input=${object}`, `--output=${bundle}`]);
+    const expected = await figuresOf(text, kernel);
+    return [
+      ...differences(expected, await figuresOf(object, kernel), 'object'),
+      ...differences(expected, await figuresOf(bundle, kernel), 'bundle'),
+    ];
+  });
+}
+
+async function main(processors: readonly string[]): Promise<void> {
+  const kernels = [...tritonKernels(), ...asyncKernels(), ...rocprimKernels(), ...processors.flatMap(openClKernels)];
+  let same = 0;
+  for (const kernel of kernels) {
+    const { baseline, file, cpu, name } = kernel;
+    const assembly = baseline ? readFileSync(baseline, 'utf8') : await tools('llc', [`-mcpu=${cpu}`, file, '-o', '-']);
+    const found = await compareForms(assembly, kernel).catch((error: Error) => [error.message]);
+    if (found.length === 0) same++;
+    else console.log(`${name}: ${found.slice(0, 4).join('; ')}`);
+  }
+  console.log(`${same} of ${kernels.length} files give the same figures as assembly, code object and bundle`);
+  process.exitCode = Number(same < kernels.length);
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) await main(process.argv.slice(2));
