@@ -17,7 +17,9 @@ const WAVE32 = 1 << 10;
 
 /** From the object's own bytes, and not from what LLVM prints of them. */
 function wavesByDescriptor(object: Buffer, header: string, { name, subtarget, resources }: AssemblyFunction): number {
-  const [, value, , , , , section] = (header.split('\n').find((line) => line.endsWith(` ${name}.kd`)) ?? '').trim().split(/ +/);
+  const [, value, , , , , section] = (header.split('\n').find((line) => line.endsWith(` ${name}.kd`)) ?? '')
+    .trim()
+    .split(/ +/);
   const [, address, offset] = new RegExp(`\\[ *${section}\\] \\S+ +\\w+ +(\\w+) (\\w+)`).exec(header) ?? [];
   const start = Number(`0x${value}`) - Number(`0x${address}`) + Number(`0x${offset}`);
   const word = object.readUInt32LE(start + DESCRIPTOR.resources);
@@ -41,7 +43,10 @@ export function mismatchesIn({ path, text, isOwnText, assembly }: KernelFile): P
     if (isOwnText) await tools('llvm-mc', flags, text.replace(/^\s*\.amdgcn_target.*/m, ''));
     const shown = (await tools('llvm-objdump', ['-dz', object])).match(/\/\/ [\dA-F]{12}: /g)?.length;
     const inBlocks = new Set(functions.flatMap(({ blocks }) => blocks.flatMap(({ statements }) => statements))).size;
-    const rest = functions.flatMap(({ padding, gaps }) => [padding, ...gaps.map(({ kind, count }) => (kind === 'unreached' ? count : 0))]);
+    const rest = functions.flatMap(({ padding, gaps }) => [
+      padding,
+      ...gaps.map(({ kind, count }) => (kind === 'unreached' ? count : 0)),
+    ]);
     const read = rest.reduce((sum, count) => sum + count, inBlocks);
     const header = await tools('llvm-readelf', ['--sections', '--symbols', '--wide', object]);
     const timed = new Map(timeAssembly(assembly).functions.map(({ name, waves }) => [name, waves]));
@@ -71,7 +76,8 @@ async function main(paths: readonly string[]): Promise<void> {
     const gaps = new Map(kernels.assembly.functions.flatMap(({ gaps }) => gaps.map(({ kind, line }) => [kind, line])));
     for (const [kind, line] of gaps) note(`with ${kind}`, `${kernels.path}:${line}`);
   };
-  for (const path of paths) await eachKernelFile(path, {}, account, (error) => note('refused', (error as Error).message));
+  for (const path of paths)
+    await eachKernelFile(path, {}, account, (error) => note('refused', (error as Error).message));
   console.log(Object.fromEntries(counts));
   process.exitCode = Number(counts.has('wrong'));
 }

@@ -17,7 +17,14 @@ async function figuresOf(path: string, { launch }: Pick<LaunchedKernel, 'launch'
   const [functions] = await timeKernels([path], { timing: launch }, { onWarning() {}, onFailure });
   const figures = functions.map(({ name, cpu, waves, residency, paddingVgprs, clocks, loops }) => [
     name,
-    { cpu, waves, residency, paddingVgprs, clocks, loops: loops.map(({ line: _line, waits: _waits, ...loop }) => loop) },
+    {
+      cpu,
+      waves,
+      residency,
+      paddingVgprs,
+      clocks,
+      loops: loops.map(({ line: _line, waits: _waits, ...loop }) => loop),
+    },
   ]);
   return Object.fromEntries(figures);
 }
@@ -35,10 +42,24 @@ export function compareForms(assembly: string, kernel: Pick<LaunchedKernel, 'cpu
     const [text, unlinked, object, bundle] = ['k.s', 'k.o', 'k.hsaco', 'k.bundle'].map((name) => join(folder, name));
     writeFileSync(text, assembly);
     const wave64 = /wavefront_size32 0/.test(assembly) ? ['-mattr=+wavefrontsize64'] : [];
-    await tools('llvm-mc', ['-triple=amdgcn-amd-amdhsa', `-mcpu=${kernel.cpu}`, ...wave64, '-filetype=obj', text, '-o', unlinked]);
+    await tools('llvm-mc', [
+      '-triple=amdgcn-amd-amdhsa',
+      `-mcpu=${kernel.cpu}`,
+      ...wave64,
+      '-filetype=obj',
+      text,
+      '-o',
+      unlinked,
+    ]);
     await tools('ld.lld', ['-shared', unlinked, '-o', object]);
     const targets = `--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--${kernel.cpu}`;
-    await tools('clang-offload-bundler', ['--type=o', targets, '--input=/dev/null', `--input=${object}`, `--output=${bundle}`]);
+    await tools('clang-offload-bundler', [
+      '--type=o',
+      targets,
+      '--input=/dev/null',
+      `--input=${object}`,
+      `--output=${bundle}`,
+    ]);
     const expected = await figuresOf(text, kernel);
     return [
       ...differences(expected, await figuresOf(object, kernel), 'object'),

@@ -43,7 +43,8 @@ function search({ blocks }: FlowGraph): { entered: number[]; left: number[]; ord
   return { entered, left, order: order.reverse() };
 }
 
-export function findLoops(graph: FlowGraph): LoopNest {
+/** Loops deeper than `maxDepth` are not looked for: the time grows with the square of the depth. */
+export function findLoops(graph: FlowGraph, maxDepth = Infinity): LoopNest {
   const { entered, left, order } = search(graph);
   const predecessors = graph.blocks.map((): number[] => []);
   const rank = graph.blocks.map(() => -1);
@@ -56,8 +57,8 @@ export function findLoops(graph: FlowGraph): LoopNest {
   for (const header of order) {
     const isBelow = (block: number): boolean => entered[header] <= entered[block] && entered[block] <= left[header];
     const work = predecessors[header].filter(isBelow);
-    if (work.length === 0) continue;
     const parent = innermost[header];
+    if (work.length === 0 || parent?.depth === maxDepth) continue;
     const blocks: number[] = [];
     const loop = { header, blocks, parent, depth: (parent?.depth ?? 0) + 1 };
     for (let block: number | undefined = header; block !== undefined; block = work.pop()) {

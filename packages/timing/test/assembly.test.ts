@@ -161,3 +161,12 @@ test('a trace has a track for each wave and unit', () => {
   expect(tracks).toEqual(['lds', 'vector', 'wave 0', 'wave 1']);
   expect(traceEvents.map(({ name }) => name)).toContain('stall: lds');
 });
+
+test('loops that nest too deep are refused', () => {
+  const depths = Array.from({ length: 201 }, (_, depth) => depth);
+  const nest = [
+    ...depths.map((depth) => `L${depth}: v_nop`),
+    ...depths.map((depth) => `s_cbranch_scc1 L${200 - depth}`),
+  ];
+  expect(() => time(nest.join('\n'))).toThrow('k.s:201: loops nest deeper than 200');
+});

@@ -168,5 +168,5 @@ export function resolveOperands(operands: string, symbols: Symbols): string {
   if (named === numbered && !/[\d)]\s*[-+*/<>]+\s*[\d(]/.test(named)) return named;
   return named
     .replace(ARGUMENT, (_, start, expression) => start + resolved(expression))
-    .replace(/(?<=^|,\s?)[^,]+/g, (operand) => (/^\s*-?\w+\s*$/.test(operand) ? operand : resolved(operand)));
+    .replace(/(?<=^|,\s?)[^,\s][^,]*/g, (operand) => (/^\s*-?\w+\s*$/.test(operand) ? operand : resolved(operand)));
 }

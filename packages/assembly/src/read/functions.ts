@@ -162,7 +162,8 @@ class FunctionFinder {
         seen.add(at);
         this.isReached[at] = 1;
         // Functions may share their code, which then counts for each.
-        if (seen.size > ASSEMBLY_LIMITS.instructions || ++this.walked > ASSEMBLY_LIMITS.lines) throw this.tooLarge(entry, name);
+        if (seen.size > ASSEMBLY_LIMITS.instructions || ++this.walked > ASSEMBLY_LIMITS.lines)
+          throw this.tooLarge(entry, name);
         const nexts = this.follow(at, name, owner, gaps);
         if (nexts.length !== 1 || nexts[0] !== at + 1 || BRANCH.test(statements[at].mnemonic)) {
           exits.set(at, nexts);

@@ -48,7 +48,8 @@ const LLC_DEFAULT = /^gfx[67]00$/;
 const GPU_MNEMONIC = /^(\.|[sv]_|ds_|t?buffer_|global_|flat_|scratch_|image_|exp(ort)?$|lds_|tensor_|cluster_)/;
 
 /** LLVM 20 dropped gfx940 and gfx941, the early steppings of gfx942. They have its instructions. */
-export const successorOf = <Name extends string | undefined>(cpu: Name) => cpu?.replace(/\bgfx94[01]\b/, 'gfx942') as Name;
+export const successorOf = <Name extends string | undefined>(cpu: Name) =>
+  cpu?.replace(/\bgfx94[01]\b/, 'gfx942') as Name;
 
 function checkIsAssembly({ statements }: Listing, file: string): void {
   if (statements.length === 0) throw new AssemblyError(`${file}: there is no instruction in it`, 'not-assembly');

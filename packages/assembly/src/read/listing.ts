@@ -220,10 +220,9 @@ class ListingReader {
         | { 'amdhsa.kernels'?: Metadata[]; 'amdhsa.target'?: string }
         | undefined;
       for (const kernel of document?.['amdhsa.kernels'] ?? []) {
-        this.metadata.set(
-          String(kernel['.symbol'] ?? kernel['.name']).replace(/\.kd$| \(\.kd\)$| \[clone \.kd\]$/, ''),
-          kernel,
-        );
+        const symbol = kernel['.symbol'] ?? kernel['.name'];
+        if (typeof symbol === 'string')
+          this.metadata.set(symbol.replace(/\.kd$| \(\.kd\)$| \[clone \.kd\]$/, ''), kernel);
       }
       this.target ??= TARGET.exec(String(document?.['amdhsa.target']))?.[0];
     } catch (error) {

@@ -1,15 +1,17 @@
 // Assembly with macros, included files, raw words or distances goes through llvm-mc, and comes back as a disassembly.
 // To keep the user's line numbers, each line is preceded by a relocation that does nothing and has the number as its value.
-import { dirname, join } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { ASSEMBLY_LIMITS, type ExpandedLine } from '@ms/assembly';
 import { CommentCutter, Symbols, splitLines, successorOf } from '@ms/assembly/internal';
+import type { RunLimits } from '@ms/llvm';
 import { InputError } from '../errors.js';
 import { type CodeObject, readCodeObject } from './code-object.js';
 import { headOf, instructionLine, labelLine, tailOf } from './disassembly.js';
-import { inScratchFolder, type Tools } from './tools.js';
+import { inScratchFolder, toolsOf } from './tools.js';
 
 /** What the assembler needs to know besides the text. */
-export interface ExpandOptions {
+export interface ExpandOptions extends RunLimits {
   readonly file: string;
   readonly cpu?: string;
   readonly features?: string;
@@ -24,7 +26,10 @@ const EMITS_CODE =
 /** No mark may stand inside these. */
 const OPENS = /^\.(macro|amdhsa_kernel|amdgpu_(pal_)?metadata|amd_kernel_code_t)(\s|$)/i;
 const CLOSES = /^\.(endm|endmacro|end_amd\w+)\b/i;
-const PREPROCESSED = /^\s*#\s*(ifn?def|if|define|include)\b/m;
+const PREPROCESSED = /^[ \t]*#\s*(ifn?def|if|define|include)\b/m;
+
+/** Macros can expand without end. Other text takes llvm-mc a small part of this. */
+const assemblerLimitMs = (text: string): number => 1000 * (20 + 10 * Math.floor(text.length / 2 ** 20));
 
 interface Marked {
   readonly lines: string[];
@@ -61,16 +66,30 @@ function mark(text: string, file: string): Marked {
     if (word === '.set') symbols.define(argument.split(',')[0].trim(), argument.slice(argument.indexOf(',') + 1));
     if (word === '.endr' && repeats.length > 1) repeats.pop();
     if (/^\.(rept?|irpc?)$/.test(word)) repeats.push(repeats[repeats.length - 1] * (symbols.valueOf(argument) ?? 1));
-    if (repeats[repeats.length - 1] > ASSEMBLY_LIMITS.lines) {
+    const filled = /^\.(fill|zero|space|skip)$/.test(word) ? (symbols.valueOf(argument.split(',')[0]) ?? 1) : 1;
+    if (repeats[repeats.length - 1] * Math.ceil(filled / 4) > ASSEMBLY_LIMITS.lines) {
       throw new InputError(`${file}:${line}: this repeats to more than ${ASSEMBLY_LIMITS.lines} lines, the limit`);
     }
   });
   return marked;
 }
 
+/** llvm-mc would go on until memory ends. A file with conditions may include itself and still end. */
+function checkIncludes(text: string, chain: readonly string[], folders: readonly string[]): void {
+  if (/^[ \t]*\.if/m.test(text)) return;
+  for (const name of new Set(Array.from(text.matchAll(/^[ \t]*\.include\s+"(.+)"/gm), ([, name]) => name))) {
+    const path = ['.', ...folders]
+      .map((folder) => resolve(folder, name))
+      .find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
+    if (path === undefined) continue;
+    if (chain.some((each) => resolve(each) === path)) throw new InputError(`${chain[0]}: '${name}' includes itself`);
+    checkIncludes(readFileSync(path, 'utf8'), [...chain, path], folders);
+  }
+}
+
 /** llvm-mc refuses a file whose own target and wave size differ from those of its command line. */
 function targetFlags(text: string, { file, cpu: given, features }: ExpandOptions): string[] {
-  const [, triple = 'amdgcn-amd-amdhsa', id] = /^\s*\.amdgcn_target\s+"(\S*?)-?-(gfx[^"]+)"/m.exec(text) ?? [];
+  const [, triple = 'amdgcn-amd-amdhsa', id] = /^[ \t]*\.amdgcn_target\s+"(\S*?)-?-(gfx[^"]+)"/m.exec(text) ?? [];
   const [cpu = given, ...settings] = id?.split(':') ?? [];
   if (cpu === undefined) throw new InputError(`${file}: it names no processor; give one, as with --mcpu gfx942`);
   const isWave64 = /\.amdhsa_wavefront_size32\s+0\b/.test(text);
@@ -86,6 +105,8 @@ function targetFlags(text: string, { file, cpu: given, features }: ExpandOptions
 function atOwnLine({ message }: Error, { origins }: Marked, file: string): Error {
   const places = [...message.matchAll(/<stdin>:(\d+)/g)].map(([, line]) => origins[Number(line) - 1]);
   const [, place, cause] = /(\S*?)(?::\d+)?: (?:fatal )?error: (.*)/.exec(message) ?? [];
+  if (message.includes(' was stopped '))
+    return new InputError(`${file}: ${message}; does one of its macros never end?`);
   const within = place === undefined || place.startsWith('<') ? '' : ` (in ${place})`;
   return new InputError(`${file}${places.length > 0 ? `:${places.at(-1)}` : ''}: ${cause ?? message}${within}`);
 }
@@ -125,12 +146,18 @@ function expandedLines(object: CodeObject, { words, labels }: Marked, text: stri
 }
 
 /** What the assembler makes of a text, for `readAssembly`. */
-export async function expand(text: string, options: ExpandOptions, tools: Tools): Promise<ExpandedLine[]> {
+export async function expand(text: string, options: ExpandOptions): Promise<ExpandedLine[]> {
   const { file, features, flags = [] } = options;
+  const tools = toolsOf({ ...options, timeoutMs: Math.min(options.timeoutMs ?? Infinity, assemblerLimitMs(text)) });
   const marked = mark(text, file);
   const target = targetFlags(text, options);
   const given = flags.flatMap((flag, at) => (/^-[ID]/.test(flag) ? flag + (flag.length > 2 ? '' : flags[at + 1]) : []));
   const includes = [`-I${dirname(file)}`, ...given.filter((flag) => flag.startsWith('-I'))];
+  checkIncludes(
+    text,
+    [file],
+    includes.map((flag) => flag.slice(2)),
+  );
   const defines = given.filter((flag) => flag.startsWith('-D'));
   const symbols = defines.map((flag) => `--defsym=${flag.slice(2)}${flag.includes('=') ? '' : '=1'}`);
   return inScratchFolder(async (folder) => {
@@ -145,6 +172,6 @@ export async function expand(text: string, options: ExpandOptions, tools: Tools)
     } catch (error) {
       throw (error as Error).name === 'LlvmError' ? atOwnLine(error as Error, marked, file) : error;
     }
-    return expandedLines(await readCodeObject(path, file, tools, features), marked, text);
+    return expandedLines(await readCodeObject(path, file, toolsOf(options), features), marked, text);
   });
 }

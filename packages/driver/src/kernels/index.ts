@@ -71,11 +71,7 @@ async function read({ text, reading }: Text, options: LoadOptions): Promise<Pick
   // Of a bundle, only one part is assembled.
   const part: string[] = [];
   for (const { line, text } of reading.expansion ?? []) part[line - 1] = text;
-  const expansion = await expand(
-    reading.expansion ? part.join('\n') : text,
-    { ...reading, flags: options.flags },
-    toolsOf(options),
-  );
+  const expansion = await expand(reading.expansion ? part.join('\n') : text, { ...options, ...reading });
   return { reading: { ...reading, expansion }, assembly: readAssembly(text, { ...reading, expansion }) };
 }
 

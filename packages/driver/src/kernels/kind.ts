@@ -58,7 +58,7 @@ function textKind(text: string, file: string): Kind | undefined {
   if (TEXT_BUNDLE.test(text)) return 'text-bundle';
   if (IR_START.test(text)) return 'ir';
   if (SOURCE_ENDING.test(file)) return 'source';
-  if (MIR_KEY.test(text) && !/^\s*\.amdgpu_metadata/m.test(text)) return 'mir';
+  if (MIR_KEY.test(text) && !/^[ \t]*\.amdgpu_metadata/m.test(text)) return 'mir';
   if (GPU_SOURCE.test(text) && !ASSEMBLY_ENDING.test(file) && /[{}]\s*$/m.test(text)) return 'source';
   if (GPU_ASSEMBLY.test(text) || ASSEMBLY_ENDING.test(file)) return 'assembly';
   if (IR_ENDING.test(file)) return 'ir';

@@ -17,7 +17,7 @@ const WITHOUT_ROCM = /pass '(-nogpulib|-nogpuinc)'/g;
 const OTHERS_FUNCTION = /^declare .*? @(?!llvm\.)([\w.$]+)\(/m;
 
 function languageOf(text: string, file: string): 'hip' | 'cl' | 'clcpp' | 'c' | 'c++' {
-  if (/\.(hip|cu)$/i.test(file) || /\b__global__\b|^\s*#\s*include\s*[<"]hip\//m.test(text)) return 'hip';
+  if (/\.(hip|cu)$/i.test(file) || /\b__global__\b|^[ \t]*#\s*include\s*[<"]hip\//m.test(text)) return 'hip';
   if (/\.clcpp$/i.test(file)) return 'clcpp';
   if (/\.c$/.test(file)) return 'c';
   return /\.(c|cc|cpp|cxx)$/i.test(file) ? 'c++' : 'cl';

@@ -1,4 +1,5 @@
 import {
+  ASSEMBLY_LIMITS,
   type Assembly,
   AssemblyError,
   type AssemblyFunction,
@@ -10,11 +11,12 @@ import {
 import { Decoder, type Instruction } from '@ms/assembly/internal';
 import { LaunchError, type Residency, residency } from '@ms/regpressure';
 import { TimingError } from '../error.js';
+import { findLoops } from '../loops.js';
 import { familyWarning, machineOf, type TimingOptions, unsizedLdsWarning, withUnsizedLds } from '../machine.js';
 import type { Program } from '../program.js';
 import { FunctionTimer, type FunctionTiming } from '../time.js';
 import { OpReader } from './ops.js';
-import { withoutPadding } from './padding.js';
+import { withoutAlignment, withoutPadding } from './padding.js';
 
 /** Options of {@link timeAssembly}. */
 export interface AssemblyOptions extends TimingOptions, ReadOptions {
@@ -37,7 +39,9 @@ const firstOf = ({ blocks }: AssemblyFunction, pattern: RegExp): Statement | und
 
 /** The first access to LDS, if the launch must reserve some for it. */
 function dynamicLdsAccess(fn: AssemblyFunction): Statement | undefined {
-  const isDeclared = JSON.stringify(fn.metadata?.['.args'] ?? '').includes('hidden_dynamic_lds_size');
+  const isDeclared = [fn.metadata?.['.args']]
+    .flat()
+    .some((each) => Object(each)['.value_kind'] === 'hidden_dynamic_lds_size');
   return fn.isKernel && (fn.resources.ldsBytes === 0 || isDeclared) ? firstOf(fn, LDS_ACCESS) : undefined;
 }
 
@@ -64,7 +68,7 @@ function unknownIn(blocks: readonly (readonly Instruction[])[], file: string): s
   }
   return [...lines].map(([mnemonic, [line, ...others]]) => {
     const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-    return `${file}:${line}: unknown instruction '${mnemonic}'${more}; it is timed as the simplest that its name suggests`;
+    return `${file}:${line}: unknown instruction '${mnemonic.slice(0, 60)}'${more}; it is timed as the simplest that its name suggests`;
   });
 }
 
@@ -77,6 +81,13 @@ function unsafeIn(assembly: Assembly, file: string): string[] {
     const more = others.length > 0 ? ` (ms check lists ${others.length} more)` : '';
     return `${file}:${first.line}: ${name} is unsafe, so its clocks may be too few: ${first.message}${more}`;
   });
+}
+
+function checkNesting(fn: AssemblyFunction, file: string): void {
+  const { nesting } = ASSEMBLY_LIMITS;
+  const deep = findLoops(fn, nesting + 1).loops.find(({ depth }) => depth > nesting);
+  if (deep)
+    throw new TimingError(`${file}:${fn.blocks[deep.header].line}: loops nest deeper than ${nesting}, the limit`);
 }
 
 /** Adds the user's own source line to each wait, and to what it waits for. */
@@ -110,6 +121,7 @@ function timeFunctions(assembly: Assembly, options: AssemblyOptions): AssemblyTi
   // A routine inside a kernel is one of the calls that the kernel's time leaves out.
   const names = new Set(assembly.functions.map(({ name }) => name));
   const chosen = assembly.functions.filter(({ owner }) => owner === undefined || !names.has(owner));
+  for (const fn of chosen) checkNesting(fn, file);
   const warnings = [...assembly.warnings, ...(options.isSafe ? [] : unsafeIn(assembly, file))];
   const functions = chosen.map((fn) => {
     const resources = { ...fn.resources, subtarget: fn.subtarget };
@@ -124,7 +136,9 @@ function timeFunctions(assembly: Assembly, options: AssemblyOptions): AssemblyTi
     const unsized = options.lds === undefined ? dynamicLdsAccess(fn) : undefined;
     const machine = machineOf(resources.subtarget, unsized ? withUnsizedLds(resident) : resident, options);
     const decoder = new Decoder(fn.subtarget, file);
-    const decoded = fn.blocks.map(({ statements }) => statements.map((statement) => decoder.decode(statement)));
+    const decoded = fn.blocks.map(({ statements }) =>
+      withoutAlignment(statements, fn.subtarget).map((statement) => decoder.decode(statement)),
+    );
     const reader = new OpReader(machine, decoder);
     const program: Program = {
       blocks: fn.blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
