@@ -1,10 +1,23 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
+export { Analysis } from './check/analysis.js';
+export { orderRules } from './check/excess.js';
+export { type Subject, subjectsOf } from './check/subject.js';
 export { Queue, queuesOf } from './isa/accesses.js';
-export { ACCESS_COUNTERS, Counter, capacityOf, decodeWait, type Limits, noLimits } from './isa/counters.js';
-export { Decoder, type Instruction, type Operation } from './isa/decode.js';
+export {
+  ACCESS_COUNTERS,
+  Counter,
+  capacityOf,
+  countersOf,
+  decodeWait,
+  type Limits,
+  noLimits,
+  printWait,
+  readWait,
+} from './isa/counters.js';
+export { Decoder, type Instruction, type Operation, reads, touches, writes } from './isa/decode.js';
 export { type Opcode, opcodeLike } from './isa/opcode.js';
-export { ADDEND, File, type Span, Special } from './isa/registers.js';
+export { ADDEND, File, isSgpr, type Span, Special } from './isa/registers.js';
 export { bundleParts, bundleTarget } from './read/dialects.js';
 export { Symbols } from './read/expression.js';
 export { BRANCH, branchTarget } from './read/flow.js';
@@ -12,4 +25,6 @@ export { successorOf } from './read/index.js';
 export { CommentCutter, splitLines } from './read/lines.js';
 export { applyEdits } from './repair/edits.js';
 export { waitStateRows } from './rules/index.js';
-export { type WaitStateRow, waitStatesOf } from './rules/wait-states.js';
+export { CLOSED, type Rule } from './rules/rule.js';
+export { type WaitStateRow, waitStateRule, waitStatesOf } from './rules/wait-states.js';
+export { waitRule } from './rules/waits.js';

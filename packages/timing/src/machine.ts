@@ -20,8 +20,6 @@ export interface TimingOptions extends Launch {
   readonly hardware?: Partial<Hardware>;
   /** Keeps a `timeline` of each loop. */
   readonly timeline?: boolean;
-  /** @internal Lists every instruction that waits, and not only the longest. */
-  readonly keepsEveryWait?: boolean;
   /** Also gives `longRun`. */
   readonly doubts?: boolean;
 }

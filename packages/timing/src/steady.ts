@@ -106,13 +106,17 @@ function spansOf(stream: Stream, issue: Issue): Span[] {
   return spans;
 }
 
-export function runSteady(stream: Stream, machine: Machine, isStaggered: boolean, keepsTimeline: boolean): Steady {
+export function runSteady(
+  stream: Stream,
+  machine: Machine,
+  { isStaggered, keepsTimeline, isRough }: Readonly<Record<'isStaggered' | 'keepsTimeline' | 'isRough', boolean>>,
+): Steady {
   const { ops, issue, role, port } = stream;
   const ledger = new Ledger(ops);
   if (ops.length === 0)
     return { clocks: 0, stalls: [...ledger.stalls], waits: [], timeline: keepsTimeline ? [] : undefined };
   const wanted = Math.floor(MEASURED_INSTRUCTIONS / (ops.length * machine.waves));
-  const measured = Math.max(ITERATIONS.least, Math.min(ITERATIONS.most, wanted));
+  const measured = isRough ? 1 : Math.max(ITERATIONS.least, Math.min(ITERATIONS.most, wanted));
   const warmUp = Math.ceil(measured / 2);
   const simd = new Simd(stream, machine, isStaggered);
   const windows = simd.waves.map(() => ({ from: 0, to: 0, iterations: 0 }));

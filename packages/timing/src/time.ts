@@ -50,8 +50,6 @@ export interface FunctionTiming {
   readonly paddingVgprs?: number;
   /** The SIMD's clocks for one wave from start to end, with each loop repeated by its trip count. */
   readonly clocks: number;
-  /** @internal With `keepsEveryWait`: those on its way from start to end. */
-  readonly waits?: readonly Wait[];
   /** Each before those inside it and those that follow it. */
   readonly loops: readonly LoopTiming[];
   /**
@@ -124,6 +122,25 @@ export class FunctionTimer {
     return { ...timing, longRun: all.map((each) => Math.round(longRunClocks(each, this.options))) };
   }
 
+  /** For each of these lines that stalls: for how long, in one iteration of its innermost loop. */
+  stallsAt(lines: ReadonlySet<number>): Map<number, number> {
+    const { loops, innermost } = this.nest;
+    const homes = new Map<number, Loop | undefined>();
+    this.program.blocks.forEach(({ ops }, block) => {
+      for (const { line } of ops) if (lines.has(line)) homes.set(line, innermost[block]);
+    });
+    const wanted = new Set(homes.values());
+    // What lies around a loop is timed from that loop's time.
+    for (const loop of loops) if (wanted.has(loop.parent)) wanted.add(loop);
+    const stalls = new Map<number, number>();
+    for (const loop of [...loops.toReversed(), undefined].filter((each) => wanted.has(each))) {
+      const { body, waits } = this.simulate(loop, true);
+      if (loop) this.bodies.set(loop, body);
+      for (const { line, clocks } of waits) if (homes.has(line) && homes.get(line) === loop) stalls.set(line, clocks);
+    }
+    return stalls;
+  }
+
   private underDoubt(): FunctionTimer[] {
     return DOUBTS.map((doubt) => new FunctionTimer(this.program, this.machine, this.options, doubt));
   }
@@ -149,7 +166,7 @@ export class FunctionTimer {
         busiestUnit: unit,
         matrixUse: clocks > 0 ? round(work.matrix / clocks, 3) : 0,
         stalls: Object.fromEntries(causes.filter(([, time]) => time > 0).sort((a, b) => b[1] - a[1])),
-        waits: this.longest(waits),
+        waits: longestWaits(waits),
         instructions: own.filter(({ cost }) => cost.role !== Role.free).length,
         matrixInstructions: own.filter(({ cost }) => cost.role === Role.matrix).length,
         spills: own.filter(({ isSpill }) => isSpill).length,
@@ -157,21 +174,9 @@ export class FunctionTimer {
         ...(timeline && { timeline }),
       };
     });
-    const whole = this.simulate(undefined);
-    const clocks = Math.round(whole.body.clocks);
+    const clocks = Math.round(this.simulate(undefined).body.clocks);
     const { waves, residency } = this.machine;
-    return {
-      name,
-      waves,
-      residency,
-      clocks,
-      loops: loops.reverse(),
-      ...(this.options.keepsEveryWait && { waits: this.longest(whole.waits) }),
-    };
-  }
-
-  private longest(waits: readonly Wait[]): Wait[] {
-    return longestWaits(waits).slice(0, this.options.keepsEveryWait ? undefined : WAITS_KEPT);
+    return { name, waves, residency, clocks, loops: loops.reverse() };
   }
 
   private tripsOf({ header }: Loop): number {
@@ -202,7 +207,10 @@ export class FunctionTimer {
     return ops.with(-1, { ...last, cost: { ...last.cost, role: Role.jump, issue } });
   }
 
-  private simulate(loop: Loop | undefined): {
+  private simulate(
+    loop: Loop | undefined,
+    isRough = false,
+  ): {
     body: Body;
     own: Op[];
     waits: readonly Wait[];
@@ -237,11 +245,11 @@ export class FunctionTimer {
     const ops = pieces.flat();
     const isStaggered = loop !== undefined && this.staggered.has(loop.header);
     const stream = streamOf(ops, machine);
-    const steady = runSteady(
-      ...(this.doubt ? doubted(stream, machine, this.doubt) : ([stream, machine] as const)),
+    const steady = runSteady(...(this.doubt ? doubted(stream, machine, this.doubt) : ([stream, machine] as const)), {
       isStaggered,
-      loop !== undefined && options.timeline === true,
-    );
+      keepsTimeline: loop !== undefined && options.timeline === true,
+      isRough,
+    });
     const body = {
       ops: rest.clocks > 0 ? [] : ops,
       clocks: Math.max(steady.clocks + rest.clocks, work[busiestUnit(work)]),
@@ -262,5 +270,6 @@ function longestWaits(waits: readonly Wait[]): Wait[] {
   }
   return [...merged.values()]
     .sort((a, b) => b.clocks - a.clocks)
+    .slice(0, WAITS_KEPT)
     .map((wait) => ({ ...wait, clocks: round(wait.clocks) }));
 }

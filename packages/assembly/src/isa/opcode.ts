@@ -29,6 +29,7 @@ const BY_NAME: readonly (readonly [RegExp, Trait])[] = [
   [/^s_barrier(_signal(_isfirst)?)?$/, 'barrier'],
   [/^[sv]_(movrel|swaprel)|^s_set_gpr_idx_on/, 'indexed'],
   [/^ds_(gws_|ordered_count|\w+_gs_reg)/, 'gds'],
+  [/^v_cndmask_b16/, 'mask'],
   // They keep a part of their result, which LLVM's tables do not say.
   [/^s_(cmov|bitset)|^v_(pk_fmac|interp_p2_f32)/, 'tied'],
 ];

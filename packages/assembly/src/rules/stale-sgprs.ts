@@ -18,7 +18,7 @@ const isAwaited = (hazard: Hazard, { opcode, sources }: Instruction): boolean =>
   opcode.is.salu &&
   sources.some((it) => isSgpr(it) && overlap(it, VCC) === overlap(hazard.span, VCC));
 
-function writeAfter(copied: Rule, source: string, hasBoundaries: boolean): Rule {
+function writeAfter(copied: Rule, source: string): Rule {
   return lasting({
     name: 'stale-sgpr',
     reason: 'the vector ALU has read that register before, and may have hidden the new value',
@@ -37,7 +37,8 @@ function writeAfter(copied: Rule, source: string, hasBoundaries: boolean): Rule 
       (overlap(hazard.span, VCC) && writes(it, hazard.span)),
     meets(hazard, second) {
       const { is } = second.opcode;
-      const isMet = (hasBoundaries && (is.call || is.jump)) || ((is.salu || is.valu) && reads(second, hazard.span));
+      // What is called or returned to does not know of the write.
+      const isMet = is.call || is.jump || ((is.salu || is.valu) && reads(second, hazard.span));
       return isMet && !isAwaited(hazard, second) ? drain(counterOf(hazard)) : undefined;
     },
   });
@@ -67,8 +68,8 @@ const pairCopy = ({ wavefrontSize }: GcnSubtarget): Rule => ({
 export function staleSgprRules(subtarget: GcnSubtarget): Rule[] {
   if (subtarget.generation === 12) {
     const copied = pairCopy(subtarget);
-    return [copied, writeAfter(copied, Source.sgprs, true)];
+    return [copied, writeAfter(copied, Source.sgprs)];
   }
   const hasMasks = subtarget.generation === 11 && subtarget.wavefrontSize === 64;
-  return hasMasks ? [MASK_COPY, writeAfter(MASK_COPY, `${Source.hazards}; ${Source.pull(138663)}`, false)] : [];
+  return hasMasks ? [MASK_COPY, writeAfter(MASK_COPY, `${Source.hazards}; ${Source.pull(138663)}`)] : [];
 }

@@ -1,24 +1,28 @@
-import type { Assembly, AssemblyFunction, Excess, Statement } from '@ms/assembly';
+import type { Assembly, AssemblyFunction, Excess } from '@ms/assembly';
+import { noLimits, readWait } from '@ms/assembly/internal';
+import { residency } from '@ms/regpressure';
 import { hardwareOf } from '../hardware.js';
-import { timeAssembly } from './index.js';
+import { machineOf } from '../machine.js';
+import type { Op } from '../program.js';
+import { FunctionTimer } from '../time.js';
+import { programOf } from './ops.js';
 
-/** By line: the clocks for which a wave that is alone stalls there, each time that it passes. */
-function stallsOf(assembly: Assembly, fn: AssemblyFunction): Map<number, number> {
-  const options = { waves: 1, trips: 1, isSafe: true, keepsEveryWait: true };
-  const [timing] = timeAssembly({ ...assembly, functions: [fn] }, options).functions;
-  // Inner loops come last, and theirs is the figure that holds.
-  const waits = [timing, ...timing.loops].flatMap((each) => each.waits ?? []);
-  return new Map(waits.map(({ line, clocks }) => [line, clocks]));
-}
-
-function shortened(fn: AssemblyFunction, excess: readonly Excess[]): AssemblyFunction {
-  const byPlace = new Map(excess.map(({ line, text, enough = 's_nop 0' }) => [`${line} ${text}`, enough]));
-  const replace = (statement: Statement): Statement => {
-    const [mnemonic, ...operands] =
-      byPlace.get(`${statement.line} ${statement.mnemonic} ${statement.operands}`)?.split(' ') ?? [];
-    return mnemonic ? { ...statement, mnemonic, operands: operands.join(' ') } : statement;
+/** By line: by how much the stall of a wave that is alone shrinks there when all these waits are shortened. */
+function stallsSaved(fn: AssemblyFunction, waits: readonly Excess[]): Map<number, number> {
+  const { subtarget } = fn;
+  const machine = machineOf(subtarget, residency({ subtarget }), { waves: 1 });
+  const { program } = programOf(fn, machine, '');
+  const byLine = new Map(waits.map((each) => [each.line, each]));
+  const shortened = (op: Op): Op => {
+    if (op.limits === undefined || !byLine.has(op.line)) return op;
+    const [name, ...operands] = byLine.get(op.line)?.enough?.split(' ') ?? [];
+    return { ...op, limits: name ? readWait(name, operands.join(' '), subtarget) : noLimits() };
   };
-  return { ...fn, blocks: fn.blocks.map((block) => ({ ...block, statements: block.statements.map(replace) })) };
+  const blocks = program.blocks.map((block) => ({ ...block, ops: block.ops.map(shortened) }));
+  const before = new FunctionTimer(program, machine, { trips: 1 }).stallsAt(new Set(byLine.keys()));
+  const stalled = waits.filter(({ line, enough }) => enough !== undefined && before.has(line)).map(({ line }) => line);
+  const after = new FunctionTimer({ ...program, blocks }, machine, { trips: 1 }).stallsAt(new Set(stalled));
+  return new Map([...before].map(([line, clocks]) => [line, Math.max(0, clocks - (after.get(line) ?? 0))]));
 }
 
 /**
@@ -28,13 +32,12 @@ function shortened(fn: AssemblyFunction, excess: readonly Excess[]): AssemblyFun
 export function withClocks(assembly: Assembly, excess: readonly Excess[]): (Excess & { readonly clocks: number })[] {
   return assembly.functions.flatMap((fn) => {
     const own = excess.filter((each) => each.function === fn.name);
-    const isWait = ({ text }: Excess): boolean => !text.startsWith('s_nop');
-    const [before, after] = own.some(isWait) ? [fn, shortened(fn, own)].map((it) => stallsOf(assembly, it)) : [];
+    const waits = own.filter(({ text }) => !text.startsWith('s_nop'));
+    const saved = waits.length > 0 ? stallsSaved(fn, waits) : undefined;
     const { issueClocks } = hardwareOf(fn.subtarget);
-    return own.map((each) => {
-      const slot = each.enough === undefined ? issueClocks : 0;
-      const stall = isWait(each) ? (before.get(each.line) ?? 0) - (after.get(each.line) ?? 0) + slot : 0;
-      return { ...each, clocks: Math.round(Math.max(0, stall) + each.waitStates * issueClocks) };
-    });
+    return own.map((each) => ({
+      ...each,
+      clocks: Math.round((saved?.get(each.line) ?? 0) + each.waitStates * issueClocks),
+    }));
   });
 }

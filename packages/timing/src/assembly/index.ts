@@ -8,15 +8,14 @@ import {
   readAssembly,
   type Statement,
 } from '@ms/assembly';
-import { Decoder, type Instruction } from '@ms/assembly/internal';
+import type { Instruction } from '@ms/assembly/internal';
 import { LaunchError, type Residency, residency } from '@ms/regpressure';
 import { TimingError } from '../error.js';
 import { findLoops } from '../loops.js';
 import { familyWarning, machineOf, type TimingOptions, unsizedLdsWarning, withUnsizedLds } from '../machine.js';
-import type { Program } from '../program.js';
 import { FunctionTimer, type FunctionTiming } from '../time.js';
-import { OpReader } from './ops.js';
-import { withoutAlignment, withoutPadding } from './padding.js';
+import { programOf } from './ops.js';
+import { withoutPadding } from './padding.js';
 
 /** Options of {@link timeAssembly}. */
 export interface AssemblyOptions extends TimingOptions, ReadOptions {
@@ -60,9 +59,9 @@ function guessesIn(fn: AssemblyFunction, unsized: Statement | undefined, { waves
   ].filter((guess) => typeof guess === 'string');
 }
 
-function unknownIn(blocks: readonly (readonly Instruction[])[], file: string): string[] {
+function unknownIn(instructions: readonly Instruction[], file: string): string[] {
   const lines = new Map<string, number[]>();
-  for (const { opcode, statement } of blocks.flat()) {
+  for (const { opcode, statement } of instructions) {
     const { mnemonic, line } = statement;
     if (opcode.is.unknown && mnemonic[0] !== '.' && !lines.get(mnemonic)?.push(line)) lines.set(mnemonic, [line]);
   }
@@ -135,18 +134,10 @@ function timeFunctions(assembly: Assembly, options: AssemblyOptions): AssemblyTi
     }
     const unsized = options.lds === undefined ? dynamicLdsAccess(fn) : undefined;
     const machine = machineOf(resources.subtarget, unsized ? withUnsizedLds(resident) : resident, options);
-    const decoder = new Decoder(fn.subtarget, file);
-    const decoded = fn.blocks.map(({ statements }) =>
-      withoutAlignment(statements, fn.subtarget).map((statement) => decoder.decode(statement)),
-    );
-    const reader = new OpReader(machine, decoder);
-    const program: Program = {
-      blocks: fn.blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
-      isJump: (from, to) => to !== from + 1 || fn.blocks[from].statements.at(-1)?.mnemonic === 's_branch',
-    };
+    const { program, instructions } = programOf(fn, machine, file);
     const borrowed = familyWarning(resources.subtarget);
     warnings.push(
-      ...unknownIn(decoded, file),
+      ...unknownIn(instructions, file),
       ...(borrowed ? [`${file}: ${borrowed}`] : []),
       ...guessesIn(fn, unsized, options).map((guess) => `${file}:${guess}`),
     );

@@ -1,8 +1,10 @@
-import { type Decoder, type Instruction, type Span, Special } from '@ms/assembly/internal';
+import { withoutAlignment } from './padding.js';
+import type { AssemblyFunction } from '@ms/assembly';
+import { Decoder, type Instruction, type Span, Special } from '@ms/assembly/internal';
 import { classifier, withBankConflict } from '../classify.js';
 import { type Cost, Role } from '../cost.js';
 import type { Machine } from '../machine.js';
-import { nopOp, type Op } from '../program.js';
+import { nopOp, type Op, type Program } from '../program.js';
 
 /** `s_sleep N` idles for about N times this many clocks. */
 const SLEEP_CLOCKS = 64;
@@ -16,7 +18,7 @@ function registersOf(spans: readonly Span[]): number[] {
 }
 
 /** Gives instructions their costs on one machine. */
-export class OpReader {
+class OpReader {
   private readonly costOf: ReturnType<typeof classifier>;
 
   constructor(
@@ -51,4 +53,19 @@ export class OpReader {
     const cost = this.costOf(opcode.name + (hasNarrowInputs ? '_f4_f4' : ''), opcode.results > 0);
     return withBankConflict(cost, reads, this.machine);
   }
+}
+
+export function programOf(
+  { blocks, subtarget }: AssemblyFunction,
+  machine: Machine,
+  file: string,
+): { readonly program: Program; readonly instructions: readonly Instruction[] } {
+  const decoder = new Decoder(subtarget, file);
+  const reader = new OpReader(machine, decoder);
+  const decoded = blocks.map(({ statements }) => withoutAlignment(statements, subtarget).map((statement) => decoder.decode(statement)));
+  const program: Program = {
+    blocks: blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
+    isJump: (from, to) => to !== from + 1 || blocks[from].statements.at(-1)?.mnemonic === 's_branch',
+  };
+  return { program, instructions: decoded.flat() };
 }
