@@ -1,10 +1,10 @@
-import { withoutAlignment } from './padding.js';
 import type { AssemblyFunction } from '@ms/assembly';
 import { Decoder, type Instruction, type Span, Special } from '@ms/assembly/internal';
 import { classifier, withBankConflict } from '../classify.js';
 import { type Cost, Role } from '../cost.js';
 import type { Machine } from '../machine.js';
 import { nopOp, type Op, type Program } from '../program.js';
+import { withoutAlignment } from './padding.js';
 
 /** `s_sleep N` idles for about N times this many clocks. */
 const SLEEP_CLOCKS = 64;
@@ -62,7 +62,9 @@ export function programOf(
 ): { readonly program: Program; readonly instructions: readonly Instruction[] } {
   const decoder = new Decoder(subtarget, file);
   const reader = new OpReader(machine, decoder);
-  const decoded = blocks.map(({ statements }) => withoutAlignment(statements, subtarget).map((statement) => decoder.decode(statement)));
+  const decoded = blocks.map(({ statements }) =>
+    withoutAlignment(statements, subtarget).map((statement) => decoder.decode(statement)),
+  );
   const program: Program = {
     blocks: blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
     isJump: (from, to) => to !== from + 1 || blocks[from].statements.at(-1)?.mnemonic === 's_branch',
