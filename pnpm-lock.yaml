@@ -282,9 +282,6 @@ importers:
       '@types/cli-progress':
         specifier: ^3
         version: 3.11.6
-      '@types/proper-lockfile':
-        specifier: ^4.1.4
-        version: 4.1.4
       cli-progress:
         specifier: 3.12.0
         version: 3.12.0
@@ -294,21 +291,9 @@ importers:
       csv-stringify:
         specifier: ^6
         version: 6.9.0
-      p-limit:
-        specifier: ^6
-        version: 6.2.0
       p-map:
         specifier: ^7.1.2
         version: 7.1.2
-      proper-lockfile:
-        specifier: 4.1.2
-        version: 4.1.2
-      tinyglobby:
-        specifier: ^0.2
-        version: 0.2.17
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
 
   packages/assembly:
     dependencies:
@@ -330,6 +315,9 @@ importers:
       '@ms/assembly':
         specifier: workspace:^
         version: link:../assembly
+      '@ms/dag':
+        specifier: workspace:^
+        version: link:../dag
       '@ms/llvm':
         specifier: workspace:^
         version: link:../llvm
@@ -363,12 +351,50 @@ importers:
       '@ms/timing':
         specifier: workspace:^
         version: link:../timing
+      esbuild:
+        specifier: 0.28.2
+        version: 0.28.2
+      jiti:
+        specifier: 2.7.0
+        version: 2.7.0
+      p-limit:
+        specifier: ^6
+        version: 6.2.0
+      p-map:
+        specifier: ^7.1.2
+        version: 7.1.2
+      proper-lockfile:
+        specifier: 4.1.2
+        version: 4.1.2
+      tinyglobby:
+        specifier: ^0.2
+        version: 0.2.17
+      tinypool:
+        specifier: 2.2.0
+        version: 2.2.0
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/proper-lockfile':
+        specifier: ^4.1.4
+        version: 4.1.4
+      tsx:
+        specifier: ^4
+        version: 4.23.16
 
   packages/llvm:
     dependencies:
       '@ms/mir':
         specifier: workspace:^
         version: link:../mir
+      proper-lockfile:
+        specifier: 4.1.2
+        version: 4.1.2
+    devDependencies:
+      '@types/proper-lockfile':
+        specifier: ^4.1.4
+        version: 4.1.4
 
   packages/machine-model:
     dependencies:

@@ -48,7 +48,8 @@ export async function bundle({ clean = false } = {}) {
     entryPoints: [
       // Each library is an entry, for plug-ins that bring no copy of their own.
       ...libraries.map((name) => ({ in: name, out: name.replace('@ms/', 'ms-') })),
-      ...['main', 'worker'].map((name) => ({ in: `./src/${name}.ts`, out: name })),
+      { in: './src/main.ts', out: 'main' },
+      { in: '@ms/driver/internal/worker', out: 'worker' },
     ],
     external: dependencies.filter((name) => !libraries.includes(name)),
     outdir: lib,

@@ -2,7 +2,11 @@
 import { readFileSync } from 'node:fs';
 
 const LIBRARIES = ['dag', 'machine-model', 'mir', 'mutations', 'regpressure', 'scheduler', 'strategies', 'targets'];
-const CORE = [...LIBRARIES.map((name) => `@ms/${name}`), './src/commands/schedule.ts', './src/schedule-file.ts'];
+const CORE = [
+  ...LIBRARIES.map((name) => `@ms/${name}`),
+  './src/commands/schedule.ts',
+  '@ms/driver/internal/schedule/file',
+];
 
 /** Modules of our own. The tables of processors import nothing, so they split no chunk. */
 const isOwnCode = (path) => path.endsWith('.ts') && !/[\\/]data[\\/]/.test(path);

@@ -20,7 +20,7 @@ export function findExports(): Export[] {
   const entries = readdirSync(packages).flatMap((folder) => {
     const manifest = JSON.parse(readFileSync(join(packages, folder, 'package.json'), 'utf8'));
     return Object.entries<string>(manifest.exports)
-      .filter(([subpath]) => subpath !== './internal')
+      .filter(([subpath]) => !subpath.startsWith('./internal'))
       .map(([subpath, file]) => ({ from: join(manifest.name, subpath), file: join(packages, folder, file) }));
   });
   const api = new API({ cwd: packages });

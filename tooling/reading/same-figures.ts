@@ -4,7 +4,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import { inScratchFolder, timeKernels, toolsOf } from '@ms/driver/internal';
+import { timeKernels } from '@ms/driver/internal/kernels/time';
+import { inScratchFolder, toolsOf } from '@ms/driver/internal/kernels/tools';
 import { asyncKernels, type LaunchedKernel, openClKernels, rocprimKernels, tritonKernels } from '../corpus/launches.js';
 
 const tools = toolsOf({ timeoutMs: 300_000 });

@@ -1,6 +1,9 @@
+import { withoutNative } from '@ms/driver/internal/input/host';
+import { claimProcess } from '@ms/driver/internal/plugins/thrown';
+import { listening } from '@ms/driver/internal/warnings';
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { reportError } from './errors.js';
+import { printWarning, reportError } from './errors.js';
 import { rewriteLlcFlags } from './llc-flags.js';
 
 type CommandModule = { define(command: Command): void };
@@ -38,8 +41,7 @@ async function main(args: string[]): Promise<void> {
     args = rewriteLlcFlags(args, command);
   }
   program.hook('preAction', async (_, command) => {
-    const { mcpu, mtune } = command.opts();
-    if (mcpu === 'native' || mtune === 'native') await (await import('./host.js')).resolveNative(command);
+    Object.assign(command.opts(), await withoutNative(command.opts()));
   });
   await program.parseAsync(args, { from: 'user' });
 }
@@ -52,7 +54,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 process.stderr.on('error', () => {});
 
 try {
-  await main(process.argv.slice(2));
+  claimProcess();
+  await listening(printWarning, () => main(process.argv.slice(2)));
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else reportError(error);

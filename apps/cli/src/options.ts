@@ -1,67 +1,30 @@
 import { availableParallelism } from 'node:os';
+import { RANGES, type Range, wholeFrom } from '@ms/driver/internal/options';
+import type { ModuleOptions } from '@ms/driver/internal/plugins/files';
 import { DIRECTIONS } from '@ms/scheduler/internal';
-import type { Direction } from '@ms/targets';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-
-export interface TargetFlags {
-  readonly mtriple?: string;
-  readonly mcpu?: string;
-  readonly mtune?: string;
-  readonly mattr?: string;
-  /** The module that holds a machine model. */
-  readonly model?: string;
-}
-
-/** What {@link addInputOptions} gives. */
-export interface InputFlags extends TargetFlags {
-  readonly postRa?: boolean;
-}
-
-/** A strategy and the changes to it. */
-export interface StrategyFlags {
-  /** A built-in's name, a file or a package; absent for the target's default. */
-  readonly strategy?: string;
-  /** To add; a name after `-` is to remove. In the order given. */
-  readonly mutation?: readonly string[];
-  /** Each as `name=value`. */
-  readonly set?: readonly string[];
-  readonly direction?: Direction;
-  readonly seed?: number;
-  /** Short for `--set effort=…`. */
-  readonly effort?: number;
-  readonly aliasAnalysis?: boolean;
-}
-
-/** What {@link addSchedulingOptions} gives. Plain data, so it can go to a worker. */
-export interface SchedulingFlags extends InputFlags, StrategyFlags {}
 
 // The headings of --help.
 const TARGET_GROUP = 'Target:';
 export const STRATEGY_GROUP = 'Strategy:';
 const OTHER_GROUP = 'Options:';
 
-/** A parser for an option that takes a whole number. */
-export function integerFrom(least: number): (text: string) => number {
+/** A parser for an option that takes a number. */
+export function numberIn({ has, description }: Range): (text: string) => number {
   return (text) => {
-    const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
-    if (Number.isSafeInteger(value) && value >= least) return value;
-    throw new InvalidArgumentError(`Expected a whole number, ${least} or more.`);
+    if (/^[\d.][\d.e+-]*$/i.test(text) && has(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`Expected ${description}.`);
   };
 }
 
-/** A parser for an option that takes a time. */
-export function seconds(text: string): number {
-  // Timers overflow after 2^31 ms.
-  if (Number(text) > 0 && Number(text) <= 2e6) return Number(text);
-  throw new InvalidArgumentError('Expected a number of seconds, above 0 and at most 2000000.');
-}
+export const integerFrom = (least: number): ((text: string) => number) => numberIn(wholeFrom(least));
 
-export function effortOption(): Option {
-  return new Option('--effort <n>', 'the work that a search may do, as a multiple of the usual').argParser((text) => {
-    if (Number(text) > 0 && Number(text) <= 10_000) return Number(text);
-    throw new InvalidArgumentError('Expected a number above 0 and at most 10000, such as 0.5 or 4.');
-  });
-}
+export const seconds = numberIn(RANGES.timeout);
+
+export const effortOption = (): Option =>
+  new Option('--effort <n>', 'the work that a search may do, as a multiple of the usual').argParser(
+    numberIn(RANGES.effort),
+  );
 
 /** A parser for an option that can be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
@@ -116,11 +79,6 @@ export function addSchedulingOptions(command: Command): Command {
   return addStrategyModifiers(command);
 }
 
-export interface JudgeFlags {
-  /** What cycles are counted under, if not the model that was scheduled under. */
-  readonly judge?: string;
-}
-
 export function addJudgeOption(command: Command): Command {
   return command
     .optionsGroup(TARGET_GROUP)
@@ -131,11 +89,15 @@ export function addJudgeOption(command: Command): Command {
     .optionsGroup(OTHER_GROUP);
 }
 
-/** The flags that name the target to measure under. */
-export function judgedFlags<Flags extends TargetFlags & JudgeFlags>(flags: Flags): Flags {
-  return flags.judge === undefined ? flags : { ...flags, model: flags.judge === 'llvm' ? undefined : flags.judge };
-}
-
 export function addJobsOption(command: Command): Command {
   return command.option('-j, --jobs <n>', 'the most worker threads to use', integerFrom(1), availableParallelism());
+}
+
+/** For a program that keeps what a command makes, as ms_triton does. */
+export const addCacheKeyOption = (command: Command): Command => command.addOption(new Option('--cache-key').hideHelp());
+
+export async function printCacheKey(options: ModuleOptions, inputs: readonly (string | undefined)[]): Promise<void> {
+  const { cacheKey } = await import('@ms/driver/internal/identity');
+  const files = inputs.filter((path) => path !== undefined);
+  process.stdout.write(`${JSON.stringify(await cacheKey(options, files))}\n`);
 }

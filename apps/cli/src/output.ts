@@ -1,34 +1,8 @@
 import { once } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
-import { chmod, realpath, rename, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { causeOf, InputError } from './errors.js';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-let temporaries = 0;
-
-/** Not `write-file-atomic` or `atomically`: when the disk fills up, both take a part of the file for the whole. */
-async function replaceFile(path: string, data: string | Uint8Array, mode: number | undefined): Promise<void> {
-  // Beside the file, because a rename is atomic only within one file system.
-  const temporary = join(dirname(path), `.ms-${process.pid}-${temporaries++}.tmp`);
-  const interrupted = (signal: NodeJS.Signals): void => {
-    rmSync(temporary, { force: true });
-    process.kill(process.pid, signal);
-  };
-  for (const signal of SIGNALS) process.once(signal, interrupted);
-  try {
-    // In Node 20.6, the asynchronous one makes that mistake too.
-    writeFileSync(temporary, data);
-    if (mode !== undefined) await chmod(temporary, mode);
-    await rename(temporary, path);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw error;
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, interrupted);
-  }
-}
+import { accessSync, chmodSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { replaceFile } from '@ms/llvm/internal/files';
+import { causeOf, InputError, UsageError } from './errors.js';
 
 /** Writes a file whole or not at all. Without a path, or with `-`, writes to standard output. */
 export async function writeOutput(path: string | undefined, data: string | Uint8Array): Promise<void> {
@@ -37,14 +11,27 @@ export async function writeOutput(path: string | undefined, data: string | Uint8
     return;
   }
   try {
-    const existing = await stat(path).catch(() => undefined);
-    if (!existing) await replaceFile(path, data, undefined);
-    else if (existing.isFile()) await replaceFile(await realpath(path), data, existing.mode);
+    accessSync(dirname(path));
+    const existing = statSync(path, { throwIfNoEntry: false });
     // A device or a pipe must stay one.
-    else writeFileSync(path, data);
+    if (existing && !existing.isFile()) return writeFileSync(path, data);
+    await replaceFile(existing ? realpathSync(path) : path, (partial) => {
+      writeFileSync(partial, data);
+      if (existing) chmodSync(partial, existing.mode);
+    });
   } catch (error) {
     throw new InputError(`cannot write ${path}: ${causeOf(error)}`);
   }
+}
+
+/** Refuses an output that a compile can't have. Returns its path; undefined for standard output. */
+export function codeOutput({ output, json }: { output?: string; json?: boolean }): string | undefined {
+  const path = output === '-' ? undefined : output;
+  if (path !== undefined && !/\.[so]$/.test(path)) {
+    throw new UsageError(`-o ${path}: the name must end in .s, for assembly, or .o, for an object file`);
+  }
+  if (json && path === undefined) throw new UsageError('--json needs -o, as both go to standard output');
+  return path;
 }
 
 export function formatJson(value: unknown): string {

@@ -54,8 +54,10 @@ test('--final records the compiled code', () => {
     finalVgprs: figure('TotalNumVgprs'),
     finalSpills: 0,
   });
-  expect(ours.metrics.finalCycles).toBeGreaterThan(0);
-  expect(ours.metrics.finalCycles).not.toBe(plain.metrics.finalCycles);
+  expect(ours.metrics).not.toHaveProperty('finalCycles');
+  expect(ours).toMatchObject({ llvm: expect.stringMatching(/^22\./), ms: expect.stringMatching(/^\w{16}$/) });
+  expect(ours.metrics.finalClocks).toBeGreaterThan(0);
+  expect(ours.metrics.finalClocks).not.toBe(plain.metrics.finalClocks);
 });
 
 test("a folder of Triton's is searched for its IR, whose processor and LDS are in the file beside it", () => {

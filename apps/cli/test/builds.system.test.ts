@@ -201,7 +201,10 @@ describe('the server', () => {
     expect(first.stderr).toMatch(/^\d+\n/);
     expect(second.stderr).toBe(first.stderr);
     const folder = dirname(flags.find((flag) => flag.startsWith('-fpass-plugin=')).split('=')[1]);
-    expect([readdirSync(folder).includes('socket'), statSync(folder).mode & 0o777]).toEqual([true, 0o700]);
+    expect([readdirSync(folder).some((name) => name.startsWith('socket')), statSync(folder).mode & 0o777]).toEqual([
+      true,
+      0o700,
+    ]);
     edit("throw new Error('the new code')");
     expect(compile()).toMatchObject({ status: 1, output: undefined, stderr: expect.stringContaining('the new code') });
   });

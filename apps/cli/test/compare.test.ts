@@ -1,5 +1,8 @@
+import { criticalT } from '@ms/driver/internal/compare/significance';
+import { compareMetric } from '@ms/driver/internal/compare/statistics';
+import { signTest } from '@ms/search/internal';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { criticalT, signTest } from '../src/compare/significance.js';
 import { ms, scratch } from './run.js';
 
 /** A run from `{ strategy: [metrics of f0, metrics of f1, …] }`; a string stands for a failure. */
@@ -132,6 +135,53 @@ test.each([
   expect(compare(runOf({ a, b }), '--fail-on-regression', ...args).status).toBe(status);
 });
 
+describe('sides that are not alike', () => {
+  const record = {
+    version: 1,
+    file: 'k.ll',
+    function: 'k',
+    strategy: 'a',
+    metrics: { clocks: 5 },
+    llvm: '22.1.8',
+    digests: { input: '1' },
+  };
+  const against = (change, ...args) =>
+    ms(['compare', 'old', 'new', ...args], {
+      cwd: scratch({ old: JSON.stringify(record), new: JSON.stringify({ ...record, ...change }) }),
+    });
+
+  test.each([
+    ['launch', { options: { trips: [{ count: 5 }] } }, /default launch under 'old: a', and --trips 5 under 'new: a'/],
+    ['inputs', { digests: { input: '2' } }, /k.ll has contents/],
+    ['llvm', { llvm: '21.1.8' }, /LLVM 22.1.8 .* LLVM 21.1.8/],
+    ['judge', { options: { model: 'slow.ts' } }, /the model slow.ts.*--judge/],
+  ])('in their %s are refused, unless that is the experiment', (difference, change, message) => {
+    expect(against(change)).toMatchObject({ status: 1, stdout: '', stderr: expect.stringMatching(message) });
+    expect(against(change, '--experiment', difference).status).toBe(0);
+  });
+
+  test('in their metrics pass no gate', () => {
+    const { status, stderr } = against({ metrics: { weightedCycles: 1 } }, '--fail-on-regression');
+    expect([status, stderr]).toEqual([1, expect.stringContaining("'old: a' lacks weightedCycles")]);
+    expect(
+      against({ metrics: { clocks: 5, finalSpills: 9 } }, '--fail-on-regression', '--metric', 'clocks').status,
+    ).toBe(0);
+  });
+});
+
+test.each([6, 12, 17, 44, 100])('noise in %i functions gets a verdict at most 5%% of the time', (count) => {
+  const runs = 4000;
+  const draws = fc
+    .sample(fc.noBias(fc.integer({ min: 900_000, max: 1_100_000 })), { seed: count, numRuns: 2 * count * runs })
+    .values();
+  const side = () => ({ clocks: draws.next().value });
+  const verdicts = Array.from({ length: runs }, () => {
+    const pairs = Array.from({ length: count }, () => ({ before: side(), after: side() }));
+    return compareMetric(pairs, 'clocks', 0).verdict;
+  });
+  expect(verdicts.filter((verdict) => verdict !== 'inconclusive').length).toBeLessThanOrEqual(0.05 * runs);
+});
+
 describe('files', () => {
   const run = runOf({ a: cycles(1, 2), b: cycles(3, 4) });
 
@@ -148,6 +198,7 @@ describe('files', () => {
       run.replace('"weightedCycles":2', '"weightedCycles":"2"'),
       /run.jsonl:2: not a batch record: metrics.weightedCycles/,
     ],
+    [Buffer.from(`\ufeff${run}`, 'utf16le'), /run.jsonl:1: this is UTF-16/],
     ['null\n', /run.jsonl:1: not a batch record/],
     ['', /no records/],
     [runOf({ a: cycles(1) }), /only the strategy 'a'/],

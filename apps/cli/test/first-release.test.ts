@@ -39,6 +39,6 @@ test('its model gives the order that it gave', () => {
 
 test('its plug-ins give the order that they gave', () => {
   const plugins = ['--strategy', copied('strategy.ts'), '--mutation', copied('mutation.ts')];
-  const { stdout } = ms(['schedule', 'examples/gemm.mir', ...plugins]);
+  const { stdout } = ms(['schedule', 'examples/gemm.mir', '--finishable', ...plugins]);
   expect(createHash('sha256').update(stdout).digest('hex')).toMatch(/^aa6699348836bb9e/);
 });

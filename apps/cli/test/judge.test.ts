@@ -31,16 +31,13 @@ test('in a batch, a --model after the second strategy is that one alone', () => 
   const own = batch(...both);
   expect(own.records.map(({ strategy }) => strategy)).toEqual(['default', 'default model=./slow.mjs']);
   expect(own.cycles).toEqual([plain, slow]);
-  expect(own.stderr).toContain('--judge');
   expect(batch(...both, '--judge', './slow.mjs').cycles).toEqual([slow, slow]);
   expect(batch('--strategy', 'default', '--strategy', 'llc:default', '--model', './slow.mjs').status).toBe(2);
 });
 
-test('a lone --model before the second strategy is for all', () => {
-  const { batch, slow } = setUp();
+test('a --model is for all only before the first strategy', () => {
+  const { batch, plain, slow } = setUp();
   const second = ['--strategy', 'default', '--label', 'again'];
   expect(batch('--model', './slow.mjs', '--strategy', 'default', ...second).cycles).toEqual([slow, slow]);
-  const between = batch('--strategy', 'default', '--model', './slow.mjs', ...second);
-  expect(between.cycles).toEqual([slow, slow]);
-  expect(between.stderr).toContain('applies to every strategy');
+  expect(batch('--strategy', 'default', '--model', './slow.mjs', ...second).cycles).toEqual([slow, plain]);
 });

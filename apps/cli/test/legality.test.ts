@@ -7,7 +7,7 @@ const cwd = join(root, 'apps/cli/test/cases/legality');
 const run = (command) => ms(command.split(' '), { cwd });
 
 test.each([
-  ['assigns-block', /stage 'swap'.* before GLOBAL_STORE_DWORD/],
+  ['assigns-block', /stage 'swap'.*`order`/],
   ['frees-export', /'free' put GLOBAL_LOAD_DWORD \(line 10\) before GLOBAL_STORE_DWORD.*'free-exports'/],
 ])('the plug-in %s cannot put a load before a store that may alias it', (name, message) => {
   const { status, stdout, stderr } = run(`schedule shader.mir --mcpu gfx900 --strategy ./${name}.mjs`);

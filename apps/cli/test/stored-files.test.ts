@@ -1,7 +1,7 @@
+import { parseRecord } from '@ms/driver/internal/batch/records';
+import { parseSaved } from '@ms/driver/internal/build/saved';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseRecord } from '../src/batch/records.js';
-import { parseSaved } from '../src/tune/saved.js';
 
 const RECORD =
   '{"version":1,"file":"a.mir","strategy":"default","function":"a","metrics":{"waves":8},"options":{"seed":1}}';

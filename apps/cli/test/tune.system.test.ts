@@ -58,13 +58,17 @@ test('tunes each function, saves the result, and repeats it only while the funct
   expect(tune('--goal', 'latency', '-o', 'serial.o', '--jobs', '1').status).toBe(0);
   expect(read('serial.o')).toBe(read('tuned.o'));
 
-  expect(run('compile', 'k.ll', '--schedule', 'k.json', '--mcpu', 'gfx900').stderr).toMatch(
+  expect(run('compile', 'k.ll', '--schedule', 'k.json', '--mcpu', 'gfx900', '--strict').stderr).toMatch(
     'is for gfx90a, not gfx900',
   );
   writeFileSync(join(cwd, 'k.ll'), MODULE.replace('xor i32 %ab, %c5', 'or i32 %ab, %c5'));
-  const changed = run('compile', 'k.ll', '--schedule', 'k.json', '-o', 'changed.o');
+  const changed = run('compile', 'k.ll', '--schedule', 'k.json', '-o', 'changed.o', '--strict');
   expect([changed.status, existsSync(join(cwd, 'changed.o'))]).toEqual([1, false]);
   expect(changed.stderr).toMatch("function 'second' has changed since k.json was saved");
+  expect(run('compile', 'k.ll', '--schedule', 'k.json', '-o', 'changed.o')).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^ms: warning: function 'second' has changed.*\n$/),
+  });
 });
 
 describe('a loop of LDS reads and MFMAs', () => {
@@ -100,8 +104,8 @@ describe('a loop of LDS reads and MFMAs', () => {
 
     // A search with no effort cannot beat that.
     const again = run('tune', 'k.ll', '-o', 'kept.s', '--baseline', 'k.s', '--effort', '0.0001');
-    expect(again.stdout).toMatch('the baseline was written');
-    expect(read('kept.s')).toBe(read('k.s'));
+    expect(again.stdout).toMatch('The baseline is faster');
+    expect(read('kept.s')).not.toBe(read('k.s'));
 
     writeFileSync(join(cwd, 'other.s'), read('k.s').replace(/\.size: +4/, '.size: 8'));
     const refused = run('tune', 'k.ll', '-o', 'none.s', '--baseline', 'other.s');

@@ -1,5 +1,5 @@
+import { parseSaved } from '@ms/driver/internal/build/saved';
 import { describe, expect, test } from 'vitest';
-import { parseSaved } from '../src/tune/saved.js';
 import { ms, scratch } from './run.js';
 
 describe('a saved schedule', () => {

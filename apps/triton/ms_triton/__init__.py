@@ -2,14 +2,15 @@
 
 import copy
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import triton
 
-from . import _backend
-from ._backend import FallbackWarning
-from ._tuner import MOST_CANDIDATES, Tuner, default_command, default_folder
+from . import _reach
+from ._reach import FallbackWarning
+from ._tuner import CANDIDATE, MOST_CANDIDATES, Tuner, default_command, default_folder
 
 __all__ = ["FallbackWarning", "candidates", "install", "uninstall"]
 
@@ -31,6 +32,12 @@ def install(
         args: Further options for `ms`, such as `["--effort", "4"]`.
         ms: The program, or the words of a command that runs it.
     """
+    uninstall()
+    if not _reach.serves_this_triton():
+        return
+    # Another Triton may lack what this imports.
+    from . import _backend
+
     if isinstance(ms, str | os.PathLike):
         ms = [os.fspath(ms)]
     tuner = Tuner(
@@ -42,11 +49,14 @@ def install(
     )
     patterns = ["*"] if kernels is None else [kernels] if isinstance(kernels, str) else kernels
     _backend.register(tuner, tuple(sorted(patterns)))
+    _reach.watch_inductor()
 
 
 def uninstall() -> None:
     """Leaves the kernels that are compiled from now on to Triton."""
-    _backend.unregister()
+    _reach.stop_watching()
+    if backend := sys.modules.get(f"{__name__}._backend"):
+        backend.unregister()
 
 
 def candidates(configs: Iterable[triton.Config], top: int = 3) -> list[triton.Config]:
@@ -56,10 +66,12 @@ def candidates(configs: Iterable[triton.Config], top: int = 3) -> list[triton.Co
     """
     if not 1 <= top <= MOST_CANDIDATES:
         raise ValueError(f"top must be from 1 to {MOST_CANDIDATES}, not {top}")
+    if not _reach.serves_this_triton():
+        return list(configs)
     repeats = []
     for config in configs:
         for rank in range(top + 1):
             repeat = copy.copy(config)
-            repeat.kwargs = {**config.kwargs, _backend.CANDIDATE: rank}
+            repeat.kwargs = {**config.kwargs, CANDIDATE: rank}
             repeats.append(repeat)
     return repeats

@@ -15,19 +15,17 @@ from triton.backends import backends
 from triton.backends.amd.compiler import HIPBackend
 from triton.runtime.cache import get_cache_manager
 
-from ._tuner import Kernel, Tuner
+from ._reach import FallbackWarning
+from ._tuner import CANDIDATE, Kernel, Tuner
 
-# The option of a launch that picks a candidate: 0 is Triton's code, and 1 the best that the search found.
-CANDIDATE = "ms_candidate"
 # In the metadata of a kernel that fell back.
 FAILURE = "ms_failure"
+# The most that a workgroup can have: bytes of LDS, by processor where it is not the usual, and work-items.
+USUAL_LDS, MORE_LDS, MOST_ITEMS = 65536, {"gfx950": 163840, "gfx1250": 327680}, 1024
+LAUNCH_KEYS = ("arch", "shared", "num_warps", "warp_size", "enable_fp_fusion", "launch_cooperative_grid")
 
 Metadata = dict[str, Any]
 Stage = Callable[[Any, Metadata], Any]
-
-
-class FallbackWarning(RuntimeWarning):
-    """A kernel has Triton's own code, because `ms` failed."""
 
 
 class ScheduledBackend(HIPBackend):
@@ -35,7 +33,7 @@ class ScheduledBackend(HIPBackend):
     patterns: ClassVar[tuple[str, ...]]
 
     def hash(self) -> str:
-        return f"{super().hash()}-ms-{self.tuner.digest}-{self.patterns}"
+        return f"{super().hash()}-ms-{self.tuner.digest()}-{self.patterns}"
 
     def parse_options(self, opts: dict[str, Any]) -> Any:
         options = super().parse_options(opts)
@@ -50,10 +48,11 @@ class ScheduledBackend(HIPBackend):
 
     def schedule(self, ir: str, baseline: str, metadata: Metadata, options: Any) -> str:
         name, rank = metadata["name"], getattr(options, CANDIDATE)
-        if rank == 0 or not any(fnmatchcase(name, pattern) for pattern in self.patterns):
+        if rank == 0 or not can_launch(metadata) or not any(fnmatchcase(name, pattern) for pattern in self.patterns):
             return baseline
         try:
-            assembly = self.tuner.assembly(kernel_of(ir, baseline, metadata, options), rank)
+            kernel = Kernel(name, ir, baseline, {key: metadata[key] for key in LAUNCH_KEYS})
+            assembly = self.tuner.assembly(kernel, rank)
             # Triton's assembler is of another LLVM than ours.
             self.make_hsaco(assembly, dict(metadata), options)
         except Exception as error:  # noqa: BLE001 - whatever went wrong, Triton's code is still good
@@ -63,20 +62,10 @@ class ScheduledBackend(HIPBackend):
         return assembly
 
 
-def kernel_of(ir: str, baseline: str, metadata: Metadata, options: Any) -> Kernel:
-    """What Triton tells its own LLVM, and what it will launch the kernel with."""
-    # Triton's IR does not say that it may fuse, and without this the results would round differently.
-    fusion = ["-fp-contract=fast"] if options.enable_fp_fusion else []
-    return Kernel(
-        name=metadata["name"],
-        ir=ir,
-        baseline=baseline,
-        cpu=options.arch,
-        features="-real-true16" if options.arch.startswith("gfx11") else None,
-        llc_flags=("-O3", "-trap-unreachable", *fusion),
-        lds=metadata["shared"],
-        workgroup_size=options.num_warps * options.warp_size,
-    )
+def can_launch(metadata: Metadata) -> bool:
+    """Triton's autotuner compiles a config that does not fit, and skips it in silence when it comes to launch it."""
+    has_room = metadata["shared"] <= MORE_LDS.get(metadata["arch"], USUAL_LDS)
+    return bool(has_room and metadata["num_warps"] * metadata["warp_size"] <= MOST_ITEMS)
 
 
 @dataclasses.dataclass
@@ -94,7 +83,6 @@ class FailureForgetter:
 
 
 def register(tuner: Tuner, patterns: tuple[str, ...]) -> None:
-    unregister()
     ScheduledBackend.tuner, ScheduledBackend.patterns = tuner, patterns
     backends["amd"] = dataclasses.replace(backends["amd"], compiler=ScheduledBackend)
     knobs.compilation.listener = FailureForgetter(knobs.compilation.listener)

@@ -1,18 +1,22 @@
-"""Runs `ms` on a kernel, and keeps what it makes. Nothing here knows of Triton."""
+"""Runs `ms` on a kernel, and keeps what it makes. Nothing here imports Triton."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+# The option of a launch that picks a candidate: 0 is Triton's code, and 1 the best that the search found.
+CANDIDATE = "ms_candidate"
 # Every search keeps this many, so that one search serves whatever rank is asked for later.
 MOST_CANDIDATES = 8
-SCRIPT_ENDINGS = {".ts", ".mts", ".js", ".mjs", ".cjs"}
+# In a kept folder: the digest of each file of code, by which a damaged one is told.
+DIGESTS = "digests.json"
 
 
 @dataclass(frozen=True)
@@ -20,11 +24,7 @@ class Kernel:
     name: str
     ir: str
     baseline: str
-    cpu: str
-    features: str | None
-    llc_flags: tuple[str, ...]
-    lds: int  # bytes
-    workgroup_size: int
+    launch: dict[str, Any]  # under the keys of Triton's own metadata, which `ms` reads
 
 
 def default_command() -> list[str]:
@@ -41,17 +41,32 @@ def digest_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-@dataclass(frozen=True)
+def digests_in(folder: Path) -> str:
+    return json.dumps({path.name: digest_of(path.read_bytes()) for path in sorted(folder.glob("best*.s"))})
+
+
+def is_whole(folder: Path) -> bool:
+    return (folder / DIGESTS).is_file() and (folder / DIGESTS).read_bytes() == digests_in(folder).encode()
+
+
+def stamp_of(files: list[str]) -> object:
+    return dict(os.environ), [os.path.exists(file) and os.stat(file).st_ctime_ns for file in files]
+
+
+@dataclass
 class Tuner:
     command: tuple[str, ...]
     strategy: str | None
     args: tuple[str, ...]
     folder: Path
     cwd: Path  # where the paths in `strategy` and `args` start
+    key: str = ""
+    files: list[str] = field(default_factory=list)  # that the key was made from
+    stamp: object = None  # of those and of the environment, when it was made
 
-    def run(self, *args: str) -> subprocess.CompletedProcess[str]:
+    def run(self, *args: object) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
-            [*self.command, *args],
+            [*self.command, *map(str, args)],
             cwd=self.cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -63,25 +78,26 @@ class Tuner:
             raise RuntimeError(done.stderr.strip() or f"ms ended with status {done.returncode}")
         return done
 
-    def plugin_sources(self) -> list[bytes]:
-        """Of each plug-in that is named by its file: the scripts in its folder, which it may import."""
-        named = [self.cwd / word for word in (self.strategy or "", *self.args) if Path(word).suffix in SCRIPT_ENDINGS]
-        beside = {path for plugin in named for path in plugin.parent.glob("*") if path.suffix in SCRIPT_ENDINGS}
-        return [path.read_bytes() for path in sorted(beside) if path.is_file()]
+    def task(self, ir: object) -> list[object]:
+        return ["tune", ir] if self.strategy is None else ["compile", ir, "--strategy", self.strategy, "--strict"]
 
-    @cached_property
     def digest(self) -> str:
-        """Of all that decides a result, other than the kernel."""
-        try:
-            return digest_of(self.run("--version").stdout, self.strategy, self.args, self.plugin_sources())
-        except (OSError, RuntimeError):
-            # Each kernel will then fail too, and say why.
-            return "unavailable"
+        """Of all that decides a result, other than the kernel: `ms`, its LLVM, plug-ins and what those read."""
+        if self.stamp != stamp_of(self.files):
+            try:
+                answer = json.loads(self.run(*self.task("kernel.llir"), "--cache-key", *self.args).stdout)
+            except (OSError, RuntimeError, ValueError):
+                # Each kernel will then fail too, and say why.
+                return "unavailable"
+            self.key, self.files = digest_of(answer["key"], self.strategy, self.args), answer["files"]
+            self.stamp = stamp_of(self.files)
+        return self.key
 
     def assembly(self, kernel: Kernel, rank: int | None) -> str:
         """The best code, or the candidate of this rank from 1 on. Where there are fewer, that is the best too."""
-        kept = self.folder / f"{kernel.name[:150]}.{kernel.cpu}.{digest_of(self.digest, kernel)}"
-        if not kept.exists():
+        digest = self.digest()
+        kept = self.folder / f"{kernel.name[:150]}.{kernel.launch['arch']}.{digest_of(digest, kernel)}"
+        if digest == "unavailable" or not is_whole(kept):
             self.make(kernel, kept)
         ranked = kept / f"best.{rank}.s"
         return (ranked if ranked.exists() else kept / "best.s").read_text(encoding="utf-8")
@@ -92,26 +108,35 @@ class Tuner:
         with tempfile.TemporaryDirectory(dir=self.folder, prefix=".partial-") as temporary:
             work = Path(temporary) / kept.name
             work.mkdir()
-            (work / "kernel.ll").write_text(kernel.ir, encoding="utf-8")
-            (work / "triton.s").write_text(kernel.baseline, encoding="utf-8")
-            done = self.run(*self.arguments(kernel, work))
+            # As in Triton's own folder, from which `ms` takes the launch, and whose assembly it may deliver.
+            for ending, text in ("llir", kernel.ir), ("json", json.dumps(kernel.launch)), ("amdgcn", kernel.baseline):
+                (work / f"kernel.{ending}").write_text(text, encoding="utf-8")
+            search = ["--baseline", work / "kernel.amdgcn", "--top", MOST_CANDIDATES, "--save", work / "schedule.json"]
+            files = ["-o", work / "best.s", *(search if self.strategy is None else [])]
+            done = self.run(*self.task(work / "kernel.llir"), *files, *self.args)
             (work / "summary.txt").write_text(done.stdout, encoding="utf-8")
-            # That there are fewer candidates than we asked for is no concern of the user's.
-            sys.stderr.writelines(line for line in done.stderr.splitlines(keepends=True) if "--top" not in line)
+            # That there are fewer candidates than we asked for, or that Triton's code won, is no cause for a warning.
+            lines = done.stderr.splitlines(keepends=True)
+            sys.stderr.writelines(line for line in lines if "--top" not in line and "schedule.json" not in line)
+            if kernel.launch.get("launch_cooperative_grid"):
+                self.keep_waves(kernel, work)
+            (work / DIGESTS).write_text(digests_in(work), encoding="utf-8")
+            # Another process, such as another rank of one job, may have been quicker.
+            if not is_whole(kept):
+                shutil.rmtree(kept, ignore_errors=True)
             try:
                 work.rename(kept)
             except OSError:
-                # Another process, such as another rank of one job, may have been quicker.
-                if not kept.exists():
+                if not is_whole(kept):
                     raise
 
-    def arguments(self, kernel: Kernel, work: Path) -> list[str]:
-        if self.strategy is None:
-            task = ["tune", "--goal", "speed", "--baseline", work / "triton.s", "--top", MOST_CANDIDATES]
-            task += ["--save", work / "schedule.json"]
-        else:
-            task = ["compile", "--strategy", self.strategy, "--strict"]
-        target = ["--mcpu", kernel.cpu, *([f"--mattr={kernel.features}"] if kernel.features else [])]
-        launch = ["--lds", kernel.lds, "--workgroup-size", kernel.workgroup_size]
-        files = [work / "kernel.ll", "-o", work / "best.s"]
-        return [str(word) for word in (*task, *files, *target, *launch, *self.args, "--", *kernel.llc_flags)]
+    def keep_waves(self, kernel: Kernel, work: Path) -> None:
+        """All workgroups of a cooperative launch must be resident at once, so code with fewer waves may not start."""
+        baseline, candidates = work / "kernel.amdgcn", sorted(work.glob("best*.s"))
+        size = kernel.launch["num_warps"] * kernel.launch["warp_size"]
+        launch = ["--lds", kernel.launch["shared"], "--workgroup-size", size, "--function", kernel.name]
+        timed = json.loads(self.run("time", baseline, *candidates, *launch, "--json").stdout)["functions"]
+        waves = {Path(function["file"]): function["waves"] for function in timed if function["name"] == kernel.name}
+        for candidate in candidates:
+            if waves[candidate] < waves[baseline]:
+                shutil.copyfile(baseline, candidate)

@@ -1,8 +1,10 @@
 """Compiles as far as the hsaco, which needs Triton, ms and LLVM, but no GPU."""
 
+import importlib
 import json
 import os
 import re
+import shutil
 import sys
 import tempfile
 import unittest
@@ -13,7 +15,8 @@ from unittest import mock
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
-from triton.compiler import ASTSource
+from triton.compiler import ASTSource, make_backend
+from triton.language.extra import libdevice
 from triton.runtime.jit import MockTensor
 
 import ms_triton
@@ -22,12 +25,16 @@ MS = ["node", str(Path(__file__).resolve().parents[2] / "cli/bin/ms.js")]
 GFX942 = GPUTarget("hip", "gfx942", 64)
 QUICK = ["--effort", "0.1"]
 
+# Issues everything as early as it can, whatever that costs in registers.
+EAGER = """export default { apiVersion: 1, name: 'eager', order: ({ dag, exit }) =>
+  dag.topologicalOrder().filter((n) => n !== exit).sort((a, b) => dag.depth(a) - dag.depth(b)) };"""
+
 # Stands between the package and ms. It notes each call, and can play a fault.
 SPY = """
 import json, pathlib, subprocess, sys
 here, args = pathlib.Path(__file__).parent, sys.argv[1:]
 fault = here / "fault"
-if args != ["--version"]:
+if "--cache-key" not in args and args[0] != "time":
     with open(here / "calls", "a") as calls:
         print(json.dumps(args), file=calls)
     if fault.exists() and fault.read_text() == "exit":
@@ -47,6 +54,20 @@ def matmul(a, b, c, k, BLOCK: tl.constexpr):
     for step in range(k):
         total += tl.dot(tl.load(a + step * BLOCK * BLOCK + tile), tl.load(b + step * BLOCK * BLOCK + tile))
     tl.store(c + tile, total * tl.load(c + tile) + 3.0)
+
+
+@triton.jit
+def log_gamma(x):
+    at = x + tl.arange(0, 1024)
+    tl.store(at, libdevice.lgamma(tl.load(at)))
+
+
+@triton.jit
+def long_sum(x):
+    total = tl.zeros((256,), tl.float32)
+    for step in tl.static_range(96):
+        total = total * total + tl.load(x + step * 4096 + tl.arange(0, 256))
+    tl.store(x + tl.arange(0, 256), total)
 
 
 def compiled(target=GFX942, **options):
@@ -83,10 +104,11 @@ class Test(unittest.TestCase):
         tuned = compiled()
         [call] = self.calls()
         self.assertGreater(plain.metadata.shared, 0)
-        self.assertIn(f" --lds {plain.metadata.shared} --workgroup-size 128 ", " ".join(call))
         [kept] = (self.folder / "kept").iterdir()
+        launch = json.loads((kept / "kernel.json").read_text())
+        self.assertEqual((launch["shared"], launch["num_warps"]), (plain.metadata.shared, 2))
         self.assertEqual(call[0], "tune")
-        self.assertEqual((kept / "triton.s").read_text(), plain.asm["amdgcn"])
+        self.assertEqual((kept / "kernel.amdgcn").read_text(), plain.asm["amdgcn"])
         self.assertEqual(tuned.asm["amdgcn"], (kept / "best.s").read_text())
         self.assertEqual((tuned.asm["hsaco"][:4], tuned.metadata.name), (b"\x7fELF", "matmul"))
 
@@ -103,15 +125,97 @@ class Test(unittest.TestCase):
         ms_triton.uninstall()
         self.assertEqual(compiled().asm["hsaco"], plain.asm["hsaco"])
 
-    def test_the_cache_notices_a_change_in_what_a_plugin_imports(self):
-        (self.folder / "mine.mjs").write_text("export { default } from './other.mjs';")
-        for name in ("one", "one", "two"):
-            (self.folder / "other.mjs").write_text(
-                f"export default {{ apiVersion: 1, name: '{name}', heuristics: [] }};"
+    def test_the_cache_notices_a_change_in_what_a_plugin_imports_or_reads(self):
+        (self.folder / "lib").mkdir()
+        (self.folder / "mine.mjs").write_text("export { default } from './lib/other.mjs';")
+        self.install(strategy=self.folder / "mine.mjs")
+        for name, knob in ("one", "a"), ("one", "a"), ("two", "a"), ("two", "b"):
+            (self.folder / "lib/other.mjs").write_text(
+                f"export default {{ apiVersion: 1, name: '{name}' + process.env.KNOB, heuristics: [] }};"
             )
-            self.install(strategy=self.folder / "mine.mjs")
+            os.environ.update(KNOB=knob, UNREAD=str(len(self.calls())))
             compiled()
-        self.assertEqual(len(self.calls()), 2)
+        self.assertEqual(len(self.calls()), 3)
+
+    def test_the_cache_notices_another_ms_or_llc(self):
+        cli, llvm = self.folder / "cli", self.folder / "llvm"
+        shutil.copytree(Path(MS[1]).parents[1], cli, ignore=shutil.ignore_patterns("src", "test", "node_modules"))
+        llvm.mkdir()
+        os.environ["MS_LLVM_BIN"] = str(llvm)
+        (llvm / "llc").touch(0o755)
+        ms_triton.install(ms=["node", str(cli / "bin/ms.js")], schedules=self.folder)
+        keys = []
+        for version, edit in ("22.1.8", ""), ("22.1.8", ""), ("22.1.9", ""), ("22.1.9", "\n"):
+            if version not in (llvm / "llc").read_text():
+                (llvm / "llc").write_text(f"#!/bin/sh\necho LLVM version {version}\n")
+            with (cli / "dist/lib/ms-search.js").open("a") as entry:
+                entry.write(edit)
+            keys.append(make_backend(GFX942).hash())
+        self.assertEqual([keys.index(key) for key in keys], [0, 0, 2, 3])
+
+    def test_a_damaged_result_is_made_again(self):
+        self.install(strategy="random")
+        first = compiled()
+        [kept] = (self.folder / "kept").iterdir()
+        (kept / "best.s").write_text("")
+        os.environ["TRITON_CACHE_DIR"] = str(self.folder / "another cache")
+        self.assertEqual((code(compiled()), len(self.calls())), (code(first), 2))
+
+    def test_inlines_as_triton_does(self):
+        source = ASTSource(log_gamma, {"x": "*fp64"})
+        plain = triton.compile(source, GFX942)
+        self.assertRegex(plain.asm["llir"], r"call .*@__ocml")
+        self.install(strategy="default")
+        for kernel in plain, triton.compile(source, GFX942):
+            self.assertNotIn("s_swappc", kernel.asm["amdgcn"])
+
+    def test_ir_that_llc_cannot_compile_keeps_tritons_code(self):
+        self.install(strategy="default")
+        backend = make_backend(GFX942)
+        options = backend.parse_options({})
+        ir = Path(MS[1]).parents[1].joinpath("test/cases/defaults/new-intrinsics.ll").read_text()
+        metadata = {**vars(options), "arch": "gfx950", "name": "k", "shared": 0}
+        with self.assertWarnsRegex(ms_triton.FallbackWarning, "llvm.amdgcn.asyncmark"):
+            self.assertEqual(backend.schedule(ir, "Triton's", metadata, options), "Triton's")
+
+    def test_a_cooperative_launch_keeps_its_waves(self):
+        def waves(**options):
+            kernel = triton.compile(ASTSource(long_sum, {"x": "*fp32"}), GFX942, options)
+            return int(re.search(r"; Occupancy: (\d+)", kernel.asm["amdgcn"])[1])
+
+        plain = waves()
+        (self.folder / "eager.mjs").write_text(EAGER)
+        self.install(strategy=self.folder / "eager.mjs")
+        self.assertLess(waves(), plain)
+        self.assertEqual(waves(launch_cooperative_grid=True), plain)
+
+    def test_is_silent_on_a_config_that_cannot_be_launched(self):
+        self.install(args=QUICK)
+        compiled(num_warps=32)
+        backend = make_backend(GFX942)
+        options = backend.parse_options({})
+        metadata = {**vars(options), "name": "k", "shared": 65537}
+        self.assertEqual((backend.schedule("", "Triton's", metadata, options), self.calls()), ("Triton's", []))
+
+    def test_another_version_of_triton_is_left_alone(self):
+        plain = compiled()
+        with (
+            mock.patch.object(triton, "__version__", "3.7.0"),
+            self.assertWarnsRegex(ms_triton.FallbackWarning, "serves Triton 3.6"),
+        ):
+            self.install(strategy="random")
+        self.assertEqual(code(compiled()), code(plain))
+
+    def test_says_that_it_does_not_reach_inductors_workers(self):
+        (self.folder / "torch/_inductor").mkdir(parents=True)
+        (self.folder / "torch/_inductor/async_compile.py").touch()
+        self.enterContext(mock.patch.dict(sys.modules))
+        self.enterContext(mock.patch.object(sys, "path", [str(self.folder), *sys.path]))
+        self.install()
+        with self.assertWarnsRegex(ms_triton.FallbackWarning, "TORCHINDUCTOR_COMPILE_THREADS=1"):
+            importlib.import_module("torch._inductor.async_compile")
+        os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+        self.install()
 
     def test_fuses_as_triton_does(self):
         def fuses(kernel):
@@ -122,7 +226,6 @@ class Test(unittest.TestCase):
             self.assertEqual(fuses(compiled(target, enable_fp_fusion=fusion)), fusion)
             self.install(strategy="default")
             self.assertEqual(fuses(compiled(target, enable_fp_fusion=fusion)), fusion)
-        self.assertIn("--mattr=-real-true16", self.calls()[2])
 
     def test_leaves_other_kernels_alone(self):
         plain = compiled()
@@ -164,6 +267,6 @@ class Test(unittest.TestCase):
         tensors = map(MockTensor, (tl.float16, tl.float16, tl.float32))
         kernels = triton.autotune(configs, key=[])(matmul).warmup(*tensors, 8, grid=(1,))
         [kept] = (self.folder / "kept").iterdir()
-        expected = [(kept / name).read_text() for name in ("triton.s", "best.1.s", "best.2.s")]
+        expected = [(kept / name).read_text() for name in ("kernel.amdgcn", "best.1.s", "best.2.s")]
         self.assertEqual([kernel.asm["amdgcn"] for kernel in kernels], expected)
         self.assertEqual(len(self.calls()), 1)

@@ -1,1 +1,14 @@
-export {};
+export { type Batch, type BatchOptions, batch } from './batch/batch.js';
+export type { BatchRecord } from './batch/records.js';
+export type { Entry } from './batch/variants.js';
+export type { Code } from './build/build.js';
+export type { FinalFigures } from './build/final-code.js';
+export type { Control, Progress, Warned } from './call.js';
+export { type Compared, type CompareOptions, compare } from './compare/compare.js';
+export type { Comparison } from './compare/comparison.js';
+export { type Compiled, type CompileOptions, compile } from './compile/compile.js';
+export { DriverError, type FailureCode } from './errors.js';
+export type { Options } from './options.js';
+export type { Ranked, Tuned, TunedFunction } from './tune/result.js';
+export { type TuneOptions, type TuneProgress, tune } from './tune/tune.js';
+export type { Warning } from './warnings.js';

@@ -112,6 +112,23 @@ public:
   bool IsModuleLeftAlone = false;
 
   Passage(std::shared_ptr<Channel> Ms, bool IsPostRa) : Ms(std::move(Ms)), IsPostRa(IsPostRa) {}
+
+  // A saved schedule fits only code that was selected under the options that it was tuned with.
+  void takeOptions(const Module &M, const TargetMachine &Machine) {
+    std::string Names;
+    for (const Function &F : M)
+      if (!F.isDeclaration())
+        Names += (GlobalValue::dropLLVMManglingEscape(F.getName()) + "\n").str();
+    Answer Parts = Ms->ask("module", {phase(), "", Machine.getTargetTriple().str(), Machine.getTargetCPU(), Names});
+    static std::mutex Lock;
+    std::lock_guard Guard(Lock);
+    for (StringRef Flag : split(Parts["options"], '\n')) {
+      auto [Name, Value] = Flag.ltrim('-').split('=');
+      if (cl::Option *Known = cl::getRegisteredOptions().lookup(Name); Known && !Known->getNumOccurrences())
+        setOption(Name, Value);
+    }
+  }
+
   StringRef phase() const { return IsPostRa ? "post-ra" : "pre-ra"; }
 
   void enter(MachineFunction &MF, const MachineModuleInfo &Info, LiveIntervals *Intervals) {
@@ -216,16 +233,18 @@ public:
 // LLVM drops a pass in silence when the one whose place it takes is absent.
 class InspectCompile : public ImmutablePass {
   const std::shared_ptr<Passage> Shared;
-  const bool IsForGpu;
+  const TargetMachine &Machine;
 
 public:
   static inline char ID;
-  InspectCompile(std::shared_ptr<Passage> Shared, bool IsForGpu)
-      : ImmutablePass(ID), Shared(std::move(Shared)), IsForGpu(IsForGpu) {}
+  InspectCompile(std::shared_ptr<Passage> Shared, const TargetMachine &Machine)
+      : ImmutablePass(ID), Shared(std::move(Shared)), Machine(Machine) {}
 
   bool doInitialization(Module &M) override {
     const Settings &Wanted = Settings::get();
-    Shared->IsModuleLeftAlone = !Wanted.ServerFolder.empty() && !IsForGpu && isHip(M);
+    Shared->IsModuleLeftAlone = !Wanted.ServerFolder.empty() && !Machine.getTargetTriple().isAMDGCN() && isHip(M);
+    if (Wanted.IsSaved && !Shared->IsPostRa && !Shared->IsModuleLeftAlone)
+      Shared->takeOptions(M, Machine);
     if (!Shared->IsInPipeline && !Shared->IsModuleLeftAlone)
       Wanted.cannotSchedule(Twine("this compile has no ") + (Wanted.PreRa ? "pre-ra" : "post-ra") +
                             " scheduler to replace; optimize with -O1 or higher");
@@ -234,33 +253,35 @@ public:
 };
 
 template <bool IsPostRa>
-void surround(char &Scheduler, std::shared_ptr<Channel> Ms, bool IsForGpu, legacy::PassManagerBase &Passes,
-              TargetPassConfig &Config) {
+void surround(char &Scheduler, std::shared_ptr<Channel> Ms, legacy::PassManagerBase &Passes, TargetPassConfig &Config) {
   auto Shared = std::make_shared<Passage>(std::move(Ms), IsPostRa);
   // A pass can be inserted only behind another. So the first takes the scheduler's place, and the scheduler follows.
   Config.substitutePass(&Scheduler, new Bridge<IsPostRa, true>(Shared));
   Config.insertPass(&Bridge<IsPostRa, true>::ID, &Scheduler);
   Config.insertPass(&Scheduler, new Bridge<IsPostRa, false>(Shared));
-  Passes.add(new InspectCompile(Shared, IsForGpu));
+  Passes.add(new InspectCompile(Shared, Config.getTM<TargetMachine>()));
 }
 
 RegisterTargetPassConfigCallback Hook([](TargetMachine &Machine, legacy::PassManagerBase &Passes,
                                          TargetPassConfig *Config) {
   const Settings &Wanted = Settings::get();
   bool IsForGpu = Machine.getTargetTriple().isAMDGCN();
-  if (Wanted.IsForGpuOnly && !IsForGpu)
-    return;
+  // What is left to LLVM must get the scheduler of a plain compile, which after allocation on X86 is an older one.
+  bool HasListScheduler =
+      Machine.getTargetTriple().isX86() && !cl::getRegisteredOptions()["misched-postra"]->getNumOccurrences();
   static std::once_flag OptionsSet;
   std::call_once(OptionsSet, [&] {
     setOption("mir-debug-loc", "false");
-    if (Wanted.PostRa)
+    if (Wanted.PostRa && !HasListScheduler)
       setOption("misched-postra", "true");
+    if (Wanted.IsVerified)
+      setOption("verify-misched", "true");
   });
-  auto Ms = std::make_shared<Channel>(Wanted.ServerFolder);
+  auto Ms = std::make_shared<Channel>(Wanted.ServerFolder, Wanted.ReadsEnvironment);
   if (Wanted.PreRa)
-    surround<false>(MachineSchedulerID, Ms, IsForGpu, Passes, *Config);
+    surround<false>(MachineSchedulerID, Ms, Passes, *Config);
   if (Wanted.PostRa)
-    surround<true>(PostMachineSchedulerID, Ms, IsForGpu, Passes, *Config);
+    surround<true>(HasListScheduler ? PostRASchedulerID : PostMachineSchedulerID, Ms, Passes, *Config);
   // llc's caller has the assembly to check. A repair may put a branch out of reach, so it comes before their relaxation.
   if (IsForGpu && !Wanted.ServerFolder.empty()) {
     Config->substitutePass(&BranchRelaxationPassID, new Repair(Ms, Machine));
@@ -272,7 +293,7 @@ RegisterTargetPassConfigCallback Hook([](TargetMachine &Machine, legacy::PassMan
 struct RequireLinker : PassInfoMixin<RequireLinker> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     const Settings &Wanted = Settings::get();
-    if (!Wanted.CoversLto && !isHip(M) && (!Wanted.IsForGpuOnly || M.getTargetTriple().isAMDGCN()))
+    if (!Wanted.CoversLto && !isHip(M))
       Wanted.cannotSchedule("with -flto the linker makes the code; link with lld, and add --lto to --clang-flags");
     return PreservedAnalyses::all();
   }

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/xxhash.h"
 
 #include <cerrno>
 #include <cstring>
@@ -52,9 +53,19 @@ inline void startServer(const std::string &Folder, int Listener) {
   posix_spawn_file_actions_destroy(&Actions);
 }
 
+// Tells environments apart, but for what the shell and make change from one compile of a build to the next.
+inline uint64_t environmentDigest() {
+  const StringRef Passing[] = {"_", "PWD", "OLDPWD", "SHLVL", "MAKELEVEL", "MAKEFLAGS", "MFLAGS"};
+  uint64_t Digest = 0;
+  for (char **Entry = environ; *Entry; ++Entry)
+    if (!is_contained(Passing, StringRef(*Entry).split('=').first))
+      Digest += xxh3_64bits(StringRef(*Entry));
+  return Digest;
+}
+
 // Connects to the folder's server, starting one if none listens. Its socket is opened here, so that nobody has to wait
 // and see whether it has come up: connections queue until it has.
-inline int connectToServer(const std::string &Folder) {
+inline int connectToServer(const std::string &Folder, const std::string &SocketName) {
   int Directory = open(Folder.c_str(), O_DIRECTORY | O_CLOEXEC);
   if (Directory < 0)
     fail("cannot open " + Folder + "; ask 'ms compile --clang-flags' again");
@@ -62,7 +73,7 @@ inline int connectToServer(const std::string &Folder) {
   // The path of a socket has room for 107 bytes, which the folder's own may exceed.
   sockaddr_un Address{};
   Address.sun_family = AF_UNIX;
-  snprintf(Address.sun_path, sizeof Address.sun_path, "/proc/self/fd/%d/socket", Directory);
+  snprintf(Address.sun_path, sizeof Address.sun_path, "/proc/self/fd/%d/%s", Directory, SocketName.c_str());
   auto *Name = reinterpret_cast<sockaddr *>(&Address);
   int Socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (connect(Socket, Name, sizeof Address)) {
@@ -79,7 +90,7 @@ inline int connectToServer(const std::string &Folder) {
 
 class Channel {
   static constexpr int ServersTried = 4;
-  const std::string Folder;
+  const std::string Folder, SocketName;
   int Socket = -1;
   std::string Unread;
 
@@ -132,7 +143,7 @@ class Channel {
   Answer exchange(StringRef Request) {
     for (int Left = Folder.empty() ? 1 : ServersTried; Left; --Left) {
       if (Socket < 0)
-        Socket = Folder.empty() ? InheritedDescriptor : connectToServer(Folder);
+        Socket = Folder.empty() ? InheritedDescriptor : connectToServer(Folder, SocketName);
       if (std::optional<Answer> Parts = send(Request) ? receive() : std::nullopt)
         return std::move(*Parts);
       disconnect();
@@ -142,7 +153,8 @@ class Channel {
 
 public:
   // Without a server's folder, the other end is the process that started this one.
-  explicit Channel(std::string Folder) : Folder(std::move(Folder)) {}
+  Channel(std::string Folder, bool IsByEnvironment)
+      : Folder(std::move(Folder)), SocketName("socket" + (IsByEnvironment ? utohexstr(environmentDigest()) : "")) {}
   ~Channel() { disconnect(); }
 
   Answer ask(StringRef Kind, ArrayRef<StringRef> Fields) {

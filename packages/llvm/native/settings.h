@@ -21,7 +21,12 @@ struct Settings {
   bool PreRa, PostRa;
   // A compile that cannot be scheduled fails.
   bool IsStrict;
-  bool IsForGpuOnly;
+  // LLVM's verifier runs around its scheduler.
+  bool IsVerified;
+  // The answers may depend on the environment.
+  bool ReadsEnvironment;
+  // The schedules are saved ones.
+  bool IsSaved;
   // The linker loads the plug-in too.
   bool CoversLto;
 
@@ -49,7 +54,9 @@ private:
     PreRa = Has("pre-ra");
     PostRa = Has("post-ra");
     IsStrict = Has("strict");
-    IsForGpuOnly = Has("gpu-only");
+    IsVerified = Has("verify");
+    ReadsEnvironment = Has("environment");
+    IsSaved = Has("saved");
     CoversLto = Has("lto");
   }
 };

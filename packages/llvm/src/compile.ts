@@ -1,17 +1,12 @@
-import { join } from 'node:path';
-import { type AppliedSchedule, type BridgeOptions, bridgePlugin, responderFor, type Scheduler } from './bridge.js';
-import {
-  type FinalCode,
-  RESOURCE_REMARKS,
-  readFinalCode,
-  readKernelRemarks,
-  withCountsResolved,
-} from './final-code.js';
+import { assemble } from './assemble.js';
+import { type AppliedSchedule, type BridgeOptions, bridgePlugin, orderAnswer, type Scheduler } from './bridge.js';
+import { type FinalCode, RESOURCE_REMARKS, readFinalCode, withCountsResolved } from './final-code.js';
 import type { Llvm } from './install.js';
-import { type LlcOptions, llcArguments, onIrFile, rejectUnknownProcessor, withNamedProcessor } from './llc.js';
+import { type Input, type LlcOptions, readInput } from './ir.js';
+import { runLlc } from './llc.js';
 import { encodeOrder } from './order.js';
-import { type RunResult, run } from './process.js';
-import { type Answer, converse, type Request, type Responder } from './protocol.js';
+import type { RunResult } from './process.js';
+import { type Answer, converse, type Responder } from './protocol.js';
 
 /** How to compile. */
 export interface CompileOptions extends LlcOptions, BridgeOptions {
@@ -35,15 +30,17 @@ export interface Compiled {
 }
 
 /** A compile that is told more closely what to do. */
-export interface Job extends LlcOptions, Pick<CompileOptions, 'phases' | 'verify' | 'object'> {
+export interface Job extends Pick<CompileOptions, 'phases' | 'verify' | 'object'> {
   /** Answers the plug-in. Without it none is loaded. */
   readonly respond?: Responder;
   /** A pipeline without a scheduler, as at `-O0`, gets a warning in place of an error. */
   readonly isLenient?: boolean;
   /** Fills {@link Compiled.applied}, for which each function is printed twice and kept. */
   readonly keepsApplied?: boolean;
-  /** With `object`, saves the run that gives assembly. Only GPU kernels then have figures, and no instruction count. */
+  /** With `object`, saves the run that gives assembly and figures. */
   readonly skipsAssembly?: boolean;
+  /** Gives the text that counts, from llc's. If the two differ, the object is assembled from that. */
+  readonly repair?: (assembly: string) => Promise<string>;
 }
 
 /** Keeps the answers, for a second run to be given, and if asked what came of them. */
@@ -62,57 +59,50 @@ function recording(respond: Responder, answers: Answer[], applied: AppliedSchedu
   };
 }
 
-export async function runJob(llvm: Llvm, file: string, job: Job): Promise<Compiled> {
-  const { phases = ['pre-ra'], timeoutMs, signal } = job;
+export async function runJob(llvm: Llvm, input: Input, job: Job): Promise<Compiled> {
+  const { phases = ['pre-ra'] } = job;
   // llc ignores a plug-in that does not load, but then rejects its option as unknown.
   const settings = job.isLenient ? phases : ['strict', ...phases];
   const bridge = job.respond ? [`-load=${await bridgePlugin(llvm)}`, `-ms-bridge=${settings}`] : [];
-  const target = await withNamedProcessor(llvm, file, job);
   const llc = (flags: string[], respond: Responder | undefined): Promise<RunResult> =>
-    onIrFile(file, (input, text) =>
-      run(join(llvm.binDir, 'llc'), [...bridge, ...llcArguments(target), ...flags, ...input], {
-        ...{ input: text, timeoutMs, signal },
-        converse: respond && ((channel) => converse(channel, respond)),
-      }),
-    );
+    runLlc(llvm, input, [...bridge, ...flags], { converse: respond && ((channel) => converse(channel, respond)) });
 
   const answers: Answer[] = [];
   const applied: AppliedSchedule[] = [];
   const isObjectOnly = job.object && job.skipsAssembly;
   const { stdout, stderr } = await llc(
     [
-      ...(isObjectOnly ? ['-filetype=obj'] : ['-filetype=asm', '-asm-verbose']),
+      ...(isObjectOnly ? ['-filetype=obj'] : ['-filetype=asm', '-asm-verbose', RESOURCE_REMARKS]),
       ...(job.verify ? ['-verify-machineinstrs'] : []),
-      RESOURCE_REMARKS,
     ],
     job.respond && recording(job.respond, answers, job.keepsApplied ? applied : undefined),
   );
-  rejectUnknownProcessor(stderr);
   const warnings = stderr.replace(/^remark: .*\n/gm, '');
-  if (isObjectOnly)
-    return { assembly: '', object: stdout, functions: readKernelRemarks(stderr, target.cpu), applied, warnings };
+  if (isObjectOnly) return { assembly: '', object: stdout, functions: [], applied, warnings };
 
-  let replayed = 0;
-  const assembly = stdout.toString();
+  const emitted = stdout.toString();
+  const assembly = (await job.repair?.(emitted)) ?? emitted;
+  const makeObject = async (): Promise<Uint8Array> =>
+    assembly === emitted
+      ? (await llc(['-filetype=obj'], job.respond && (() => answers.shift() ?? {}))).stdout
+      : assemble(llvm, assembly, input);
   return {
     assembly,
-    object: job.object ? (await llc(['-filetype=obj'], job.respond && (() => answers[replayed++]))).stdout : undefined,
-    functions: readFinalCode(await withCountsResolved(llvm, assembly, target), stderr),
+    object: job.object ? await makeObject() : undefined,
+    functions: readFinalCode(await withCountsResolved(llvm, assembly, input), stderr),
     applied,
     warnings,
   };
 }
 
-/** The job that {@link compile} runs. */
-export function jobFor(options: CompileOptions): Job {
-  const { schedule, renumberLlvm, adjust } = options;
-  const orderFor =
-    schedule && (async ({ mir, phase, name }: Request) => encodeOrder(mir, await schedule(mir, phase, name)));
-  const respond = schedule || renumberLlvm || adjust ? responderFor(options, orderFor) : undefined;
-  return { ...options, respond, keepsApplied: true };
-}
-
 /** Compiles a file of IR or bitcode with llc. An error thrown by `schedule` ends the compile and is thrown on. */
-export function compile(llvm: Llvm, file: string, options: CompileOptions = {}): Promise<Compiled> {
-  return runJob(llvm, file, jobFor(options));
+export async function compile(llvm: Llvm, file: string, options: CompileOptions = {}): Promise<Compiled> {
+  const { schedule } = options;
+  const respond: Responder | undefined =
+    schedule &&
+    (async ({ kind, mir, phase, name }) =>
+      kind === 'meet'
+        ? { ask: 'before' }
+        : orderAnswer(encodeOrder(mir, await schedule(mir, phase, name)), phase, options));
+  return runJob(llvm, await readInput(llvm, file, options), { ...options, respond, keepsApplied: true });
 }

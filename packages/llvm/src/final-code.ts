@@ -1,6 +1,6 @@
-import { LlvmError } from './error.js';
 import { type Llvm, runTool } from './install.js';
-import { type LlcOptions, llcArguments } from './llc.js';
+import type { LlcOptions } from './ir.js';
+import { runMca } from './loop-cycles.js';
 import type { RunLimits } from './process.js';
 
 /** One function after register allocation. A count is undefined where LLVM does not know it or the target has none. */
@@ -62,29 +62,6 @@ export function readFinalCode(assembly: string, stderr: string): FinalCode[] {
   });
 }
 
-/** AGPRs follow the VGPRs at a multiple of four. Only gfx908 has a file for each. */
-const allVgprs = (vgprs: number, agprs: number, cpu: string | undefined): number =>
-  cpu === 'gfx908' ? Math.max(vgprs, agprs) : Math.ceil(vgprs / 4) * 4 + agprs;
-
-/** What the remarks alone say of each GPU kernel. They do not count instructions. */
-export function readKernelRemarks(stderr: string, cpu: string | undefined): FinalCode[] {
-  return Array.from(byFunction(stderr, FUNCTION_REMARK), ([name, text]) => {
-    const [vgprs, agprs] = [count(text, 'VGPRs'), count(text, 'AGPRs')];
-    return {
-      name,
-      assembly: '',
-      instructions: Number.NaN,
-      spills: count(text, 'VGPRs Spill') ?? 0,
-      sgprSpills: count(text, 'SGPRs Spill'),
-      vgprs: vgprs === undefined || !agprs ? vgprs : allVgprs(vgprs, agprs, cpu),
-      agprs,
-      sgprs: count(text, 'TotalSGPRs'),
-      scratchBytes: count(text, 'ScratchSize \\[bytes/lane\\]'),
-      waves: count(text, 'Occupancy \\[waves/SIMD\\]'),
-    };
-  });
-}
-
 const SYMBOLIC_COUNT = /(?<=^; (?:TotalNum[SV]gprs|Num[AV]gprs|ScratchSize|Occupancy): )(?!\d+$).+/gm;
 
 /** The counts of a function that calls an unknown one are expressions, known at the module's end. LLVM works them out. */
@@ -107,10 +84,5 @@ export async function estimateCycles(
   code: Pick<FinalCode, 'assembly'>,
   options: LlcOptions & { readonly triple: string; readonly cpu: string },
 ): Promise<number> {
-  const flags = ['-iterations=1', '-all-views=false', '-summary-view', '-skip-unsupported-instructions=lack-sched'];
-  const args = llcArguments({ ...options, flags });
-  const { stdout, stderr } = await runTool(llvm, 'llvm-mca', args, { ...options, input: code.assembly });
-  const cycles = /^Total Cycles: +(\d+)/m.exec(stdout);
-  if (!cycles) throw new LlvmError(`llvm-mca gave no cycle count: ${stderr}`);
-  return Number(cycles[1]);
+  return (await runMca(llvm, [code.assembly.split('\n')], 1, [], options))[0];
 }

@@ -1,15 +1,28 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
 export { assemble } from './assemble.js';
-export { attributesOf, responderFor } from './bridge.js';
+export { orderAnswer } from './bridge.js';
 export { clangFlags } from './clang.js';
-export { type Job, jobFor, runJob } from './compile.js';
-export { runTool } from './install.js';
-export { runLlcOnMir } from './llc.js';
+export { type Job, runJob } from './compile.js';
+export { cacheDirectory, replaceFile } from './files.js';
+export { buildStamp, locateLlvm, runTool } from './install.js';
+export {
+  definedNames,
+  flagName,
+  foldFlags,
+  followIr,
+  type Input,
+  namedProcessors,
+  readInput,
+  readIr,
+  withAttribute,
+  withDemands,
+} from './ir.js';
+export { lower, runLlcOnMir } from './llc.js';
 export { estimateLoops } from './loop-cycles.js';
-export { buildPlugin, cacheDirectory } from './native-build.js';
-export { encodeOrder, orderOf } from './order.js';
-export { run } from './process.js';
+export { buildPlugin } from './native-build.js';
+export { encodeOrders, type Order, orderOf } from './order.js';
+export { execute, run } from './process.js';
 export {
   type Answer,
   converse,
@@ -19,5 +32,4 @@ export {
   type Request,
   type Responder,
 } from './protocol.js';
-export { replaceFile } from './replace-file.js';
-export { buildStamp, locateLlvm, tableSource } from './table-questions.js';
+export { tableSource } from './table-questions.js';

@@ -1,6 +1,7 @@
 import { LlvmError } from './error.js';
 import { type Llvm, runTool } from './install.js';
-import { type LlcOptions, llcArguments } from './llc.js';
+import type { LlcOptions } from './ir.js';
+import { llcArguments } from './llc.js';
 
 /** The blocks of one loop, without those of the loops inside it. At depth 0, those that are in no loop. */
 export interface LoopCycles {
@@ -13,6 +14,7 @@ const ITERATIONS = 4;
 const BLOCK = /^(?=\.?LBB\d+_\d+:|(?:#|\/\/|;) %bb\.\d+:)/m;
 const HEADER = /This (?:Inner )?Loop Header: Depth=(\d+)/;
 const MEMBER = /in Loop: Header=BB\d+_(\d+) Depth=(\d+)/;
+const NO_MODEL = /unable to find instruction-level scheduling information/;
 const INSTRUCTION = /^\t[a-z].*/gm;
 
 /** By header. llc's comments say which loop each block is in. */
@@ -27,6 +29,28 @@ function loopsIn(body: string): Map<string, { depth: number; lines: string[] }> 
   return loops;
 }
 
+/** The cycles of one pass over each piece of code. On a processor that has no model, each instruction takes one. */
+export async function runMca(
+  llvm: Llvm,
+  pieces: readonly (readonly string[])[],
+  iterations: number,
+  more: readonly string[],
+  options: LlcOptions,
+): Promise<number[]> {
+  const input = pieces.flatMap((lines) => ['# LLVM-MCA-BEGIN', ...lines, '# LLVM-MCA-END', '']).join('\n');
+  const views = ['-all-views=false', '-summary-view', '-skip-unsupported-instructions=lack-sched'];
+  const args = llcArguments({ ...options, flags: [`-iterations=${iterations}`, ...views, ...more] });
+  try {
+    const { stdout, stderr } = await runTool(llvm, 'llvm-mca', args, { ...options, input });
+    const counts = Array.from(stdout.matchAll(/^Total Cycles: +(\d+)/gm), ([, count]) => Number(count) / iterations);
+    if (counts.length < pieces.length) throw new LlvmError(`llvm-mca gave no cycle count: ${stderr}`);
+    return counts;
+  } catch (error) {
+    if (!NO_MODEL.test(String(error))) throw error;
+    return pieces.map((lines) => lines.filter((line) => line.startsWith('\t')).length);
+  }
+}
+
 /** For each function of llc's assembly for a CPU, in their order: what llvm-mca estimates for each of its loops. */
 export async function estimateLoops(llvm: Llvm, assembly: string, options: LlcOptions): Promise<LoopCycles[][]> {
   const bodies = assembly
@@ -34,27 +58,7 @@ export async function estimateLoops(llvm: Llvm, assembly: string, options: LlcOp
     .slice(1)
     .filter((text) => text.includes('-- End function'));
   const functions = bodies.map((text) => [...loopsIn(text.split('-- End function')[0]).values()]);
-  const input = functions
-    .flat()
-    .flatMap(({ lines }) => ['# LLVM-MCA-BEGIN', ...lines, '# LLVM-MCA-END', ''])
-    .join('\n');
-  const flags = [
-    `-iterations=${ITERATIONS}`,
-    '-all-views=false',
-    '-summary-view',
-    '-call-latency=1',
-    '-skip-unsupported-instructions=lack-sched',
-  ];
-  const { stdout, stderr } = await runTool(llvm, 'llvm-mca', llcArguments({ ...options, flags }), {
-    ...options,
-    input,
-  });
-  const counts = stdout.matchAll(/^Total Cycles: +(\d+)/gm);
-  return functions.map((loops) =>
-    loops.map(({ depth }) => {
-      const count = counts.next().value?.[1];
-      if (count === undefined) throw new LlvmError(`llvm-mca gave no cycle count for a loop: ${stderr}`);
-      return { depth, cycles: Number(count) / ITERATIONS };
-    }),
-  );
+  const pieces = functions.flat().map(({ lines }) => lines);
+  const counts = (await runMca(llvm, pieces, ITERATIONS, ['-call-latency=1'], options)).values();
+  return functions.map((loops) => loops.map(({ depth }) => ({ depth, cycles: counts.next().value as number })));
 }

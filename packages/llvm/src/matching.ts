@@ -22,8 +22,7 @@ export interface Matching {
 
 const withMembers = (instr: MachineInstr): MachineInstr[] => [instr, ...instr.bundled];
 
-export function listingOf(fn: MachineFunction, mir: string): Listing {
-  const lines = mir.split('\n');
+export function listingOf(fn: MachineFunction, lines: readonly string[]): Listing {
   const registers = fn.virtualRegisters;
   return {
     fn,

@@ -1,54 +1,79 @@
+// Builds C++ against an installed LLVM, with `CXX` or `c++`, and keeps the result.
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readdir, readFile, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { lock } from 'proper-lockfile';
 import { LlvmError } from './error.js';
-import { type Llvm, majorOf, runTool } from './install.js';
+import { cacheDirectory, replaceFile } from './files.js';
+import { buildStamp, type Llvm, majorOf, runTool } from './install.js';
 import { run } from './process.js';
-import { replaceFile } from './replace-file.js';
 
-/** The folder for what can be made again: `ms` under `XDG_CACHE_HOME` or `~/.cache`. */
-export function cacheDirectory(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'ms');
+/** A lock that has not been renewed for `stale` ms is a killed build's. The retries outlast the longest build. */
+const LOCKING = { realpath: false, stale: 10_000, retries: { retries: 3000, factor: 1, minTimeout: 250 } };
+
+const digestOf = (...parts: (string | Buffer)[]): string =>
+  parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
+
+/** The words that `llvm-config` prints. */
+export async function configOf(llvm: Llvm, ...args: string[]): Promise<string[]> {
+  if (!existsSync(join(llvm.binDir, 'llvm-config'))) throw lacking(llvm, 'llvm-config and the headers');
+  return (await runTool(llvm, 'llvm-config', args)).stdout.trim().split(/\s+/);
 }
 
-/**
- * Builds one C++ file into a plug-in for `llc -load` and `clang -fplugin`, with `CXX` or `c++`, and gives its path.
- * The result is cached for this source, the headers beside it and this build of LLVM.
- */
-export async function buildPlugin(llvm: Llvm, source: string): Promise<string> {
-  const llc = await stat(join(llvm.binDir, 'llc'));
-  const headers = (await readdir(dirname(source))).filter((name) => name.endsWith('.h')).sort();
-  const texts = await Promise.all([basename(source), ...headers].map((name) => readFile(join(dirname(source), name))));
-  const key = createHash('sha256')
-    .update(Buffer.concat(texts))
-    .update(JSON.stringify([llvm.binDir, llvm.version, llc.size, llc.mtimeMs]))
-    .digest('hex');
-  const plugin = join(cacheDirectory(), 'plugins', `${basename(source, '.cpp')}-${key.slice(0, 16)}.so`);
-  if (existsSync(plugin)) return plugin;
+export const lacking = (llvm: Llvm, what: string): LlvmError =>
+  new LlvmError(
+    `this needs ${what} of LLVM ${llvm.version}, and the LLVM in ${llvm.binDir} has none. ` +
+      `Install them (Debian, Ubuntu: apt install llvm-${majorOf(llvm)}-dev).`,
+  );
 
-  const flags = await compilerFlags(llvm);
+async function compileCpp(llvm: Llvm, args: readonly string[]): Promise<void> {
+  const [includeDir, assertions, ...flags] = await configOf(llvm, '--includedir', '--assertion-mode', '--cxxflags');
+  if (!existsSync(join(includeDir, 'llvm/CodeGen/MachineFunction.h'))) throw lacking(llvm, 'the headers');
   const compiler = process.env.CXX || 'c++';
   await run(compiler, ['--version']).catch(() => {
     throw new LlvmError(
-      `the LLVM plug-in needs a C++ compiler, and ${compiler} does not run. ` +
+      `this needs a C++ compiler, and ${compiler} does not run. ` +
         'Install one (Debian, Ubuntu: apt install g++), or name one in CXX.',
     );
   });
-  await replaceFile(plugin, (partial) => run(compiler, [...flags, '-O1', '-shared', '-fPIC', source, '-o', partial]));
-  return plugin;
+  // NDEBUG changes the layout of LLVM's classes, and llvm-config leaves it out.
+  await run(compiler, [...flags, ...(assertions === 'ON' ? [] : ['-DNDEBUG']), '-O1', ...args]);
 }
 
-async function compilerFlags(llvm: Llvm): Promise<string[]> {
-  const missingHeaders = new LlvmError(
-    `the LLVM plug-in needs the headers of LLVM ${llvm.version}, and the LLVM in ${llvm.binDir} has none. ` +
-      `Install them (Debian, Ubuntu: apt install llvm-${majorOf(llvm)}-dev).`,
-  );
-  if (!existsSync(join(llvm.binDir, 'llvm-config'))) throw missingHeaders;
-  const { stdout } = await runTool(llvm, 'llvm-config', ['--includedir', '--cxxflags', '--assertion-mode']);
-  const [includeDir, flags, assertions] = stdout.trim().split('\n');
-  if (!existsSync(join(includeDir, 'llvm/CodeGen/MachineFunction.h'))) throw missingHeaders;
-  // NDEBUG changes the layout of LLVM's classes, and llvm-config leaves it out.
-  return [...flags.trim().split(/\s+/), ...(assertions === 'ON' ? [] : ['-DNDEBUG'])];
+/**
+ * Builds one C++ file, and gives the result's path. It is built once for this source, the headers beside it and this
+ * build of LLVM, however many processes ask at a time, and again if it no longer has the digest that is kept with it.
+ */
+export async function buildCached(
+  llvm: Llvm,
+  source: string,
+  ending: string,
+  flags: () => Promise<string[]>,
+): Promise<string> {
+  const headers = readdirSync(dirname(source)).filter((name) => name.endsWith('.h'));
+  const texts = [basename(source), ...headers.sort()].map((name) => readFileSync(join(dirname(source), name)));
+  const key = digestOf(...texts, `${llvm.binDir} ${llvm.version} ${buildStamp(llvm.binDir)}`).slice(0, 16);
+  const path = join(cacheDirectory(), 'plugins', `${basename(source, '.cpp')}-${key}${ending}`);
+  const sum = `${path}.sha256`;
+  const isWhole = (): boolean =>
+    existsSync(path) && existsSync(sum) && readFileSync(sum, 'utf8') === digestOf(readFileSync(path));
+  if (isWhole()) return path;
+
+  mkdirSync(dirname(path), { recursive: true });
+  // Two builds at once only waste time, so a lost lock is no failure.
+  const release = await lock(path, { ...LOCKING, onCompromised() {} });
+  try {
+    if (isWhole()) return path;
+    await replaceFile(path, async (partial) => {
+      await compileCpp(llvm, [source, '-o', partial, ...(await flags())]);
+      writeFileSync(sum, digestOf(readFileSync(partial)));
+    });
+    return path;
+  } finally {
+    await release().catch(() => {});
+  }
 }
+
+/** Builds one C++ file into a plug-in for `llc -load` and `clang -fplugin`, and gives its path. */
+export const buildPlugin = (llvm: Llvm, source: string): Promise<string> =>
+  buildCached(llvm, source, '.so', async () => ['-shared', '-fPIC']);

@@ -89,18 +89,28 @@ export function orderOf(scheduled: MachineFunction): Order {
   });
 }
 
-function read(mir: string, file: string, name?: string): Listing {
-  const fn = parseMir(mir, { file }).functions.find((candidate) => name === undefined || candidate.name === name);
-  if (!fn) throw new LlvmError(`${file} has no function ${name}`);
-  return listingOf(fn, mir);
-}
-
-/** How to get from one function's MIR to its scheduled MIR. */
-export function encodeOrder(beforeMir: string, afterMir: string): Order {
-  const before = read(beforeMir, "the compiler's MIR");
-  if (afterMir === beforeMir) return orderOf(before.fn);
-  const after = read(afterMir, 'the scheduled MIR', before.fn.name);
+function between(before: Listing, after: Listing): Order {
   const { sources, copies } = matchInstructions(before, after);
   const sourceOf = (instr: MachineInstr) => sources.get(instr) ?? instr;
   return { ...encode(before.fn as ParsedFunction, after.fn as ParsedFunction, { copies, sourceOf }), isEmpty: false };
+}
+
+/** By name, how to get from each function of one MIR file to its namesake in a scheduled one. */
+export function encodeOrders(beforeMir: string, afterMir: string): Map<string, Order> {
+  const scheduled = new Map(parseMir(afterMir, { file: 'the scheduled MIR' }).functions.map((fn) => [fn.name, fn]));
+  const [beforeLines, afterLines] = [beforeMir, afterMir].map((mir) => mir.split('\n'));
+  const orders = new Map<string, Order>();
+  for (const fn of parseMir(beforeMir, { file: "the compiler's MIR" }).functions) {
+    const after = scheduled.get(fn.name);
+    if (afterMir === beforeMir) orders.set(fn.name, orderOf(fn));
+    else if (after) orders.set(fn.name, between(listingOf(fn, beforeLines), listingOf(after, afterLines)));
+  }
+  return orders;
+}
+
+/** The same for a file of one function. */
+export function encodeOrder(beforeMir: string, afterMir: string): Order {
+  const [order] = encodeOrders(beforeMir, afterMir).values();
+  if (!order) throw new LlvmError("the scheduled MIR lacks the compiler's function");
+  return order;
 }

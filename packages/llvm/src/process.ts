@@ -1,4 +1,6 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
 import { basename } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
@@ -14,7 +16,8 @@ export interface RunLimits {
 
 export interface RunOptions extends RunLimits {
   readonly input?: string | Uint8Array;
-  /** Talks to the program over {@link CHANNEL_DESCRIPTOR}. If it rejects, the program is killed. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** Talks to the program over its descriptor 3. If it rejects, the program is killed. */
   readonly converse?: (channel: Duplex) => Promise<void>;
 }
 
@@ -23,49 +26,85 @@ export interface RunResult {
   readonly stderr: string;
 }
 
-export const CHANNEL_DESCRIPTOR = 3;
 const DEFAULT_TIMEOUT_MS = 600_000;
 const MAX_DIAGNOSIS_LINES = 12;
+/** The shell's statuses. */
+const CANNOT_RUN = [126, 127];
+const KILLED = 128;
 
-/** Runs a program to its end. Anything but exit status 0 is an {@link LlvmError}. */
-export async function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<RunResult> {
-  const { input, converse, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const name = basename(program);
-  const child = spawn(program, args, {
-    stdio: ['pipe', 'pipe', 'pipe', converse ? 'pipe' : 'ignore'],
+/**
+ * Runs a program beside a watcher, which kills its process group when descriptor 4 closes. That happens however the
+ * thread that started it ends, so no program outlives a signal, a crash or a worker that was stopped.
+ */
+const SUPERVISE = `exec 5>&2 2>/dev/null
+(read _ <&4; kill -9 0) >&- 3>&- 5>&- &
+(exec "$@" 2>&5 4<&- 5>&-); status=$?
+kill -9 $!; wait; exit $status`;
+
+/** Runs a program to its end, and then ends whatever it has started. `status` is undefined if it ran out of time. */
+export async function execute(
+  program: string,
+  args: readonly string[],
+  { input, env, converse, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: RunOptions = {},
+): Promise<RunResult & { readonly status: number | undefined }> {
+  signal?.throwIfAborted();
+  const child = spawn('/bin/sh', ['-c', SUPERVISE, 'sh', program, ...args], {
+    stdio: ['pipe', 'pipe', 'pipe', converse ? 'pipe' : 'ignore', 'pipe'],
     // Resolving the symbols of a crash takes seconds, and the stack is not shown.
-    env: { ...process.env, LLVM_DISABLE_SYMBOLIZATION: '1' },
-    timeout: timeoutMs,
-    killSignal: 'SIGKILL',
-    signal,
+    env: { ...process.env, LLVM_DISABLE_SYMBOLIZATION: '1', ...env },
+    detached: true,
   });
-  const exit = new Promise<number | NodeJS.Signals | null>((resolve, reject) => {
-    child.on('error', (error) =>
-      reject(signal?.aborted ? signal.reason : new LlvmError(`cannot run ${program}: ${error.message}`)),
-    );
-    child.on('exit', (status, killedBy) => resolve(status ?? killedBy));
-  });
+  const kill = (): void => {
+    try {
+      process.kill(-(child.pid as number), 'SIGKILL');
+    } catch {
+      // All have ended by themselves.
+    }
+  };
+  let isLate = false;
+  const timer = setTimeout(() => {
+    isLate = true;
+    kill();
+  }, timeoutMs);
+  signal?.addEventListener('abort', kill);
   // A program that stops reading has failed, and its exit status says why.
   child.stdin?.on('error', () => {}).end(input);
 
   let conversationFailure: { cause: unknown } | undefined;
-  const conversation = converse?.(child.stdio[CHANNEL_DESCRIPTOR] as Duplex).catch((cause: unknown) => {
+  const conversation = converse?.(child.stdio[3] as Duplex).catch((cause: unknown) => {
     conversationFailure = { cause };
-    child.kill('SIGKILL');
+    kill();
   });
-  const [status, stdout, stderr] = await Promise.all([
-    exit,
-    buffer(child.stdout as Duplex),
-    text(child.stderr as Duplex),
-  ]);
-  // After a failure, the conversation may be waiting for a scheduler that never ends.
-  if (status === 0) await conversation;
+  try {
+    const [[status], stdout, stderr] = await Promise.all([
+      once(child, 'exit').finally(kill),
+      buffer(child.stdout as Duplex),
+      text(child.stderr as Duplex),
+    ]);
+    signal?.throwIfAborted();
+    // After a failure, the conversation may be waiting for a scheduler that never ends.
+    if (status === 0) await conversation;
+    if (conversationFailure) throw conversationFailure.cause;
+    return { stdout, stderr, status: status ?? (isLate ? undefined : KILLED + constants.signals.SIGKILL) };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', kill);
+    child.stdio[4]?.destroy();
+  }
+}
 
-  if (conversationFailure) throw conversationFailure.cause;
+/** Runs a program to its end. Anything but exit status 0 is an {@link LlvmError}. */
+export async function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<RunResult> {
+  const { status, stdout, stderr } = await execute(program, args, options);
   if (status === 0) return { stdout, stderr };
-  if (child.killed) throw new LlvmError(`${name} was stopped after ${timeoutMs / 1000} s`);
+  const name = basename(program);
+  if (status === undefined) {
+    throw new LlvmError(`${name} was stopped after ${(options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000} s`, 'timeout');
+  }
+  if (CANNOT_RUN.includes(status)) throw new LlvmError(`cannot run ${program}: ${stderr.split(': ').at(-1)?.trim()}`);
+  const [killedBy] = Object.entries(constants.signals).find(([, number]) => number === status - KILLED) ?? [];
   const cause = diagnosis(stderr.replaceAll(`${program}: error: `, '').replace(/^ms: error: /m, ''));
-  throw new LlvmError(`${name} ${typeof status === 'number' ? 'failed' : `crashed (${status})`}: ${cause}`);
+  throw new LlvmError(`${name} ${killedBy ? `crashed (${killedBy})` : 'failed'}: ${cause}`);
 }
 
 /** The part of standard error that names the cause, without function dumps, remarks and stack traces. */

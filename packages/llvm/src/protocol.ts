@@ -7,8 +7,11 @@ import type { Duplex } from 'node:stream';
 import type { Phase } from './llc.js';
 
 export interface Request {
-  /** Each function is met before LLVM's scheduler. The other two come only if an answer asks for them. */
-  readonly kind: 'meet' | 'schedule' | 'applied';
+  /**
+   * Each function is met before LLVM's scheduler, and `schedule` and `applied` come only if an answer asks for them. In a
+   * build with saved schedules, `module` comes first, with no `name`, and with a line for each function's name in `mir`.
+   */
+  readonly kind: 'module' | 'meet' | 'schedule' | 'applied';
   readonly phase: Phase;
   /** As in the assembly: without the `\01` that keeps a name from being mangled. */
   readonly name: string;
@@ -51,6 +54,8 @@ export interface Answer {
   readonly dropHints?: boolean;
   /** Keys and values in turn, parted by zero bytes. They are set last. */
   readonly attributes?: string;
+  /** Of an answer to `module`: flags as llc takes them, one on each line. Those that LLVM itself knows are set. */
+  readonly options?: string;
   /** Asks for `applied`. */
   readonly report?: boolean;
   /** Of an answer to `final`: what {@link encodeEdits} makes. */

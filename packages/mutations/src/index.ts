@@ -1,4 +1,5 @@
 export { type BarrierLatencyOptions, barrierLatency } from './barrier-latency.js';
+export { MUTATIONS } from './builtins.js';
 export { copyConstraint } from './copy-constraint.js';
 export { exportCluster } from './export-cluster.js';
 export {

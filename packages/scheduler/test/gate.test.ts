@@ -27,37 +27,9 @@ const freeExports = {
 };
 const LOAD_FIRST = [0, 1, 2, 5, 3, 4];
 
-test.each([true, false])('a stage may assign a legal order to a block (trusted: %s)', (trusted) => {
-  const order = [2, 1, 0, 3, 5, 4, 6];
-  expect(scheduled(SHADER, assigning(order), { trusted })).toEqual(order.map((index) => lines[index]));
-});
-
-test('the flags of an assigned order are put right, and a legal move is made', () => {
-  const body = `
-bb.0:
-  undef %0.sub0:vreg_64 = V_MOV_B32_e32 0, implicit $exec
-  %0.sub1:vreg_64 = V_MOV_B32_e32 1, implicit $exec
-  %1:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
-bb.1:
-  S_NOP 0, implicit %1, implicit %0`;
-  const act = ({ code: { blocks, instrs } }) => {
-    blocks[0].instrs = [instrs[1], instrs[0]];
-    blocks[1].instrs.unshift(instrs[2]);
-  };
-  const text = scheduled(body, staged(act)).join();
-  expect(text).toMatch(/^undef %0.sub1.*,%0.sub0.*,%1:vgpr_32/);
-});
-
-test.each([
-  ['puts a load before a store', [0, 1, 2, 5, 4, 3, 6], /put .* before GLOBAL_STORE/],
-  ['drops an instruction', [0, 1, 2, 3, 5, 6], /lacks EXP/],
-  ['repeats one', [0, 1, 2, 3, 4, 4, 5, 6], /repeats EXP/],
-  ['holds something else', [0, 1, 2, 3, 4, 5, 6, 7], /no instruction/],
-  ['passes a boundary', [0, 1, 2, 3, 4, 6, 5], /where there is no region/],
-])('a list that %s is refused', (_, order, message) => {
-  const run = () => scheduled(SHADER, assigning(order), { trusted: true });
-  expect(run).toThrow(/stage 'mine' of strategy 'test' failed/);
-  expect(run).toThrow(message);
+test.each([true, false])('a stage that assigns to a block is told to give an order (trusted: %s)', (trusted) => {
+  const run = () => scheduled(SHADER, assigning([2, 1, 0, 3, 5, 4, 6]), { trusted });
+  expect(run).toThrow(/stage 'mine' of strategy 'test' failed.*instrs of bb.0.*`order`/);
 });
 
 test('a load may pass an export, but not the store that it followed only through it', () => {

@@ -1,3 +1,5 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 export { fingerprint } from './saved/record.js';
 export { compareFigures, residentOf } from './tune/goal.js';
+export { signTest } from './tune/sign-test.js';
+export { vary } from './tune/vary.js';

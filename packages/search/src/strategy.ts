@@ -39,7 +39,6 @@ const OPTIONS: Record<string, OptionSpec> = {
     default: false,
   },
   builtins: { description: 'how many built-ins to start from', default: BUILTIN_COUNT, min: 1, max: BUILTIN_COUNT },
-  'joined-waits': { description: 'has no effect', default: false },
 };
 
 /** A workspace with the best of the built-in strategies' orders, timed for the waves that they have. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { steer } from '../src/index.js';
+import { CPU, steer } from '../src/index.js';
 import { Random } from '../src/random.js';
 import { Stopwatch } from '../src/tune/stopwatch.js';
 
@@ -89,7 +89,7 @@ test('where timings cost less than builds, changes are only sketched, and the wi
   };
   const result = await steer(
     { ...machine, compile, quick: { sketch, digestOf: String } },
-    { budget: 200, isCpu: true },
+    { budget: 200, profile: CPU },
   );
   expect([result.product, finals, result.functions[0].best.digest]).toEqual([PLANTED, [PLANTED], `${PLANTED}`]);
   expect(sketches).toBeGreaterThan(result.candidates / 2);

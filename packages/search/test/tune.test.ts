@@ -44,18 +44,17 @@ describe('ranking', () => {
       compareFigures(goal, PLAIN, { ...PLAIN, ...candidates[a] }, { ...PLAIN, ...candidates[b] }),
     );
   const candidates = {
-    plain: { measured: 3 },
-    spilling: { spills: 1, waves: 8, cycles: 100, measured: 1 },
-    fewerWaves: { waves: 2, cycles: 200, measured: 5 },
-    faster: { cycles: 900, measured: 4 },
-    moreWaves: { waves: 4, cycles: 2000, measured: 2 },
+    plain: {},
+    spilling: { spills: 1, waves: 8, cycles: 100 },
+    fewerWaves: { waves: 2, cycles: 200 },
+    faster: { cycles: 900 },
+    moreWaves: { waves: 4, cycles: 2000 },
   };
   test.each([
     ['speed', 'spilling fewerWaves faster plain moreWaves'],
     ['occupancy', 'moreWaves faster plain fewerWaves spilling'],
     ['latency', 'faster plain moreWaves spilling fewerWaves'],
     [{ waves: 2 }, 'fewerWaves faster plain moreWaves spilling'],
-    ['measured', 'spilling moreWaves plain faster fewerWaves'],
   ])('for %j', (goal, expected) => {
     expect(order(goal, candidates).join(' ')).toBe(expected);
   });
@@ -114,16 +113,11 @@ test('builds the next best that differ', async () => {
   expect([product, ...runnersUp.map((it) => it.product)].map((it) => it.get('f').cycles)).toEqual([700, 800, 1000]);
 });
 
-test('a plain compile that the verifier refuses is not delivered, even if it is the fastest', async () => {
-  const { compile } = mock(() => ({ cycles: 1100 }));
-  const faulty = async (plan, isFinal) => {
-    const build = await compile(plan, isFinal);
-    if (plan.size === 0) build.functions.get('f').fault = 'bad machine code';
-    return build;
-  };
-  const { functions, failures } = await tune(faulty, { goal: 'speed' });
-  expect(failures).toEqual(['the plain compile: bad machine code']);
-  expect(functions[0].best.recipe).not.toEqual({ llvmScheduler: 'default' });
+test('a start is delivered although the run is interrupted at once', async () => {
+  const { compile } = mock(() => ({ cycles: 900 }));
+  const starts = [new Map([['f', { llvmScheduler: 'earlier' }]])];
+  const { functions } = await tune(compile, { goal: 'speed', starts, signal: { aborted: true } });
+  expect(functions[0].best.recipe).toEqual({ llvmScheduler: 'earlier' });
 });
 
 test('gives the plain compile when nothing beats it', async () => {

@@ -9,4 +9,4 @@ export { type Split, splitRegisters } from './bind/split-registers.js';
 export { archOfTriple } from './load-target.js';
 export { AliasOracle, explainAlias, type MemoryObject, type MemorySite, memoryObjects } from './memory/index.js';
 export { isDef } from './operands.js';
-export { likelyArchitecture } from './target-options.js';
+export { defaultProcessor, likelyArchitecture } from './target-options.js';

@@ -59,7 +59,7 @@ function tripleFor(fn: MachineFunction, cpu: string | undefined): string {
 }
 
 /** What llc makes of a processor's name, or of its absence. */
-function defaultProcessor(triple: string, cpu: string | undefined): Pick<TargetOptions, 'cpu' | 'tuneCpu'> {
+export function defaultProcessor(triple: string, cpu: string | undefined): Pick<TargetOptions, 'cpu' | 'tuneCpu'> {
   const arch = archOfTriple(triple);
   if (arch === 'riscv64' && (cpu ?? 'generic') === 'generic') return { cpu: 'generic-rv64' };
   if (cpu !== undefined) return { cpu };

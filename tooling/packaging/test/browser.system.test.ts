@@ -36,5 +36,5 @@ test('bundled for a browser, the libraries give the schedule that they give in N
   const input = readFileSync(join(root, 'examples/gemm.mir'), 'utf8');
   const scheduled = await page.evaluate((text) => globalThis.scheduleText(text), input);
   expect(scheduled).not.toBe(input);
-  expect(scheduled).toBe(ms(['schedule', 'examples/gemm.mir']).stdout);
+  expect(scheduled).toBe(ms(['schedule', 'examples/gemm.mir', '--finishable']).stdout);
 });

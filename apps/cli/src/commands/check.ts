@@ -1,15 +1,18 @@
-import { checkKernels, repairKernels } from '@ms/driver/internal';
+import { checkDestinations } from '@ms/driver/internal/destinations';
+import { readModule } from '@ms/driver/internal/input/mir';
+import { requestFor } from '@ms/driver/internal/input/request';
+import { checkTarget } from '@ms/driver/internal/input/target';
+import { checkKernels, repairKernels } from '@ms/driver/internal/kernels/check';
+import type { Options } from '@ms/driver/internal/options';
+import { assertLegal } from '@ms/driver/internal/schedule/legality';
 import { type CheckedFile, describeChecks, joinLines } from '@ms/report/internal';
 import type { Command } from 'commander';
-import { checkDestinations } from '../destinations.js';
-import { reportError, UsageError, warnOnce } from '../errors.js';
-import { checkTargetFlags, readModule } from '../input.js';
-import { assertLegal } from '../legality.js';
+import { reportError, UsageError, warn } from '../errors.js';
 import { splitAtDashes } from '../llc-flags.js';
-import { addInputOptions, type SchedulingFlags } from '../options.js';
+import { addInputOptions } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
 
-interface CheckFlags extends SchedulingFlags {
+interface CheckFlags extends Options {
   readonly fix?: boolean;
   readonly output?: string;
   readonly json?: boolean;
@@ -18,9 +21,10 @@ interface CheckFlags extends SchedulingFlags {
 async function checkSchedule(beforePath: string, afterPath: string, flags: CheckFlags): Promise<void> {
   if (flags.fix || flags.json) throw new UsageError('--fix and --json are for one file of GPU code');
   if (beforePath === '-' && afterPath === '-') throw new UsageError('only one of the files can be standard input');
-  const before = await readModule(beforePath, flags);
-  const after = await readModule(afterPath, flags);
-  await assertLegal(before, after, flags);
+  const request = await requestFor(beforePath, flags);
+  const before = await readModule(request);
+  const after = await readModule(await requestFor(afterPath, flags));
+  await assertLegal(before, after, request);
   await writeOutput('-', `${after.functions[0].file} is a legal schedule of ${before.functions[0].file}\n`);
 }
 
@@ -44,13 +48,13 @@ async function check(words: readonly string[], flags: CheckFlags): Promise<void>
   if (Boolean(fix) !== (output !== undefined)) throw new UsageError('--fix and -o go together');
   if (paths.length === 2) return checkSchedule(paths[0], paths[1], flags);
   checkDestinations(paths, [output]);
-  checkTargetFlags(flags);
+  checkTarget(flags);
   const options = { ...flags, flags: compilerFlags };
   const repaired = fix ? await repairKernels(paths[0], options) : undefined;
   if (repaired) await writeOutput(output, repaired.data);
   const files = repaired
     ? [repaired.found]
-    : await checkKernels(paths[0], options, { onWarning: warnOnce, onFailure: reportError });
+    : await checkKernels(paths[0], options, { onWarning: warn, onFailure: reportError });
   if (files.length === 0) return;
   const text = json ? jsonOf(files) : joinLines(describeChecks(files, output === '-' ? 'the output' : output));
   if (output === '-') process.stderr.write(text);

@@ -1,41 +1,72 @@
 import { fileURLToPath } from 'node:url';
-import { clangFlags } from '@ms/llvm/internal';
+import { type Compiled, type CompileOptions, compile } from '@ms/driver/internal/compile/compile';
+import { checkDestinations } from '@ms/driver/internal/destinations';
+import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { type Command, Option } from 'commander';
-import { type CompileFlags, compileFile } from '../compile/compile-file.js';
-import { phasesOf, type ServerFlags } from '../compile/flags.js';
-import { UsageError } from '../errors.js';
-import { installedLlvm } from '../input.js';
-import { addSchedulingOptions, seconds } from '../options.js';
-import { writeOutput } from '../output.js';
+import { printWarning, UsageError } from '../errors.js';
+import { addCacheKeyOption, addSchedulingOptions, printCacheKey, seconds } from '../options.js';
+import { codeOutput, formatJson, writeOutput } from '../output.js';
+import { formatTable } from '../table.js';
 import { addTimingOptions } from '../timing-options.js';
 
-interface CommandFlags extends CompileFlags, ServerFlags {
+interface CompileFlags extends CompileOptions {
+  readonly output?: string;
+  readonly json?: boolean;
   readonly clangFlags?: boolean;
   readonly lto?: boolean;
+  readonly timeout: number;
+  readonly idle: number;
   readonly serve?: string;
+  readonly cacheKey?: boolean;
 }
 
-async function printClangFlags(flags: CommandFlags): Promise<void> {
-  await (await import('../compile/responder.js')).loadResponder(flags, 'clang');
-  // The folder goes along, because a strategy may be named by a relative path.
-  const request = JSON.stringify({ folder: process.cwd(), flags });
-  // The bundle puts main.js beside every chunk. This process may have been started through another script.
-  const program = fileURLToPath(new URL('./main.js', import.meta.url));
-  const server = [process.execPath, program, 'compile', '--serve', request];
-  const settings = {
-    phases: phasesOf(flags),
-    isStrict: flags.strict,
-    coversLto: flags.lto,
-    // Only GPU code can be tuned.
-    isForGpuOnly: flags.schedule !== undefined,
-  };
-  await writeOutput(undefined, `${(await clangFlags(await installedLlvm(), server, settings)).join(' ')}\n`);
+const COLUMNS = [
+  ['VGPRs', 'vgprs'],
+  ['SGPRs', 'sgprs'],
+  ['spills', 'spills'],
+  ['waves', 'waves'],
+  ['instructions', 'instructions'],
+  ['resident', 'residentWaves'],
+  ['clocks', 'clocks'],
+] as const;
+
+/** A row per function and compile, without the columns that the target has no figures for. */
+function formatSummary(functions: Compiled['functions']): string {
+  if (functions.length === 0) return '';
+  const columns = COLUMNS.filter(([, key]) => functions.some(({ ms }) => ms[key] !== undefined));
+  const rows = functions.flatMap(({ name, llc, ms }) =>
+    Object.entries({ llc, ms }).flatMap(([who, its]) =>
+      its ? [[name, who, ...columns.map(([, key]) => its[key] ?? '-')]] : [],
+    ),
+  );
+  return formatTable([['function', 'scheduler', ...columns.map(([heading]) => heading)], ...rows], 2);
 }
 
-async function serve(request: string): Promise<void> {
-  const { folder, flags } = JSON.parse(request) as { folder: string; flags: ServerFlags };
-  process.chdir(folder);
-  await (await import('../compile/server.js')).serveBuild(flags);
+async function compileFile(file: string, llcFlags: string[], flags: CompileFlags): Promise<void> {
+  const output = codeOutput(flags);
+  checkDestinations([file, flags.schedule, flags.order, ...(await moduleFiles(flags))], [output]);
+  const wantsObject = output?.endsWith('.o');
+  const figures = Boolean(flags.compare || flags.json || !wantsObject);
+  const options = { ...flags, llcFlags, object: wantsObject, figures, onWarning: printWarning };
+  const { assembly, object, functions } = await compile(file, options);
+  await writeOutput(output, object ?? assembly);
+  if (flags.json) await writeOutput(undefined, formatJson({ version: 1, functions }));
+  else (output ? process.stdout : process.stderr).write(formatSummary(functions));
+}
+
+async function run(file: string | undefined, llcFlags: string[], flags: CompileFlags): Promise<void> {
+  const server = () => import('@ms/driver/internal/compile/server');
+  if (flags.serve) return (await server()).serveBuild(flags.serve);
+  if (flags.cacheKey) return printCacheKey(flags, [flags.schedule, flags.order]);
+  if (flags.clangFlags) {
+    if (file !== undefined) throw new UsageError('--clang-flags takes no file');
+    // The bundle puts main.js beside every chunk. This process may have been started through another script.
+    const command = [process.execPath, fileURLToPath(new URL('./main.js', import.meta.url)), 'compile', '--serve'];
+    return writeOutput(undefined, `${(await (await server()).flagsForClang(flags, command)).join(' ')}\n`);
+  }
+  if (flags.lto) throw new UsageError('--lto goes with --clang-flags');
+  if (file === undefined) throw new UsageError('name a file of LLVM IR or bitcode to compile');
+  return compileFile(file, llcFlags, flags);
 }
 
 export function define(command: Command): void {
@@ -44,26 +75,13 @@ export function define(command: Command): void {
     .argument('[file]', 'LLVM IR or bitcode')
     .argument('[llc-flags...]', 'after --, further flags for llc')
     .option('-o, --output <file>', 'a .s or .o file (default: assembly on standard output)');
-  addTimingOptions(addSchedulingOptions(command))
-    .addOption(
-      new Option('--post-ra-strategy <name|module>', 'also schedule after register allocation').conflicts('postRa'),
-    )
-    .addOption(
-      new Option('--schedule <file|folder>', "repeat what 'ms tune --save' found, with no search").conflicts([
-        'strategy',
-        'postRa',
-        'postRaStrategy',
-        'mutation',
-        'set',
-        'direction',
-        'effort',
-        'model',
-        'renumber',
-      ]),
-    )
+  addCacheKeyOption(addTimingOptions(addSchedulingOptions(command)))
+    .option('--post-ra-strategy <name|module>', 'also schedule after register allocation')
+    .option('--schedule <file|folder>', "repeat what 'ms tune --save' found, with no search")
+    .option('--order <file>', 'check the order of this MIR, edited by any means, and compile with it')
     .option('--renumber', 'let the registers depend on the order alone (default: only with --strategy search)')
     .option('--no-renumber', 'keep the gaps between slots that scheduling leaves, as LLVM does')
-    .option('--strict', 'fail, and not only warn, where code cannot be scheduled')
+    .option('--strict', 'fail, and not only warn, where code cannot be scheduled as asked')
     .option('--verify', "run 'ms check' on each schedule, and LLVM's verifier after each pass")
     .option('--no-compare', 'do not make a plain compile to compare with')
     .option('--json', 'print the figures as JSON')
@@ -74,12 +92,5 @@ export function define(command: Command): void {
     .option('--lto', 'with --clang-flags, also schedule what lld compiles under -flto')
     .option('--idle <seconds>', "with --clang-flags, end the build's server this long after a compile", seconds, 60)
     .addOption(new Option('--serve <request>').hideHelp())
-    .action((file: string | undefined, llcFlags: string[], flags: CommandFlags) => {
-      if (flags.serve) return serve(flags.serve);
-      if (flags.clangFlags && file !== undefined) throw new UsageError('--clang-flags takes no file');
-      if (flags.clangFlags) return printClangFlags(flags);
-      if (flags.lto) throw new UsageError('--lto goes with --clang-flags');
-      if (file === undefined) throw new UsageError('name a file of LLVM IR or bitcode to compile');
-      return compileFile(file, llcFlags, flags);
-    });
+    .action(run);
 }

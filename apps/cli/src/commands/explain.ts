@@ -1,20 +1,30 @@
+import type { FinalCompile } from '@ms/driver/internal/compile/beside';
+import { checkDestinations } from '@ms/driver/internal/destinations';
+import { checkHeap } from '@ms/driver/internal/input/heap';
+import { readModule, selectFunctions } from '@ms/driver/internal/input/mir';
+import { type Request, requestFor } from '@ms/driver/internal/input/request';
+import type { Options } from '@ms/driver/internal/options';
+import { moduleFiles } from '@ms/driver/internal/plugins/files';
+import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
 import type { MachineFunction } from '@ms/mir';
 import { explainInstructions, type InstructionQuery, regionDot, type Summary, summarize, type Trace } from '@ms/report';
-import { formatInstruction, formatOrder, formatPicks, formatSummary, listPicks, type Topic } from '@ms/report/internal';
+import {
+  type FinalFigures,
+  formatInstruction,
+  formatOrder,
+  formatPicks,
+  formatSummary,
+  listPicks,
+  type Topic,
+} from '@ms/report/internal';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { checkDestinations } from '../destinations.js';
 import { InputError, UsageError } from '../errors.js';
-import { finalFigures } from '../explain/final-figures.js';
 import { traceOf } from '../explain/traces.js';
-import { checkHeap } from '../heap.js';
-import { readModule, selectFunctions } from '../input.js';
-import { addSchedulingOptions, integerFrom, type SchedulingFlags } from '../options.js';
+import { addSchedulingOptions, integerFrom } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
-import { moduleFiles } from '../plugins/files.js';
-import { loadScheduler } from '../scheduling.js';
-import { addTimingOptions, type TimingFlags } from '../timing-options.js';
+import { addTimingOptions } from '../timing-options.js';
 
-interface ExplainFlags extends SchedulingFlags, TimingFlags, Partial<Record<Topic, boolean>> {
+interface ExplainFlags extends Options, Partial<Record<Topic, boolean>> {
   readonly function?: string;
   readonly region?: number;
   readonly line?: number;
@@ -96,14 +106,34 @@ function instructionAnswers(traces: readonly Trace[], query: InstructionQuery, f
   throw new InputError(`${file}${problem}; --order lists the instructions with their lines`);
 }
 
-async function summaryAnswers(traces: readonly Trace[], path: string, flags: ExplainFlags): Promise<Answer[]> {
+/** What a function ends with in each compile, llc's first. */
+function finalFigures(compiles: readonly FinalCompile[], name: string): FinalFigures[] | undefined {
+  const figures = compiles.toReversed().flatMap(({ scheduler, functions }) =>
+    functions
+      .filter((fn) => fn.name === name)
+      .map(({ waves, vgprs, sgprs, spills, residentWaves, clocks }) => ({
+        scheduler,
+        waves,
+        vgprs,
+        sgprs,
+        spills,
+        residentWaves,
+        clocks,
+      })),
+  );
+  return figures.length > 0 ? figures : undefined;
+}
+
+async function summaryAnswers(traces: readonly Trace[], flags: ExplainFlags & Request): Promise<Answer[]> {
   const topics = (Object.keys(TOPICS) as Topic[]).filter((topic) => flags[topic]);
   const isShort = topics.length === 0 && !flags.order && !flags.trace;
-  const finals =
-    flags.final && (isShort || flags.occupancy || flags.json) ? await finalFigures(path, flags, traces) : undefined;
+  const isFinal = flags.final && flags.ir && (isShort || flags.occupancy || flags.json);
+  const compiles = isFinal
+    ? await (await import('@ms/driver/internal/compile/beside')).finalCompiles(flags, traces)
+    : [];
   return traces.map((trace) => {
     const summary = summaryOf(trace, flags.region);
-    const final = finals?.get(summary.name);
+    const final = finalFigures(compiles, summary.name);
     const regions = summary.regions.toSorted((a, b) => a.line - b.line).map(({ index }) => index);
     const picks = flags.trace ? regions.flatMap((region) => listPicks(trace, region)) : undefined;
     const text = (): string =>
@@ -114,7 +144,7 @@ async function summaryAnswers(traces: readonly Trace[], path: string, flags: Exp
         ...(isShort && trace === traces.at(-1) ? [MORE] : []),
       ].join('\n');
     const byScheduler = final && Object.fromEntries(final.map(({ scheduler, ...figures }) => [scheduler, figures]));
-    return { data: { file: path, ...summary, final: byScheduler, trace: picks }, text };
+    return { data: { file: flags.file, ...summary, final: byScheduler, trace: picks }, text };
   });
 }
 
@@ -126,10 +156,11 @@ function functionsFor(functions: readonly MachineFunction[], flags: ExplainFlags
   throw new UsageError(`choose a --function: ${functions.map(({ name }) => name).join(', ')}`);
 }
 
-async function explain(path: string, flags: ExplainFlags): Promise<void> {
-  checkDestinations([path, ...(await moduleFiles(flags))], [flags.output]);
+async function explain(path: string, given: ExplainFlags): Promise<void> {
+  checkDestinations([path, ...(await moduleFiles(given))], [given.output]);
+  const flags = await requestFor(path, given);
   const run = await loadScheduler(flags);
-  const functions = selectFunctions(await readModule(path, flags), flags.function);
+  const functions = selectFunctions(await readModule(flags), flags.function);
   const traces: Trace[] = [];
   const explained = functionsFor(functions, flags);
   checkHeap('explain', explained);
@@ -141,9 +172,7 @@ async function explain(path: string, flags: ExplainFlags): Promise<void> {
   const query = line !== undefined ? { line } : register !== undefined ? { register } : undefined;
   if (traces.length === 0 && query === undefined) throw new InputError(`${functions[0].file}: nothing is scheduled`);
   if (flags.graph) return writeOutput(output, await drawGraph(traces[0], flags));
-  const answers = query
-    ? instructionAnswers(traces, query, functions[0].file)
-    : await summaryAnswers(traces, path, flags);
+  const answers = query ? instructionAnswers(traces, query, functions[0].file) : await summaryAnswers(traces, flags);
   await writeOutput(
     output,
     flags.json

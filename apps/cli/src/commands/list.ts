@@ -1,13 +1,14 @@
+import { checkTarget } from '@ms/driver/internal/input/target';
+import { STRATEGIES } from '@ms/driver/internal/plugins/catalog';
+import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
 import { processorNames } from '@ms/machine-model';
 import { architectureOf, architectures } from '@ms/machine-model/internal';
+import { MUTATIONS } from '@ms/mutations';
 import type { OptionSpec } from '@ms/scheduler';
 import { optionsOf } from '@ms/scheduler/internal';
 import { loadTarget } from '@ms/targets';
 import { Argument, type Command } from 'commander';
-import { MUTATIONS, STRATEGIES } from '../catalog.js';
-import { checkTargetFlags } from '../input.js';
 import { formatJson, writeOutput } from '../output.js';
-import { loadScheduler } from '../scheduling.js';
 import { formatTable } from '../table.js';
 
 const KINDS = ['strategies', 'mutations', 'processors'] as const;
@@ -60,7 +61,7 @@ function rowsOf(kind: Kind): string[][] {
 
 /** What `--no-mutation` and `--set` can change in a strategy, and the rest of what it is made of. */
 async function showStrategy({ strategy: specifier, mcpu, postRa, json }: ListFlags): Promise<void> {
-  checkTargetFlags({ mcpu });
+  checkTarget({ mcpu });
   const triple = architectureOf(mcpu) ?? '';
   const { strategyFor } = await loadScheduler({ strategy: specifier, postRa });
   const strategy = strategyFor(undefined, await loadTarget({ triple, cpu: mcpu }));

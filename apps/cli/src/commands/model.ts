@@ -1,18 +1,19 @@
+import { checkTarget } from '@ms/driver/internal/input/target';
+import type { Options } from '@ms/driver/internal/options';
+import { readModel } from '@ms/driver/internal/plugins/model';
+import { namedTables } from '@ms/driver/internal/tables/choose';
 import { type Arch, type InstrDesc, loadProcessor, type Processor } from '@ms/machine-model';
 import { architectureOf, architectures, loadWriteNames } from '@ms/machine-model/internal';
 import { archOfTriple } from '@ms/targets/internal';
 import { type Command, Option } from 'commander';
 import { InputError, UsageError } from '../errors.js';
-import { checkTargetFlags } from '../input.js';
 import { type Opcode, opcodeOf, type Pipeline, pipelineOf } from '../model/facts.js';
 import { compareOpcode, describeOpcode, describePipeline } from '../model/text.js';
 import { listUntimed } from '../model/untimed.js';
-import { readModel } from '../model-file.js';
-import { collect, type InputFlags } from '../options.js';
+import { collect } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
-import { namedTables } from '../tables/choose.js';
 
-interface ModelFlags extends InputFlags {
+interface ModelFlags extends Options {
   readonly against?: readonly string[];
   readonly untimed?: readonly string[];
   readonly json?: boolean;
@@ -37,9 +38,9 @@ interface Side extends Pipeline {
   readonly opcodes: readonly Opcode[];
 }
 
-async function sideOf(names: readonly string[], flags: InputFlags, known?: Arch): Promise<[Side, Arch | undefined]> {
+async function sideOf(names: readonly string[], flags: Options, known?: Arch): Promise<[Side, Arch | undefined]> {
   const { mcpu: cpu, mattr: features, mtriple } = flags;
-  checkTargetFlags(flags, () => known);
+  checkTarget(flags, () => known);
   const arch = known ?? archOfTriple(mtriple ?? '') ?? architectureOf(cpu ?? '');
   if (mtriple !== undefined && archOfTriple(mtriple) === undefined) {
     throw new UsageError(`unsupported triple '${mtriple}'; use one that starts with ${architectures.join(', ')}`);

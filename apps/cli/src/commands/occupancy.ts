@@ -1,9 +1,9 @@
+import { checkTarget } from '@ms/driver/internal/input/target';
 import { gcnSubtarget, processorNames } from '@ms/machine-model';
 import { type Occupancy, type OccupancyQuery, occupancy, type Residency, residency } from '@ms/regpressure';
 import { count, describeResidency } from '@ms/report/internal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../errors.js';
-import { checkTargetFlags } from '../input.js';
 import { integerFrom } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
 import { formatTable } from '../table.js';
@@ -60,7 +60,7 @@ async function calculate(flags: OccupancyFlags): Promise<void> {
   if (!processorNames('amdgcn').includes(mcpu)) {
     throw new UsageError(`'${mcpu}' is not an AMDGPU processor; 'ms list processors' shows the known ones`);
   }
-  checkTargetFlags(flags);
+  checkTarget({ mcpu, mattr: flags.mattr });
   const subtarget = gcnSubtarget(mcpu, flags.mattr);
   const query = { subtarget, vgprs, agprs, sgprs, ldsBytes: lds, workgroupSizes: flags.workgroupSize, wavesPerEu };
   const result = occupancyOrUsageError(query);

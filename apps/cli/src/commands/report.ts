@@ -1,32 +1,47 @@
 import { basename } from 'node:path';
+import { finalCompiles } from '@ms/driver/internal/compile/beside';
+import { checkDestinations } from '@ms/driver/internal/destinations';
+import { checkHeap } from '@ms/driver/internal/input/heap';
+import { parseSource, readSource, type Source, selectFunctions } from '@ms/driver/internal/input/mir';
+import { type Request, requestFor } from '@ms/driver/internal/input/request';
+import { checkTarget } from '@ms/driver/internal/input/target';
+import { type Options, timingOf, withStrategy } from '@ms/driver/internal/options';
+import { moduleFiles } from '@ms/driver/internal/plugins/files';
+import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
 import type { Trace } from '@ms/report';
-import { reportWithBuilds } from '@ms/report/internal';
+import { type FinalBuild, reportWithBuilds } from '@ms/report/internal';
+import { timeAssembly } from '@ms/timing';
 import type { Command } from 'commander';
-import { checkDestinations } from '../destinations.js';
-import { InputError, UsageError } from '../errors.js';
+import { InputError, UsageError, warn } from '../errors.js';
 import { traceOf } from '../explain/traces.js';
-import { checkHeap } from '../heap.js';
-import { checkTargetFlags, isIr, parseSource, readSource, type Source, selectFunctions } from '../input.js';
-import { addSchedulingOptions, collect, type SchedulingFlags } from '../options.js';
+import { addSchedulingOptions, collect } from '../options.js';
 import { writeOutput } from '../output.js';
-import { moduleFiles } from '../plugins/files.js';
-import { assemblyBuild, compiledBuilds, isAssembly } from '../report/builds.js';
-import { loadScheduler } from '../scheduling.js';
-import { addTimingOptions, type TimingFlags, timingFlagsOf } from '../timing-options.js';
+import { addTimingOptions } from '../timing-options.js';
 
-interface ReportFlags extends SchedulingFlags, TimingFlags {
+interface ReportFlags extends Options {
   readonly function?: string;
   readonly against?: readonly string[];
   readonly final: boolean;
   readonly output: string;
 }
 
-async function schedulePage(path: string, source: Source, flags: ReportFlags): Promise<string> {
-  const { mtriple, mcpu, mtune, mattr, model, postRa, seed, against = [] } = flags;
-  const common = { mtriple, mcpu, mtune, mattr, model, postRa, seed, ...timingFlagsOf(flags) };
-  const others = against.map((strategy) => ({ ...common, strategy }));
+/** By its ending, or else by GPU instructions without the keys of MIR. */
+function isAssembly({ file, text }: Source): boolean {
+  if (/\.(s|asm|amdgcn)$/i.test(file)) return true;
+  return !/^\s*body\s*:/m.test(text) && /^[ \t]*(s|v|ds|global|buffer)_[a-z]/im.test(text);
+}
+
+function assemblyBuild(label: string, { file, text }: Source, flags: ReportFlags): FinalBuild {
+  const { mcpu: cpu, mattr: features, function: name } = flags;
+  const timing = timeAssembly(text, { ...timingOf(flags), file, timeline: true, cpu, features, function: name });
+  timing.warnings.forEach(warn);
+  return { label, assembly: text, timing };
+}
+
+async function schedulePage(source: Source, flags: ReportFlags & Request): Promise<string> {
+  const { against = [] } = flags;
   const runs = [await loadScheduler(flags)];
-  for (const other of others) runs.push(await loadScheduler(other));
+  for (const name of against) runs.push(await loadScheduler(withStrategy(flags, name)));
   const traces: Trace[] = [];
   const functions = selectFunctions(parseSource(source), flags.function);
   checkHeap(
@@ -41,8 +56,12 @@ async function schedulePage(path: string, source: Source, flags: ReportFlags): P
   }
   if (traces.length === 0) throw new InputError(`${source.file}: nothing is scheduled`);
   const own = traces.filter((_, index) => index % runs.length === 0);
-  const builds = flags.final ? await compiledBuilds(path, flags, own, others) : [];
-  return reportWithBuilds(traces, builds, basename(isIr(path) ? path : source.file));
+  const compiles = flags.final ? await finalCompiles(flags, own, { against, figures: 'timeline' }) : [];
+  const builds = compiles.map(({ scheduler, assembly, timed, functions }) => {
+    const label = scheduler === 'ms' ? `ms, ${traces[0].strategy}` : scheduler;
+    return { label, assembly, ...timed, figures: functions };
+  });
+  return reportWithBuilds(traces, builds, basename(flags.ir ? flags.file : source.file));
 }
 
 function assemblyPage(sources: readonly Source[], flags: ReportFlags): string {
@@ -53,7 +72,7 @@ function assemblyPage(sources: readonly Source[], flags: ReportFlags): string {
   const [option] =
     Object.entries({ strategy, against, mutation, set, direction, effort, model }).find(([, value]) => value) ?? [];
   if (option) throw new UsageError(`--${option} is for MIR and IR; assembly is shown as it is`);
-  checkTargetFlags(flags);
+  checkTarget(flags);
   const names = sources.map(({ file }) => basename(file));
   const builds = sources.map((source, at) =>
     assemblyBuild(names[0] === names[1] ? source.file : names[at], source, flags),
@@ -63,10 +82,11 @@ function assemblyPage(sources: readonly Source[], flags: ReportFlags): string {
 
 async function report(path: string, after: string | undefined, flags: ReportFlags): Promise<void> {
   checkDestinations([path, after, ...(await moduleFiles(flags))], [flags.output]);
-  const sources = [await readSource(path, flags)];
-  if (after !== undefined) sources.push(await readSource(after, flags));
+  const request = await requestFor(path, flags);
+  const sources = [await readSource(request)];
+  if (after !== undefined) sources.push(await readSource(await requestFor(after, flags)));
   const isFinal = after !== undefined || isAssembly(sources[0]);
-  await writeOutput(flags.output, isFinal ? assemblyPage(sources, flags) : await schedulePage(path, sources[0], flags));
+  await writeOutput(flags.output, isFinal ? assemblyPage(sources, request) : await schedulePage(sources[0], request));
 }
 
 export function define(command: Command): void {

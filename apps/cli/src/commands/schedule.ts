@@ -1,18 +1,23 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { checkDestinations } from '@ms/driver/internal/destinations';
+import { failureOf } from '@ms/driver/internal/errors';
+import { isIr } from '@ms/driver/internal/input/kind';
+import { readSource } from '@ms/driver/internal/input/mir';
+import type { Options } from '@ms/driver/internal/options';
+import { moduleFiles } from '@ms/driver/internal/plugins/files';
+import { createPool } from '@ms/driver/internal/pool';
+import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
+import type { Prediction, SearchReport } from '@ms/search';
 import { type Command, Option } from 'commander';
 import { pMapIterable } from 'p-map';
-import { checkDestinations } from '../destinations.js';
-import { causeOf, InputError, reportError, reportFailure, UsageError } from '../errors.js';
-import { isIr, readSource } from '../input.js';
-import { addJobsOption, addSchedulingOptions, type SchedulingFlags } from '../options.js';
+import { causeOf, InputError, reportError, UsageError } from '../errors.js';
+import { addJobsOption, addSchedulingOptions } from '../options.js';
 import { writeOutput } from '../output.js';
-import { moduleFiles } from '../plugins/files.js';
-import { createPool } from '../pool.js';
-import { loadScheduler } from '../scheduling.js';
 import { addTimingOptions } from '../timing-options.js';
 
-interface ScheduleFlags extends SchedulingFlags {
+interface ScheduleFlags extends Options {
+  readonly finishable?: boolean;
   readonly output?: string;
   readonly outDir?: string;
   readonly passes?: string;
@@ -31,7 +36,7 @@ function destinationsIn(folder: string, paths: readonly string[]): Map<string, s
   const sources = new Map<string, string>();
   const inputs = new Set(paths.map((path) => resolve(path)));
   for (const path of paths) {
-    const destination = join(folder, relative(common, resolve(path)).replace(/\.(ll|bc)$/, '.mir'));
+    const destination = join(folder, relative(common, resolve(path)).replace(/\.(ll|llir|bc)$/, '.mir'));
     const other = sources.get(destination);
     if (other !== undefined && resolve(other) !== resolve(path)) {
       throw new UsageError(`${other} and ${path} would both be written to ${destination}; schedule them separately`);
@@ -53,6 +58,21 @@ async function writeInto(destination: string, text: string): Promise<void> {
   await writeOutput(destination, text);
 }
 
+function describePrediction({ registers, cycles, clocks = cycles }: Prediction): string {
+  if (registers === undefined) return `${clocks} clocks`;
+  const { residentWaves = registers.waves, vgprs, excess } = registers;
+  return `${residentWaves} wave${residentWaves === 1 ? '' : 's'} (${vgprs} VGPRs${excess > 0 ? `, ${excess} too many` : ''}), ${clocks} clocks`;
+}
+
+/** What `--strategy search` predicts for a function, and how far that is from its bound. */
+function describeSearch({ name, start, result, bound, regions }: SearchReport): string {
+  const proved = regions.filter(({ isOptimal }) => isOptimal).length;
+  return (
+    `${name}: predicted ${describePrediction(result)}; best built-in ${describePrediction(start)}; ` +
+    `length ${result.cycles}, lower bound ${bound} cycles; ${proved} of ${regions.length} regions optimal\n`
+  );
+}
+
 async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<void> {
   const flags = { ...given, postRa: given.postRa || /postmisched/.test(given.passes ?? '') };
   if (paths.length > 1 && flags.output !== undefined && flags.output !== '-') {
@@ -63,30 +83,30 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
   const destinations = flags.outDir === undefined ? undefined : destinationsIn(flags.outDir, paths);
   // A wrong strategy is reported once, and not for each file.
   await loadScheduler(flags);
-  const stdin = paths.includes('-') ? await readSource('-', flags) : undefined;
+  const stdin = paths.includes('-') ? await readSource({ file: '-' }) : undefined;
 
   const jobs = Math.min(flags.jobs, paths.length);
   const pool = await createPool(jobs > 1 || paths.length > FEW_FILES ? jobs : 0);
   try {
     const outcomes = pMapIterable(
       destinations?.keys() ?? paths,
-      async (path) => {
-        const input = path === '-' && stdin ? stdin : path;
-        return { path, outcome: await pool.run('schedule', { input, flags, reports: true }) };
+      async (file) => {
+        const job = { file, source: file === '-' ? stdin : undefined, options: flags };
+        return { file, outcome: await pool.run('schedule', job).catch(failureOf) };
       },
       { concurrency: jobs, backpressure: 8 * jobs },
     );
-    for await (const { path, outcome } of outcomes) {
-      if ('failure' in outcome) {
-        if (outcome.failure.exitCode === 2) throw new UsageError(outcome.failure.message);
-        const { message } = outcome.failure;
-        const namesFile = path === '-' || message.includes(path);
-        reportFailure({ message: namesFile ? message : `${path}: ${message}`, exitCode: 1 });
+    for await (const { file, outcome } of outcomes) {
+      if ('code' in outcome) {
+        const { message, code } = outcome;
+        if (code === 'usage') throw new UsageError(message);
+        reportError(new InputError(file === '-' || message.includes(file) ? message : `${file}: ${message}`));
         continue;
       }
-      const destination = destinations?.get(path);
-      const { value } = outcome;
-      await (destination ? writeInto(destination, value) : writeOutput(flags.output, value)).catch(reportError);
+      const { text, reports } = outcome;
+      for (const report of reports) process.stderr.write(describeSearch(report));
+      const destination = destinations?.get(file);
+      await (destination ? writeInto(destination, text) : writeOutput(flags.output, text)).catch(reportError);
     }
   } finally {
     await pool.close();
@@ -100,6 +120,7 @@ export function define(command: Command): void {
     .addOption(new Option('--out-dir <folder>', 'write each result here, under its own name').conflicts('output'));
   addJobsOption(addTimingOptions(addSchedulingOptions(command)))
     .option('--verify', "run 'ms check' on each result before writing it")
+    .option('--finishable', "leave out the line of IR that keeps llc from making an object, for Triton's MIR swap")
     // For pasted RUN: lines, in which it picks the phase.
     .addOption(new Option('--passes <name>').choices(['machine-scheduler', 'postmisched']).hideHelp())
     .action(scheduleFiles);

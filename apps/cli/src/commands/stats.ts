@@ -1,20 +1,20 @@
+import { measuredPhase, readModule, selectFunctions } from '@ms/driver/internal/input/mir';
+import { requestFor } from '@ms/driver/internal/input/request';
+import { targetOf } from '@ms/driver/internal/input/target';
+import { judged, type Options, timingOf } from '@ms/driver/internal/options';
+import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
 import { describeResidency, joinLines, loopTable, SETS_SHOWN } from '@ms/report/internal';
 import { type FunctionMetrics, measure } from '@ms/scheduler';
 import type { Command } from 'commander';
-import { InputError, reportError, UsageError, warnOnce } from '../errors.js';
-import { measuredPhase, readModule, selectFunctions, targetOf } from '../input.js';
-import {
-  addJudgeOption,
-  addSchedulingOptions,
-  type JudgeFlags,
-  judgedFlags,
-  type SchedulingFlags,
-} from '../options.js';
+import { InputError, reportError, UsageError, warn } from '../errors.js';
+import { addJudgeOption, addSchedulingOptions } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
 import { formatTable } from '../table.js';
-import { addTimingOptions, type TimingFlags, timingOf } from '../timing-options.js';
+import { addTimingOptions } from '../timing-options.js';
 
-interface StatsFlags extends SchedulingFlags, TimingFlags, JudgeFlags {
+interface StatsFlags extends Options {
+  readonly judge?: string;
+  readonly strategy?: string;
   readonly function?: string;
   readonly json?: boolean;
 }
@@ -29,7 +29,7 @@ interface FunctionStats extends FunctionMetrics {
 
 function describe(stats: FunctionStats): string {
   const { file, name, cpu, strategy, instructions, pressure, occupancy, timing, cycles, stalls, regions } = stats;
-  const judged = stats.judge === undefined ? '' : `, judged under ${stats.judge}`;
+  const under = stats.judge === undefined ? '' : `, judged under ${stats.judge}`;
   const sets = Object.keys(pressure);
   const { pressureLimits: limits } = stats;
   const shown = limits
@@ -62,7 +62,7 @@ function describe(stats: FunctionStats): string {
       ...shown.map((set) => region.pressure[set] ?? 0),
     ]);
   return [
-    `${file}: ${name} on ${cpu}, ${strategy === null ? 'in the order of the file' : `scheduled by ${strategy}`}${judged}\n`,
+    `${file}: ${name} on ${cpu}, ${strategy === null ? 'in the order of the file' : `scheduled by ${strategy}`}${under}\n`,
     formatTable(facts, 2),
     ...(timing?.loops.length ? [joinLines(loopTable(timing.loops))] : []),
     formatTable([['region', 'block', 'line', 'instructions', 'loop depth', 'cycles', 'stalls', ...shown], ...rows], 2),
@@ -78,22 +78,25 @@ function dataOf({ timing, ...stats }: FunctionStats): object {
 async function stats(paths: readonly string[], flags: StatsFlags): Promise<void> {
   const { strategy, mutation, set, direction, aliasAnalysis, judge, model } = flags;
   const schedules = [strategy, mutation, set, direction, judge && model].some((flag) => flag !== undefined);
-  const run = schedules ? await (await import('../scheduling.js')).loadScheduler(flags) : undefined;
+  // A wrong strategy is reported once, and not for each file.
+  if (schedules) await loadScheduler(flags);
   const functions: FunctionStats[] = [];
   for (const file of paths) {
     try {
-      const module = await readModule(file, flags);
+      const request = await requestFor(file, flags);
+      const run = schedules ? await loadScheduler(request) : undefined;
+      const module = await readModule(request);
       // Among several files, the function need be in only one.
       if (paths.length > 1 && flags.function && !module.functions.some((fn) => fn.name === flags.function)) continue;
       for (const fn of selectFunctions(module, flags.function)) {
-        const target = await targetOf(fn, flags);
+        const target = await targetOf(fn, request);
         run?.(fn, target);
-        const metrics = measure(fn, await targetOf(fn, judgedFlags(flags)), {
+        const metrics = measure(fn, await targetOf(fn, judged(request)), {
           phase: measuredPhase(fn, flags),
           aliasAnalysis,
-          timing: timingOf(flags),
+          timing: timingOf(request),
         });
-        metrics.timing?.warnings.forEach(warnOnce);
+        metrics.timing?.warnings.forEach(warn);
         functions.push({ file, cpu: target.cpu, strategy: run ? (strategy ?? 'default') : null, judge, ...metrics });
       }
     } catch (error) {

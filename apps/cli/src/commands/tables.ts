@@ -1,14 +1,14 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { installedLlvm } from '@ms/driver/internal/input/llvm';
+import { cachedEntries, pathsOf, type TableEntry } from '@ms/driver/internal/tables/cache';
 import { buildStamp, locateLlvm, tableSource } from '@ms/llvm/internal';
 import type { Arch } from '@ms/machine-model';
 import { architectures, loadExtractor, type NameChanges, TABLE_FORMAT } from '@ms/machine-model/internal';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { causeOf, InputError, UsageError } from '../errors.js';
-import { installedLlvm } from '../input.js';
 import { formatJson, writeOutput } from '../output.js';
 import { formatTable } from '../table.js';
-import { cachedEntries, pathsOf, type TableEntry } from '../tables/cache.js';
 
 interface TablesFlags {
   readonly arch?: readonly Arch[];

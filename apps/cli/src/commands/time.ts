@@ -1,16 +1,17 @@
-import { timeKernels } from '@ms/driver/internal';
+import { checkDestinations } from '@ms/driver/internal/destinations';
+import { checkTarget } from '@ms/driver/internal/input/target';
+import { timeKernels } from '@ms/driver/internal/kernels/time';
+import { type Options, timingOf } from '@ms/driver/internal/options';
 import { compareKernels, describeKernel, joinLines, rankKernels, type TimedKernel } from '@ms/report/internal';
 import { perfettoTrace } from '@ms/timing';
 import type { Command } from 'commander';
-import { checkDestinations } from '../destinations.js';
-import { InputError, reportError, warn, warnOnce } from '../errors.js';
-import { checkTargetFlags } from '../input.js';
+import { InputError, reportError, warn } from '../errors.js';
 import { splitAtDashes } from '../llc-flags.js';
-import { addTargetOptions, integerFrom, seconds, type TargetFlags } from '../options.js';
+import { addTargetOptions, integerFrom, seconds } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
-import { addTimingOptions, type TimingFlags, timingOf } from '../timing-options.js';
+import { addTimingOptions } from '../timing-options.js';
 
-interface TimeFlags extends TargetFlags, TimingFlags {
+interface TimeFlags extends Options {
   readonly function?: string;
   readonly waves?: number;
   readonly trace?: string;
@@ -39,10 +40,10 @@ function describe(sides: readonly TimedKernel[][], { each }: TimeFlags): string[
 async function time(words: readonly string[], flags: TimeFlags): Promise<void> {
   const [paths, compilerFlags] = splitAtDashes(words);
   checkDestinations(paths, [flags.trace]);
-  checkTargetFlags(flags);
+  checkTarget(flags);
   const timing = { ...timingOf(flags), waves: flags.waves, timeline: flags.trace !== undefined };
   const options = { ...flags, flags: compilerFlags, timeoutMs: flags.timeout * 1000, timing };
-  const files = await timeKernels(paths, options, { onWarning: warnOnce, onFailure: reportError });
+  const files = await timeKernels(paths, options, { onWarning: warn, onFailure: reportError });
   const timed = files.flat();
   if (timed.length === 0) return;
   const lines = new Set(timed.flatMap(({ loops }) => loops.map(({ line }) => line)));

@@ -1,10 +1,10 @@
+import type { Comparison } from '@ms/driver/internal/compare/comparison';
+import { kindOf } from '@ms/driver/internal/compare/metrics';
+import type { MetricComparison, Pair, Totals } from '@ms/driver/internal/compare/statistics';
 import { comparisonPage } from '@ms/report/internal';
 import { stringify } from 'csv-stringify/sync';
 import { formatJson } from '../output.js';
 import { formatTable } from '../table.js';
-import type { Comparison } from './comparison.js';
-import { kindOf } from './metrics.js';
-import type { MetricComparison, Pair, Totals } from './statistics.js';
 
 const FAILURES_SHOWN = 5;
 

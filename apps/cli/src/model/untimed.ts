@@ -1,6 +1,8 @@
+import { readModule } from '@ms/driver/internal/input/mir';
+import { requestFor } from '@ms/driver/internal/input/request';
+import { targetOf } from '@ms/driver/internal/input/target';
+import type { Options } from '@ms/driver/internal/options';
 import { bindFunction } from '@ms/targets';
-import { readModule, targetOf } from '../input.js';
-import type { InputFlags } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
 import { formatTable } from '../table.js';
 
@@ -16,11 +18,12 @@ interface Untimed {
 }
 
 /** Lists the opcodes of the files that the model says nothing about. Those that become no code need no timing. */
-export async function listUntimed(paths: readonly string[], flags: InputFlags & { json?: boolean }): Promise<void> {
+export async function listUntimed(paths: readonly string[], flags: Options & { json?: boolean }): Promise<void> {
   const found = new Map<string, Untimed>();
   for (const file of paths) {
-    for (const fn of (await readModule(file, flags)).functions) {
-      const target = await targetOf(fn, flags);
+    const request = await requestFor(file, flags);
+    for (const fn of (await readModule(request)).functions) {
+      const target = await targetOf(fn, request);
       const { name: model } = target.model;
       const instrs = bindFunction(fn, target).instrs.flatMap((it) => (it.opcode === 'BUNDLE' ? it.bundled : [it]));
       for (const { opcode, schedClass, isTransient, isDebug, latency, mir } of instrs) {

@@ -1,7 +1,9 @@
 // Whatever holds a GPU kernel becomes assembly here, and is read.
 import { type Assembly, AssemblyError, type ReadOptions, readAssembly } from '@ms/assembly';
-import { compile, findLlvm } from '@ms/llvm';
+import { runJob } from '@ms/llvm/internal';
+import { makeSafe } from '../build/safety.js';
 import { InputError } from '../errors.js';
+import { irRequestFor } from '../input/request.js';
 import { readCodeObject } from './code-object.js';
 import { printCodeObject } from './disassembly.js';
 import { expand } from './expansion.js';
@@ -14,6 +16,8 @@ export interface LoadOptions extends UnpackOptions {
   readonly mattr?: string;
   /** A function's name, or a pattern for several. */
   readonly function?: string;
+  /** IR then gives the code that a compile would write, and not llc's own with any wait that it lacks. */
+  readonly repairs?: boolean;
 }
 
 /** Assembly for one processor. Most files hold one of these, and a library many. */
@@ -42,10 +46,14 @@ async function textOf(leaf: Leaf, options: LoadOptions): Promise<Text | undefine
     return { text: leaf.text, reading: { file: leaf.file, cpu, features, expansion: leaf.expansion } };
   const file = `${leaf.file} (as assembly)`;
   if (leaf.kind === 'ir') {
-    const llvm = await findLlvm();
-    const flags = leaf.isPart ? [] : options.flags;
-    const { assembly } = await compile(llvm, leaf.path, { ...options, triple: options.mtriple, cpu, features, flags });
-    return { text: assembly, reading: { file, cpu, features } };
+    const { mtriple, timeoutMs, signal } = options;
+    const given = { mtriple, mcpu: cpu, mattr: features, llcFlags: leaf.isPart ? [] : options.flags };
+    const { llvm, ir } = await irRequestFor(leaf.path, given);
+    const { assembly } = await runJob(llvm, { ...ir, timeoutMs, signal }, {});
+    const reading = { file, cpu: ir.cpu, features: ir.features };
+    const safe = options.repairs ? await makeSafe(assembly, reading, options) : undefined;
+    const notes = safe?.remarks.filter(({ level }) => level === 'note');
+    return { text: safe?.text ?? assembly, reading, warnings: notes?.map(({ message }) => message) };
   }
   const tools = toolsOf(options);
   const object = await readCodeObject(leaf.path, leaf.file, tools, features);

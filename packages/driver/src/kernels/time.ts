@@ -1,5 +1,6 @@
 import type { TimedKernel } from '@ms/report/internal';
 import { type AssemblyOptions, timeAssembly } from '@ms/timing';
+import { tritonLaunchOf } from '../input/triton.js';
 import { eachKernelFile, type LoadOptions } from './index.js';
 import { shortNames } from './names.js';
 
@@ -15,9 +16,16 @@ export async function timeKernels(
     all.push(timed);
     await eachKernelFile(
       path,
-      options,
+      { ...options, repairs: true },
       ({ path: file, assembly, reading, names }) => {
-        const { cpu, functions, warnings } = timeAssembly(assembly, { ...options.timing, file: reading.file });
+        const launch = tritonLaunchOf(file);
+        const { lds = launch?.lds, workgroupSize = launch?.workgroupSize } = options.timing;
+        const { cpu, functions, warnings } = timeAssembly(assembly, {
+          ...options.timing,
+          lds,
+          workgroupSize,
+          file: reading.file,
+        });
         warnings.forEach(onWarning);
         for (const fn of functions) timed.push({ file, cpu, demangled: names.get(fn.name) ?? fn.name, ...fn });
       },

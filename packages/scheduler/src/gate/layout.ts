@@ -146,8 +146,8 @@ export class Layout {
     return true;
   }
 
-  /** If a plug-in has changed the list of any block, puts the lists back and gives them all as it had left them. */
-  reclaimLists(): unknown[] | undefined {
+  /** Throws if a plug-in has changed the list of any block. */
+  checkLists(): void {
     const { blocks } = this.code;
     const isKept = (approved: readonly Instr[], index: number): boolean => {
       const { instrs } = blocks[index];
@@ -155,12 +155,11 @@ export class Layout {
       for (let at = 0; at < approved.length; at++) if (instrs[at] !== approved[at]) return false;
       return true;
     };
-    if (this.approved.every(isKept)) return undefined;
-    const lists = blocks.map(({ instrs }) => instrs);
-    for (const block of blocks) block.instrs = this.approved[block.index].slice();
-    for (const region of this.regions) region.forgetInstrs();
-    this.forgetLiveness();
-    return lists;
+    const changed = blocks.find(({ index }) => !isKept(this.approved[index], index));
+    if (changed === undefined) return;
+    throw new Error(
+      `it changed the instrs of bb.${changed.mir.number}, which are only to read; give run.schedule an \`order\` instead`,
+    );
   }
 
   reorder(region: RegionState, instrs: readonly Instr[]): void {

@@ -3,7 +3,6 @@ import type { Code, Direction, Instr } from '@ms/targets';
 import type { TimingOptions } from '@ms/timing';
 import { mention } from '../check/problem.js';
 import type { Edit } from '../edit.js';
-import { adoptAssignedLists } from '../gate/assigned-lists.js';
 import { Gate } from '../gate/gate.js';
 import type { RegionState } from '../gate/regions.js';
 import type { Graph } from '../graph/graph.js';
@@ -125,7 +124,7 @@ export class FunctionRun implements Run {
     }
     this.guard(culprit, undefined, () => {
       hooks?.finish?.();
-      this.adoptLists();
+      this.gate.layout.checkLists();
     });
     return this.outcome;
   }
@@ -224,7 +223,7 @@ export class FunctionRun implements Run {
   }
 
   rematerialize(given: Instr | readonly Instr[]): void {
-    this.adoptLists();
+    this.gate.layout.checkLists();
     const instrs = [given].flat();
     const userOf = (instr: Instr): Instr => {
       const user = this.rematerializationPoint(instr);
@@ -243,7 +242,7 @@ export class FunctionRun implements Run {
   }
 
   sink(instr: Instr): void {
-    this.adoptLists();
+    this.gate.layout.checkLists();
     const { layout, relocations } = this.gate;
     const [reader] = relocations.readersOf(instr);
     const region = reader && layout.regionAt(layout.positionOf(reader));
@@ -270,7 +269,7 @@ export class FunctionRun implements Run {
   }
 
   copy(instr: Instr, region: Region): Instr {
-    this.adoptLists();
+    this.gate.layout.checkLists();
     const copy = this.gate.copy(instr, this.regions[region.index]);
     this.picker = this.mover = undefined;
     this.observer?.copy?.(copy, instr, region);
@@ -278,7 +277,7 @@ export class FunctionRun implements Run {
   }
 
   undoRematerialization(given: Instr | readonly Instr[]): void {
-    this.adoptLists();
+    this.gate.layout.checkLists();
     const { gate } = this;
     const instrs = [given].flat();
     if (instrs.length > 1 && !instrs.some((instr) => gate.relocations.originals.has(instr))) {
@@ -297,14 +296,10 @@ export class FunctionRun implements Run {
     }
   }
 
-  /** The region, after any list that was assigned to its block has been dealt with. */
+  /** The region, unless a plug-in has written to its block's list. */
   private stateOf({ index }: Region): RegionState {
-    if (!this.gate.layout.isIntact(this.regions[index])) this.adoptLists();
+    if (!this.gate.layout.isIntact(this.regions[index])) this.gate.layout.checkLists();
     return this.regions[index];
-  }
-
-  private adoptLists(): void {
-    adoptAssignedLists(this.gate, this.withLanes);
   }
 
   /** Runs code that may be a plug-in's, so that what it throws names it and the place. */

@@ -1,6 +1,6 @@
-import type { Setting } from '@ms/scheduler';
 import type { RegisterEstimate } from '../function/budget.js';
 import { type Goal, residentOf } from './goal.js';
+import { GPU, type Profile } from './profile.js';
 import type { Aids, Figures, Outcome, Recipe, Step } from './recipe.js';
 
 /** The most searches before allocation in one line. */
@@ -12,35 +12,21 @@ const BUILTINS = 3;
 /** The most that one surprise moves a margin, in registers: the allocator's waste is erratic. */
 const MAX_STEP = 6;
 
-/** After allocation little can move, so a search gets this share of the effort. */
-const POST_RA_EFFORT = 0.3;
-
-export const postRaSearch = (effort: number, seed: number): Step => ({
-  settings: { effort: effort * POST_RA_EFFORT },
+export const postRaSearch = (effort: number, seed: number, { postRaEffort } = GPU): Step => ({
+  settings: { effort: effort * postRaEffort },
   seed,
 });
 
-/** How many registers a CPU's allocator wastes is not modelled, so each line keeps another number in hand. */
-const CPU_AIMS: readonly Record<string, Setting>[] = [{ margin: 1 }, { goal: 'occupancy' }, { margin: -1 }];
-
-/** What the searches of one line aim at. */
-function aimFor(goal: Goal, plain: Figures, line: number): Record<string, Setting> {
-  if (goal === 'measured') return [{}, { goal: 'occupancy' }, { packed: true }][line % 3] as Record<string, Setting>;
-  if (goal === 'latency') return { goal: 'occupancy', waves: residentOf(plain) ?? 0 };
-  const packed = line % 2 === 1;
-  return typeof goal === 'object' ? { waves: goal.waves, packed } : { goal, packed };
-}
-
 /** How many lines of searches tuning follows side by side, and so how many threads it can keep busy with them. */
-export function lineCount(goal: Goal, effort: number): number {
-  return (goal === 'measured' ? 3 : goal === 'latency' ? 1 : 2) + Math.max(0, Math.round(Math.log2(effort)));
+export function lineCount(goal: Goal, effort: number, { extraLines }: Profile): number {
+  return (goal === 'latency' ? 1 : 2) + extraLines + Math.max(0, Math.round(Math.log2(effort)));
 }
 
 /** The searches of one line: each is set up from what the final code of the one before has shown. */
 export interface Line {
   readonly index: number;
   readonly aids: Aids;
-  readonly isCpu: boolean;
+  readonly profile: Profile;
 }
 
 /** Proposes the searches of one line for one function. */
@@ -65,7 +51,7 @@ export class Proposer {
     const { effort, margin, scalarMargin, squeezed, line } = this;
     if (squeezed === undefined && (this.isSatisfied || this.searches >= MAX_SEARCHES)) return undefined;
     const seed = this.seed + line.index * MAX_SEARCHES + this.searches;
-    const after = postRaSearch(line.isCpu ? effort / POST_RA_EFFORT : effort, seed);
+    const after = postRaSearch(effort, seed, line.profile);
     if (squeezed) {
       return {
         steps: { 'pre-ra': squeezed.step, 'post-ra': after },
@@ -73,7 +59,7 @@ export class Proposer {
       };
     }
     this.searches++;
-    const aim = line.isCpu ? CPU_AIMS[line.index % CPU_AIMS.length] : aimFor(this.goal, this.plain, line.index);
+    const aim = line.profile.aim(this.goal, this.plain, line.index);
     const settings = { builtins: BUILTINS, effort, margin, 'scalar-margin': scalarMargin, ...aim };
     return {
       steps: { 'pre-ra': { settings, seed }, 'post-ra': after },
@@ -89,7 +75,7 @@ export class Proposer {
     const { predicted = squeezed?.predicted, figures, recipe } = outcome;
     this.isSatisfied = true;
     if (predicted === undefined) return;
-    const { vgprs, spills, loops } = figures;
+    const { vgprs = 0, spills, loops } = figures;
     const wanted = Math.min(
       predicted.residentWaves ?? predicted.waves,
       typeof goal === 'object' ? goal.waves : Infinity,

@@ -35,11 +35,12 @@ export type Plan = ReadonlyMap<string, Recipe>;
 
 /** What the final code of one function comes to. */
 export interface Figures {
-  readonly vgprs: number;
-  readonly sgprs: number;
+  /** These two are for GPUs. */
+  readonly vgprs?: number;
+  readonly sgprs?: number;
   readonly spills: number;
   /** As LLVM counts them. Undefined for a function that is called rather than launched. */
-  readonly waves: number | undefined;
+  readonly waves?: number;
   /** Those that the launch really has. Where they are given, goals go by these. */
   readonly residentWaves?: number;
   /** An estimate of the run time. */
@@ -47,8 +48,6 @@ export interface Figures {
   /** These two as `@ms/timing` gives them. */
   readonly longRun?: readonly number[];
   readonly loops?: readonly LoopTiming[];
-  /** The caller's own measure, for the goal `measured`. Lower is better. */
-  readonly measured?: number;
 }
 
 /** One function of a compiled plan. */
@@ -66,8 +65,6 @@ export interface Outcome {
   readonly nearWaves?: number;
   /** The value of `accumulators` that could help, if any. */
   readonly otherAccumulators?: Aids['accumulators'];
-  /** Why its code may be wrong, and so is not delivered. The figures of a plain compile count all the same. */
-  readonly fault?: string;
 }
 
 /** A compiled plan. */

@@ -40,7 +40,6 @@ export class Standings {
   }
 
   add(outcome: Outcome, place: number): void {
-    if (outcome.fault !== undefined) return;
     this.entries.push({ outcome, place });
     this.entries.sort((a, b) => this.compare(a.outcome.figures, b.outcome.figures) || a.place - b.place);
   }

@@ -1,8 +1,9 @@
 import { Random } from '../random.js';
+import { type Change, GPU } from './profile.js';
 import type { Build, Compile, Outcome, Plan, Sketch } from './recipe.js';
 import { type Comparison, LEAST_PAIRS, Stopwatch } from './stopwatch.js';
-import { type Tuned, type TuneOptions, tryFirstCandidates } from './tune.js';
-import { type Change, variationOf } from './vary.js';
+import { gather, type Tuned, type TuneOptions } from './tune.js';
+import { variationOf } from './vary.js';
 
 /** What {@link steer} works with. */
 export interface Bench<Product> {
@@ -24,6 +25,8 @@ export interface SteerOptions<Product> extends Omit<TuneOptions, 'goal' | 'basel
   readonly budget?: number;
   /** What the user would otherwise run. If it is faster than a plain compile, a gain must be confirmed against it. */
   readonly rival?: Product;
+  /** The rival cannot be delivered, so it is only raced against the result. */
+  readonly isRivalForShow?: boolean;
   readonly onStatus?: (status: SteerStatus) => void;
 }
 
@@ -41,7 +44,7 @@ export interface Steered<Product> extends Tuned<Product> {
   /** The best candidate against the plain compile, or the rival. Undefined if there was none, or no time. */
   readonly comparison: Comparison | undefined;
   readonly isConfirmed: boolean;
-  /** Whether the comparison was with the rival. */
+  /** Whether the comparison was with the rival or, if that is for show, whether it beats the result. */
   readonly isRivalAhead: boolean;
   /** From the last series if it was in that, and else its first timing. */
   readonly plainMeasure: number | undefined;
@@ -133,7 +136,8 @@ class Steering<Product> {
 
     this.report('racing');
     const rival = options.rival === undefined ? undefined : { product: options.rival, plan: new Map() };
-    const [reference = plain] = rival ? await watch.race([rival, plain], this.until(climbEnd)) : [];
+    const [reference = plain] =
+      rival && !options.isRivalForShow ? await watch.race([rival, plain], this.until(climbEnd)) : [];
     const field = await watch.race(this.starts, this.until(climbEnd), turnsFor(FIRST_RACE, this.starts));
     champions.push(field[0] ?? plain);
     await this.climb(field, climbEnd, pairTime < this.buildTime ? bench.quick : undefined);
@@ -157,12 +161,14 @@ class Steering<Product> {
     const isConfirmed = (comparison?.interval?.[1] ?? 1) < 1;
     const isKept = !this.failed.has(best) && (isConfirmed || signal?.aborted === true);
     const [delivered, tuned] = await this.deliver(isKept ? [...ranked, plain] : [plain, ...ranked], plain);
+    const [leader] =
+      rival && options.isRivalForShow ? await watch.race([delivered, rival], this.until(Infinity)) : [reference];
     return {
       ...tuned,
       comparison,
       isConfirmed: isConfirmed && delivered === best,
       plainMeasure: (reference === plain ? comparison?.measures[1] : undefined) ?? firstMeasure,
-      isRivalAhead: reference === rival,
+      isRivalAhead: leader === rival,
       timings: watch.timings,
     };
   }
@@ -191,11 +197,11 @@ class Steering<Product> {
     }
   }
 
-  /** False if the same code has been entered before, or may be wrong. The plain compile always enters. */
+  /** False if the same code has been entered before. */
   private admits({ functions = new Map(), product }: Entrant<Product>): boolean {
     const outcomes = [...functions.values()];
     const digest = this.bench.quick?.digestOf(product) ?? outcomes.map((outcome) => outcome.digest).join();
-    if (this.seen.has(digest) || (this.starts.length > 0 && outcomes.some(({ fault }) => fault))) return false;
+    if (this.seen.has(digest)) return false;
     this.seen.add(digest);
     return true;
   }
@@ -204,9 +210,9 @@ class Steering<Product> {
   private async gather(end: number): Promise<void> {
     const { bench } = this;
     const isOver = this.until(end);
-    const compile: Compile<Product> = async (plan) => {
+    const compile: Compile<Product> = async (plan, isFinal) => {
       const start = bench.now();
-      const build = await bench.compile(plan, false);
+      const build = await bench.compile(plan, isFinal);
       if (plan.size > 0) this.buildTime = Math.min(this.buildTime, bench.now() - start);
       this.starts.push(...[entrantOf(build)].filter((entrant) => this.admits(entrant)));
       return build;
@@ -216,7 +222,7 @@ class Steering<Product> {
         return isOver();
       },
     };
-    const tuner = await tryFirstCandidates(compile, { ...this.options, goal: 'speed', signal });
+    const tuner = await gather(compile, { ...this.options, goal: 'speed', signal });
     const { candidates, failures } = tuner.progress();
     this.candidates = candidates;
     this.failures.push(...failures);
@@ -229,7 +235,7 @@ class Steering<Product> {
       quick ? quick.sketch(plan) : entrantOf(await bench.compile(plan, false));
     const began = bench.now();
     for (const [change, share] of CHANGES) {
-      if (change === 'leap' && !this.options.isCpu) continue;
+      if (change === 'leap' && !this.options.profile?.isGuided) continue;
       const isOver = this.until(began + share * (end - began));
       for (let idle = 0; idle < EXHAUSTED && !isOver() && !this.failed.has(champion()); ) {
         this.report('climbing');
@@ -262,7 +268,7 @@ class Steering<Product> {
         left -= figures.cycles;
         return left < 0;
       }) ?? outcomes[0];
-    return new Map(plan).set(name, variationOf(plan.get(name) ?? recipe, change, this.options.isCpu ?? false, random));
+    return new Map(plan).set(name, variationOf(plan.get(name) ?? recipe, change, this.options.profile ?? GPU, random));
   }
 
   /** Builds the first that passes every check, and the runners-up after it. */

@@ -1,4 +1,5 @@
 // Compares noisy timings. The noise comes in spells, so only timings that were taken side by side are ever compared.
+import { signTest } from './sign-test.js';
 
 /** A paired series, as ratios of one side's measure to the other's. */
 export interface Comparison {
@@ -12,7 +13,7 @@ export interface Comparison {
 }
 
 export const LEAST_PAIRS = 6;
-const ONE_TAIL = 0.025;
+const ALPHA = 0.05;
 
 const DUEL_PAIRS = 10;
 /** In standard errors: how far ahead a challenger must be to win early, and to win after the last pair. */
@@ -37,12 +38,8 @@ const ratioOf = (excess: number): number => (2 + excess) / (2 - excess);
 
 /** How many of the most extreme of `count` values lie outside the interval of their median, on each side. */
 function outliers(count: number): number {
-  let chance = 0.5 ** count;
   let below = -1;
-  for (let total = chance; total <= ONE_TAIL; total += chance) {
-    below++;
-    chance *= (count - below) / (below + 1);
-  }
+  while (signTest(below + 1, count - below - 1) <= ALPHA) below++;
   return below;
 }
 

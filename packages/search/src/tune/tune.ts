@@ -1,22 +1,10 @@
 import { Random } from '../random.js';
 import type { Goal } from './goal.js';
+import { GPU, type Profile } from './profile.js';
 import { lineCount, Proposer, postRaSearch } from './proposer.js';
 import type { Aids, Build, Compile, Figures, Outcome, Plan, Recipe } from './recipe.js';
 import { Standings } from './standings.js';
-import { type Change, variationOf } from './vary.js';
-
-/** LLVM's GCN schedulers other than its default. */
-const GCN_SCHEDULERS = [
-  'gcn-max-ilp',
-  'gcn-max-memory-clause',
-  'gcn-iterative-minreg',
-  'gcn-iterative-ilp',
-  'gcn-iterative-max-occupancy-experimental',
-];
-
-const CPU_SCHEDULERS = ['converge', 'ilpmax', 'ilpmin'];
-
-const SOURCE_ORDER: Recipe = { steps: { 'pre-ra': { from: 'source', settings: { moves: 0 }, seed: 0 } } };
+import { variationOf } from './vary.js';
 
 /** Where the candidates of each line of searches stand in the fixed list of all. */
 const PLACES_PER_LINE = 100;
@@ -24,12 +12,7 @@ const PLACES_PER_LINE = 100;
 /** For `speed`, one line of searches is enough for a function whose loops are all this near to their floors. */
 const AT_FLOOR = 1.04;
 
-/** On a CPU: how many rounds of each change the best goes through, and how many variations each round builds. */
-const ROUNDS: readonly [Change, number][] = [
-  ['leap', 4],
-  ['pre-ra', 14],
-  ['post-ra', 12],
-];
+/** How many variations each round of the climb builds. */
 const VARIATIONS = 4;
 const FIRST_VARIATION = 100 * PLACES_PER_LINE;
 
@@ -39,10 +22,10 @@ export interface TuneOptions {
   /** Scales the work of each search and the variations on a CPU, and adds a line of searches for each doubling. 1 by default. */
   readonly effort?: number;
   readonly seed?: number;
-  /** Whether the code is for a CPU, which has only the goal `speed`. */
-  readonly isCpu?: boolean;
-  /** A further candidate, such as the result of an earlier run. */
-  readonly start?: Plan;
+  /** The candidates to try: by default, a GPU's. A CPU has only the goal `speed`. */
+  readonly profile?: Profile;
+  /** Further candidates, such as the result of an earlier run. They are built even after an interruption. */
+  readonly starts?: readonly Plan[];
   /** By function, what the user would otherwise run. For `speed`, a candidate must not be slower than it either. */
   readonly baseline?: ReadonlyMap<string, Figures>;
   /** Adds a line of searches without the author's scheduling hints. */
@@ -100,20 +83,23 @@ class Tuner<Product> {
     for (const [name, outcome] of plain.functions) {
       this.standings.set(name, new Standings(options.goal, outcome, options.baseline?.get(name)));
     }
-    const [fault] = [...plain.functions.values()].flatMap((outcome) => outcome.fault ?? []);
-    if (fault !== undefined) this.failures.push(`the plain compile: ${fault}`);
     this.builds.push(plain);
     options.onProgress?.(this.progress());
   }
 
+  /** A start wins a tie with any candidate but the plain compile. */
+  async tryStarts(): Promise<void> {
+    await Promise.all(
+      this.options.starts?.map((plan, at, all) => this.attempt(plan, (at + 1) / (all.length + 1), true)) ?? [],
+    );
+  }
+
   /** Each of LLVM's schedulers as it is, and then the best of them with each aid that ours get. */
   async tryLlvm(): Promise<void> {
-    const { isCpu, start } = this.options;
-    const schedulers = isCpu ? CPU_SCHEDULERS : GCN_SCHEDULERS;
+    const { schedulers, recipes } = this.options.profile ?? GPU;
     const renumbered: Recipe = { llvmScheduler: 'default', aids: { renumber: true } };
     await this.attemptAll(1, [
-      (_, name) => start?.get(name),
-      () => (isCpu ? SOURCE_ORDER : undefined),
+      ...recipes.map((recipe) => () => recipe),
       ...schedulers.map((llvmScheduler) => () => ({ llvmScheduler })),
       () => renumbered,
       ({ plain }) => plain.otherAccumulators && aided(renumbered, { accumulators: plain.otherAccumulators }),
@@ -128,8 +114,8 @@ class Tuner<Product> {
   }
 
   async trySearches(): Promise<void> {
-    const { goal, effort = 1, seed = 0, dropHints, isCpu = false } = this.options;
-    const plainLines = lineCount(goal, effort) + (isCpu ? 1 : 0);
+    const { goal, effort = 1, seed = 0, dropHints, profile = GPU } = this.options;
+    const plainLines = lineCount(goal, effort, profile);
     /** Undefined where the function has no use for the line. */
     const aidsFor = (index: number, { figures, otherAccumulators: accumulators }: Outcome): Aids | undefined => {
       if (index < plainLines) return goal === 'speed' && index === 1 && isAtFloor(figures) ? undefined : {};
@@ -139,7 +125,7 @@ class Tuner<Product> {
       const proposers = new Map<string, Proposer>();
       for (const [name, { plain }] of this.standings) {
         const aids = aidsFor(index, plain);
-        if (aids) proposers.set(name, new Proposer(goal, plain.figures, { index, aids, isCpu }, effort, seed));
+        if (aids) proposers.set(name, new Proposer(goal, plain.figures, { index, aids, profile }, effort, seed));
       }
       for (let place = (index + 1) * PLACES_PER_LINE; ; place++) {
         const plan = this.planFor((_, name) => proposers.get(name)?.next());
@@ -151,15 +137,15 @@ class Tuner<Product> {
     await Promise.all(Array.from({ length: plainLines + 2 }, (_, index) => follow(index)));
   }
 
-  /** On a CPU the allocator's spills are erratic, and only the final code shows them. */
-  async tryVariations(): Promise<void> {
-    const { effort = 1, seed = 0 } = this.options;
+  /** Varies the best of each function, for as many rounds as the profile has. */
+  async climb(): Promise<void> {
+    const { effort = 1, seed = 0, profile = GPU } = this.options;
     const random = new Random(seed);
-    for (const [change, rounds] of ROUNDS) {
+    for (const [change, rounds] of profile.rounds) {
       for (let round = 0; round < Math.floor(rounds * effort); round++) {
         const changed = ({ distinct }: Standings, at: number): Recipe | undefined => {
           const parent = distinct[change === 'leap' ? at % distinct.length : 0];
-          return parent && variationOf(parent.recipe, change, true, random);
+          return parent && variationOf(parent.recipe, change, profile, random);
         };
         await this.attemptAll(
           FIRST_VARIATION + this.candidates,
@@ -193,9 +179,7 @@ class Tuner<Product> {
           ...fn,
           best: { ...fn.best, figures: { ...fn.best.figures, ...functions.get(fn.name)?.figures } },
         }));
-        const worse = results.find(
-          ({ plain, best }, at) => all[at].plain.fault === undefined && all[at].compare(best.figures, plain) > 0,
-        );
+        const worse = results.find(({ plain, best }, at) => all[at].compare(best.figures, plain) > 0);
         if (product === undefined) throw new Error('the final build has no product');
         if (worse === undefined || tuned.length === 0) return { ...this.progress(), functions: results, product };
         this.failures.push(`${worse.name} is worse than a plain compile once the best schedules are combined`);
@@ -241,15 +225,15 @@ class Tuner<Product> {
     await Promise.all(plans.map((plan, at) => this.attempt(plan, firstPlace + at)));
   }
 
-  private async attempt(plan: Plan, place: number): Promise<Build<Product> | undefined> {
+  private async attempt(plan: Plan, place: number, isDue = false): Promise<Build<Product> | undefined> {
     const { signal, onProgress } = this.options;
-    if (plan.size === 0 || signal?.aborted) return undefined;
+    if (plan.size === 0 || (signal?.aborted && !isDue)) return undefined;
     let build: Build<Product> | undefined;
     try {
-      build = await this.compile(plan, false);
+      build = await this.compile(plan, isDue);
       this.builds.push(build);
     } catch (error) {
-      if (signal?.aborted) return undefined;
+      if (signal?.aborted && !isDue) return undefined;
       const [recipe] = plan.values();
       this.failures.push(`${'llvmScheduler' in recipe ? recipe.llvmScheduler : 'search'}: ${(error as Error).message}`);
     }
@@ -276,12 +260,10 @@ class Tuner<Product> {
   }
 }
 
-export async function tryFirstCandidates<Product>(
-  compile: Compile<Product>,
-  options: TuneOptions,
-): Promise<Tuner<Product>> {
+/** Builds the candidates that every tuning starts from. */
+export async function gather<Product>(compile: Compile<Product>, options: TuneOptions): Promise<Tuner<Product>> {
   const tuner = new Tuner(compile, options, await compile(new Map(), false));
-  await Promise.all([tuner.tryLlvm(), tuner.trySearches()]);
+  await Promise.all([tuner.tryStarts(), tuner.tryLlvm(), tuner.trySearches()]);
   await tuner.trySqueezing();
   return tuner;
 }
@@ -292,8 +274,8 @@ export async function tryFirstCandidates<Product>(
  * `compile` is called for several plans at once, and limits its own parallelism; the result does not depend on it.
  */
 export async function tune<Product>(compile: Compile<Product>, options: TuneOptions): Promise<Tuned<Product>> {
-  const tuner = await tryFirstCandidates(compile, options);
-  if (options.isCpu) await tuner.tryVariations();
+  const tuner = await gather(compile, options);
+  await tuner.climb();
   const tuned = await tuner.deliver();
   return options.runnersUp ? { ...tuned, runnersUp: await tuner.buildRunnersUp() } : tuned;
 }

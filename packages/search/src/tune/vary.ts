@@ -9,6 +9,7 @@ import { Profile } from '../region/profile.js';
 import { Sequence } from '../region/sequence.js';
 import { gcnFiles } from '../region/values.js';
 import { applyRecorded, type RecordedSchedule, recorder } from '../saved/record.js';
+import type { Change, Profile as Tuning } from './profile.js';
 import { postRaSearch } from './proposer.js';
 import type { Recipe, Step } from './recipe.js';
 
@@ -112,11 +113,8 @@ export function vary(from: RecordedSchedule | string): Strategy {
   return { apiVersion: 1, name: 'vary', options, stages: [{ name: 'vary', start }] };
 }
 
-/** A leap orders a region of a CPU function anew. The other two make a few moves before or after allocation. */
-export type Change = 'leap' | Phase;
-
 /** A recipe near to one that has been built. */
-export function variationOf(recipe: Recipe, change: Change, isCpu: boolean, random: Random): Recipe {
+export function variationOf(recipe: Recipe, change: Change, { isGuided }: Tuning, random: Random): Recipe {
   const steps = 'steps' in recipe ? recipe.steps : {};
   const seed = random.below(2 ** 30);
   const stepFor = (phase: Phase, settings: Record<string, number>): Step => {
@@ -125,7 +123,7 @@ export function variationOf(recipe: Recipe, change: Change, isCpu: boolean, rand
     return { from: step && 'recorded' in step ? step.recorded : scheduler, settings, seed };
   };
   const moves = random.scaleFree(MOST_MOVES / 2);
-  const tries = change === 'leap' ? LEAP : isCpu && random.below(4) > 0 ? TRIES_PER_MOVE * moves : 0;
+  const tries = change === 'leap' ? LEAP : isGuided && random.below(4) > 0 ? TRIES_PER_MOVE * moves : 0;
   const [before, after] =
     change === 'post-ra'
       ? [stepFor('pre-ra', { moves: 0 }), stepFor('post-ra', { moves, tries })]

@@ -1,0 +1,35 @@
+import { statSync } from 'node:fs';
+import { join, normalize } from 'node:path';
+import { glob, isDynamicPattern } from 'tinyglobby';
+import { InputError, UsageError } from '../errors.js';
+
+/** Every `count`th file, from the one at `index`. */
+export interface Shard {
+  /** From 1. */
+  readonly index: number;
+  readonly count: number;
+}
+
+async function filesAt(path: string): Promise<string[]> {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isDirectory()) {
+    const names = await glob('**/*.{mir,ll,llir,bc}', { cwd: path });
+    if (names.length === 0) throw new InputError(`${path} holds no .mir, .ll, .llir or .bc file`);
+    return names.map((name) => join(path, name));
+  }
+  if (found) return [path];
+  if (!isDynamicPattern(path)) throw new InputError(`cannot read ${path}: no such file or directory`);
+  const matches = await glob(path, { absolute: path.startsWith('/'), expandDirectories: false });
+  if (matches.length === 0) throw new InputError(`no file matches ${path}`);
+  return matches;
+}
+
+/** The files that paths, folders and globs name, each once, in an order that is the same on every machine. */
+export async function findInputs(paths: readonly string[], shard: Shard | undefined): Promise<string[]> {
+  if (shard && !(Number.isInteger(shard.index) && shard.index >= 1 && shard.index <= shard.count)) {
+    throw new UsageError('a shard is I/N with I from 1 to N, such as 3/16');
+  }
+  const files = new Set<string>();
+  for (const path of paths) for (const file of await filesAt(path)) files.add(normalize(file));
+  return [...files].sort().filter((_, position) => !shard || position % shard.count === shard.index - 1);
+}

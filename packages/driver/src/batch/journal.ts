@@ -1,0 +1,74 @@
+import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, statSync } from 'node:fs';
+import { lock } from 'proper-lockfile';
+import { causeOf, InputError, onFile, UsageError } from '../errors.js';
+import type { BatchRecord } from './records.js';
+import { type Conditions, recover } from './recovery.js';
+
+/** A run's file, which grows a whole input at a time and survives a kill at any byte. It has one writer at a time. */
+export interface Journal {
+  has(file: string, strategy: string): boolean;
+  append(records: readonly BatchRecord[]): void;
+  close(): Promise<void>;
+}
+
+export interface JournalMode {
+  /** Finishes the run in the output file, or replaces it. Without one of these, an existing run is left alone. */
+  readonly resume?: boolean;
+  readonly overwrite?: boolean;
+}
+
+/** A lock that has not been renewed for `stale` ms is a killed run's. The retries outlast that. */
+const LOCKING = { stale: 2500, update: 1000, retries: { retries: 16, factor: 1, minTimeout: 250 } };
+
+export const linesOf = (records: readonly BatchRecord[]): string =>
+  records.map((one) => `${JSON.stringify(one)}\n`).join('');
+
+async function lockRun(path: string): Promise<() => Promise<void>> {
+  // A run that was suspended can lose its lock. It finds that out when it next appends.
+  const release = await lock(path, { ...LOCKING, onCompromised() {} }).catch((error) => {
+    const cause = error.code === 'ELOCKED' ? "another 'ms batch' is writing it" : causeOf(error);
+    throw new InputError(`cannot write ${path}: ${cause}`);
+  });
+  return () => release().catch(() => {});
+}
+
+export async function openJournal(
+  path: string | undefined,
+  mode: JournalMode,
+  conditions: Conditions,
+): Promise<Journal | undefined> {
+  if (mode.resume && mode.overwrite) throw new UsageError('--overwrite cannot be used with --resume');
+  if (path === undefined && mode.resume)
+    throw new UsageError('--resume needs the file of the earlier run: give it with -o');
+  if (path === undefined) return undefined;
+
+  const descriptor = onFile('write', path, () => openSync(path, 'a'));
+  const isFile = statSync(path).isFile();
+  const release = isFile ? await lockRun(path) : undefined;
+  const { size } = fstatSync(descriptor);
+  const close = async (): Promise<void> => {
+    closeSync(descriptor);
+    await release?.();
+  };
+  if (size > 0 && !mode.resume && !mode.overwrite) {
+    await close();
+    throw new UsageError(`${path} already exists; add --resume to finish that run, or --overwrite to replace it`);
+  }
+  const earlier =
+    size > 0 && mode.resume
+      ? await recover(path, conditions).catch((error) => close().then(() => Promise.reject(error)))
+      : undefined;
+  let length = earlier?.length ?? 0;
+  if (isFile) onFile('write', path, () => ftruncateSync(descriptor, length));
+  return {
+    has: (file, strategy) => earlier?.done.get(strategy)?.has(file) ?? false,
+    append: (records) =>
+      onFile('write', path, () => {
+        if (isFile && fstatSync(descriptor).size !== length) throw new Error('something else has written to it');
+        const lines = linesOf(records);
+        appendFileSync(descriptor, lines);
+        length += Buffer.byteLength(lines);
+      }),
+    close,
+  };
+}

@@ -1,0 +1,58 @@
+// From a request for a file of IR to what llc is given.
+import { flagName, foldFlags, followIr, readIr, withAttribute, withDemands } from '@ms/llvm/internal';
+import { InputError } from '../errors.js';
+import type { Options } from '../options.js';
+import { withoutNative } from './host.js';
+import { installedLlvm } from './llvm.js';
+import { checkTarget } from './target.js';
+import { isTritonIr, TRITON_FLAGS, type TritonLaunch, tritonFeatures } from './triton.js';
+
+/** Adds each of `defaults` that has no namesake among the given flags. */
+export const withDefaults = (given: readonly string[] = [], defaults: readonly string[]): string[] => [
+  ...defaults.filter((flag) => !given.some((other) => flagName(other) === flagName(flag))),
+  ...given,
+];
+
+function tritonFlags(given: readonly string[], launch: TritonLaunch | undefined): string[] {
+  if (launch?.fuses === undefined) return withDefaults(given, TRITON_FLAGS);
+  const contraction = `-fp-contract=${launch.fuses ? 'fast' : 'on'}`;
+  return withDefaults(withDemands(given, [contraction], launch.file), TRITON_FLAGS);
+}
+
+/** llc has no flag for either of these, so they go into the IR. */
+function edited(ir: string, mtune: string | undefined, isTriton: boolean): string {
+  const tuning = `"tune-cpu"="${mtune}"`;
+  const tuned = mtune ? withAttribute(ir.replace(/"tune-cpu"="[^"]*"/g, tuning), tuning) : ir;
+  // Triton inlines every function that does not forbid it. A kernel alone needs no edit.
+  const hasCallees = isTriton && (ir.match(/^define /gm)?.length ?? 0) > 1;
+  return hasCallees ? withAttribute(tuned, 'alwaysinline', 'noinline') : tuned;
+}
+
+export async function loadIr(file: string, given: Options, launch: TritonLaunch | undefined) {
+  const named = foldFlags({ triple: given.mtriple, cpu: given.mcpu, features: given.mattr, flags: given.llcFlags });
+  const { triple, flags = [] } = named;
+  const request = await withoutNative({ ...given, mtriple: triple, mcpu: named.cpu, mattr: named.features });
+  const { mtune, timeout } = request;
+  checkTarget(request);
+  const llvm = await installedLlvm().catch((error: Error) => {
+    throw new InputError(`${file}: this is LLVM IR, not MIR, and it cannot be lowered: ${error.message}`);
+  });
+  const timeoutMs = timeout && timeout * 1000;
+  const original = await readIr(llvm, file, { timeoutMs });
+  const isTriton = launch !== undefined || isTritonIr(file, original);
+  const text = edited(original, mtune, isTriton);
+  const ir = followIr(file, text, {
+    triple,
+    cpu: request.mcpu,
+    features: [isTriton && tritonFeatures(request.mcpu), request.mattr].filter(Boolean).join(),
+    flags: isTriton ? tritonFlags(flags, launch) : flags,
+    timeoutMs,
+  });
+  return {
+    ...request,
+    llcFlags: flags,
+    llvm,
+    isTriton,
+    ir: text === original ? ir : { ...ir, text: text.trimStart() },
+  };
+}

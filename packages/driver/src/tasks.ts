@@ -1,0 +1,11 @@
+/** Work that can run on any thread. Each takes plain data. */
+export const TASKS = {
+  schedule: async () => (await import('./schedule/file.js')).scheduleFile,
+  measure: async () => (await import('./batch/measure-file.js')).measureFile,
+  build: async () => (await import('./build/build.js')).build,
+  candidate: async () => (await import('./tune/candidate.js')).buildCandidate,
+  answer: async () => (await import('./compile/answer.js')).answer,
+};
+
+export type TaskName = keyof typeof TASKS;
+export type Task<Name extends TaskName> = Awaited<ReturnType<(typeof TASKS)[Name]>>;

@@ -1,0 +1,94 @@
+// The user's own timing, as the clock of the search.
+import { createHash } from 'node:crypto';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execute } from '@ms/llvm/internal';
+import { withTemporary } from '@ms/llvm/internal/files';
+import type { Bench } from '@ms/search';
+import type { Code } from '../build/build.js';
+import { causeOf, InputError } from '../errors.js';
+import type { Product } from './candidate.js';
+import type { Compiler } from './compiler.js';
+
+/** Times a candidate; lower is better. A shell command gets its file as `{}`, and prints one number or is timed itself. */
+export type Measure = string | ((code: Code) => number | Promise<number>);
+
+interface Measuring {
+  readonly measure: Measure;
+  readonly timeoutMs: number;
+  /** The end of the budget, by `performance.now`. */
+  readonly deadline: number | undefined;
+  readonly jobs: number;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** Past the deadline, a command may still take so many times the longest that it has taken, and at least this long. */
+const OVERTIME = { times: 3, leastMs: 2000 };
+
+/** Without a budget, the limit of a command that has once run to its end. */
+const HANG = { times: 10, leastMs: 30_000 };
+
+function saveIn(folder: string, { assembly, object }: Code): string {
+  const path = join(folder, object ? 'candidate.o' : 'candidate.s');
+  writeFileSync(path, object ?? assembly);
+  return path;
+}
+
+/** The number on the last line of the output or, from a command that prints nothing, the seconds that it took. */
+function runCommand(command: string, code: Code, timeoutMs: number, signal: AbortSignal | undefined): Promise<number> {
+  return withTemporary(tmpdir(), async (folder) => {
+    mkdirSync(folder, { mode: 0o700 });
+    const env = { MS_CANDIDATE: saveIn(folder, code) };
+    const start = performance.now();
+    const args = ['-c', command.replaceAll('{}', '"$MS_CANDIDATE"')];
+    const { status, stdout, stderr } = await execute('/bin/sh', args, { env, timeoutMs, signal });
+    if (status !== 0) {
+      const cause = status === undefined ? 'it ran out of time' : stderr.trim() || `exit status ${status}`;
+      throw new InputError(`the --measure command failed: ${cause}`);
+    }
+    const lastLine = stdout.toString().trim().split('\n').at(-1) ?? '';
+    if (lastLine === '') return (performance.now() - start) / 1000;
+    const numbers = lastLine.match(/(?<![\w.])-?\d*\.?\d+(?:e[-+]?\d+)?/gi) ?? [];
+    if (numbers.length === 1) return Number(numbers[0]);
+    throw new InputError(`the last line that the --measure command prints must hold one number, but is: ${lastLine}`);
+  });
+}
+
+/** A candidate for which the measure fails is kept: it may be a miscompile, or show a race in the user's code. */
+export function benchFor({ compile, sketch, plain }: Compiler, measuring: Measuring): Bench<Product> {
+  const { measure, deadline, signal } = measuring;
+  let longestMs = 0;
+  function limitMs(): number {
+    const { times, leastMs } = deadline === undefined ? HANG : OVERTIME;
+    const leftMs = deadline === undefined ? (longestMs > 0 ? 0 : Infinity) : deadline - performance.now();
+    return Math.min(measuring.timeoutMs, Math.max(leftMs, leastMs, times * longestMs));
+  }
+  async function time(product: Product): Promise<number> {
+    const start = performance.now();
+    try {
+      const value = await (typeof measure === 'string'
+        ? runCommand(measure, product, limitMs(), signal)
+        : measure(product));
+      if (!Number.isFinite(value)) throw new InputError(`the measure gave ${value}, which is no number`);
+      longestMs = Math.max(longestMs, performance.now() - start);
+      return value;
+    } catch (error) {
+      if (signal?.aborted || product === plain.product) throw error;
+      throw new InputError(
+        `${saveIn(mkdtempSync(join(tmpdir(), 'ms-failed-')), product)} is kept, as ${causeOf(error)}`,
+      );
+    }
+  }
+  const digestOf = ({ assembly, object }: Product): string =>
+    createHash('sha256')
+      .update(object ?? assembly)
+      .digest('hex');
+  return {
+    compile,
+    quick: { sketch, digestOf },
+    measure: time,
+    now: () => performance.now() / 1000,
+    width: measuring.jobs,
+  };
+}

@@ -1,0 +1,47 @@
+import { lower } from '@ms/llvm/internal';
+import { fingerprint } from '@ms/search/internal';
+import { bindFunction } from '@ms/targets';
+import { familyWarning, timingWarnings } from '@ms/timing/internal';
+import { nameOf } from '../build/edited.js';
+import { unsafeMoveIn } from '../build/respond.js';
+import { InputError } from '../errors.js';
+import { parseSource } from '../input/mir.js';
+import type { IrRequest } from '../input/request.js';
+import { targetOf } from '../input/target.js';
+import { warn } from '../warnings.js';
+
+/** What tuning knows of a module before it has compiled it. Plain data. */
+export interface Subject {
+  readonly request: IrRequest;
+  /** By name. `unsafe` says why LLVM can't be left to save the function's registers, if it can't. */
+  readonly functions: ReadonlyMap<
+    string,
+    { readonly fingerprint: string; readonly cpu: string; readonly unsafe: string | undefined }
+  >;
+  /** On a CPU: the processor whose model times the code, and the features that reading its assembly takes. */
+  readonly cpuModel?: { readonly cpu: string; readonly features: string; readonly isInOrder: boolean };
+}
+
+/** Lowers the IR as far as the scheduler, to learn its target and functions. */
+export async function readSubject(request: IrRequest, signal: AbortSignal | undefined): Promise<Subject> {
+  const text = await lower(request.llvm, { ...request.ir, signal });
+  if (!/^body:/m.test(text)) throw new InputError(`${request.file} defines no function`);
+  const functions = new Map();
+  let cpuModel: Subject['cpuModel'];
+  for (const fn of parseSource({ file: `${request.file} (as MIR)`, text }).functions) {
+    const target = await targetOf(fn, request);
+    const code = bindFunction(fn, target);
+    const unsafe = code.gcn && unsafeMoveIn(fn, target);
+    functions.set(nameOf(fn), { fingerprint: fingerprint(fn), cpu: target.cpu, unsafe });
+    if (code.gcn) {
+      for (const guess of [...timingWarnings(code, request), familyWarning(code.gcn.subtarget)]) if (guess) warn(guess);
+    } else {
+      cpuModel ??= {
+        cpu: fn.attributes.get('tune-cpu') ?? target.cpu,
+        features: [fn.attributes.get('target-features'), request.mattr].filter(Boolean).join(),
+        isInOrder: target.model.microOpBufferSize <= 1,
+      };
+    }
+  }
+  return { request, functions, cpuModel };
+}
