@@ -175,3 +175,8 @@ test.each([
 test('an SGPR that the vector ALU has not read needs nothing on gfx12', () => {
   expect(problemsOf('gfx1201', 'v_mov_b32 v0, s6|s_mov_b32 s4, 0|s_mov_b32 s8, s4')).toEqual([]);
 });
+
+test("the other half of a transcendental's register is free on gfx11", () => {
+  expect(problemsOf('gfx1100', 'v_log_f16 v0.h, v0.h|v_log_f16 v0.l, v0.l')).toEqual([]);
+  expect(problemsOf('gfx1100', 'v_log_f16 v0.h, v0.h|v_log_f16 v1.l, v0.h')).toEqual([`1>2 ${alu('va_vdst')}`]);
+});

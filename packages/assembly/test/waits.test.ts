@@ -72,6 +72,12 @@ test.each([
     `${load(0)}|flat_load_dword v1, v[2:3]|s_waitcnt vmcnt(1)|${use(0)}`,
     ['1>4 s_waitcnt vmcnt(0)'],
   ],
+  [
+    'a flat load and a later one write in order',
+    'gfx942',
+    `flat_load_dword v0, v[2:3]|s_waitcnt lgkmcnt(0)|${load(0)}`,
+    ok,
+  ],
   ['15 more push an LDS read out', 'gfx942', `${read(0)}|${many(15, read)}|${use(0)}`, ok],
   ['14 do not', 'gfx942', `${read(0)}|${many(14, read)}|${use(0)}`, ['1>16 s_waitcnt lgkmcnt(14)']],
   ['gfx10 holds more', 'gfx1030', `${read(0)}|${many(15, read)}|${use(0)}`, ['1>17 s_waitcnt lgkmcnt(15)']],

@@ -139,7 +139,8 @@ export class Analysis {
   private opening(ruleIndex: number, first: Instruction, span: Opening): Open {
     const rule = this.rules[ruleIndex];
     const kind = rule.meets ? (first.opcode.id % 1024) * 8 + (first.queues?.[Counter.export] ?? 0) : 0;
-    const registers = (span.first * 64 + (span.count % 64)) * 1024 + ((span.partner?.first ?? 0) % 1024);
+    const registers =
+      (span.first * 64 + (span.half ? 61 + span.half : span.count % 62)) * 1024 + ((span.partner?.first ?? 0) % 1024);
     const key = (registers * 8192 + kind) * 128 + ruleIndex;
     return { rule, first, span, progress: span.progress ?? 0, key, trail: undefined };
   }

@@ -131,7 +131,7 @@ export class Decoder {
     const parts = is.sopp ? [] : partsOf(text);
     const lanes = this.subtarget.wavefrontSize / 32;
     const implicit = (list: Operand[], holds: boolean, first: number, count = 1): unknown =>
-      holds && list.push({ first, count, at: IMPLICIT });
+      holds && list.push({ first, count, at: IMPLICIT, half: 0 });
     // The shortest form that names VCC has two sources beside its results.
     const omitsCarry = is.carryOut && parts.length < opcode.results + 2 + Number(is.mask);
     const named = opcode.results - Number(omitsCarry);

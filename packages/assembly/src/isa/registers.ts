@@ -20,6 +20,8 @@ export const Special = {
 export interface Span {
   readonly first: number;
   readonly count: number;
+  /** 1 for `v0.l` and 2 for `v0.h`. Most rules go by whole registers. */
+  readonly half?: number;
 }
 
 /** The place of a source that an instruction adds to, whether it is written out or is its result. */
@@ -46,6 +48,7 @@ export const isVgpr = (span: Span): boolean => isVector(span) && !isAgpr(span);
 export const isSgpr = ({ first }: Span): boolean => first >= File.s && first < Special.m0;
 
 export const overlap = (a: Span, b: Span): boolean => a.first < b.first + b.count && b.first < a.first + a.count;
+export const shareBits = (a: Span, b: Span): boolean => overlap(a, b) && (a.half ?? 0) * (b.half ?? 0) !== 2;
 export const areSame = (a: Span, b: Span): boolean => a.first === b.first && a.count === b.count;
 
 /** The first of the operands that shares a register with `span`. */
@@ -70,13 +73,14 @@ export function readOperand(text: string, at: number, into: Operand[]): void {
     const special = match[5] as keyof typeof Special | undefined;
     if (special) {
       const count = WIDE.has(special) && !match[6] ? 2 : 1;
-      into.push({ first: Special[special] + Number(match[6] === '_hi'), count, at });
+      into.push({ first: Special[special] + Number(match[6] === '_hi'), count, at, half: 0 });
       continue;
     }
     const base = match[1] === 'ttmp' ? Special.ttmp : File[match[1][0] as keyof typeof File];
     const from = Math.min(Number(match[2] ?? match[3]), FILE_SIZE - 1);
     const to = Math.min(Math.max(Number(match[4] ?? from), from), FILE_SIZE - 1);
-    into.push({ first: base + from, count: to - from + 1, at });
+    const half = text[REGISTER.lastIndex] === '.' ? 'lh'.indexOf(text[REGISTER.lastIndex + 1]) + 1 : 0;
+    into.push({ first: base + from, count: to - from + 1, at, half });
   }
 }
 

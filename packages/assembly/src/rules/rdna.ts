@@ -3,7 +3,7 @@
 import type { GcnSubtarget } from '@ms/machine-model';
 import { Counter } from '../isa/counters.js';
 import { type Instruction, isWait, reads, writes } from '../isa/decode.js';
-import { ADDEND, EXEC, isScalar, isVgpr, nameOf, one, overlap, type Span } from '../isa/registers.js';
+import { ADDEND, EXEC, isScalar, isVgpr, nameOf, one, overlap, type Span, shareBits } from '../isa/registers.js';
 import { CLOSED, type Cure, type Hazard, limitOn, NONE, type Opening, type Rule, Source, TRACKING } from './rule.js';
 import { isExec, isPermlane } from './wait-states.js';
 import { WHOLE } from './waits.js';
@@ -137,7 +137,7 @@ const TRANSCENDENTAL_RESULT: Rule = {
     return drainsValu(it) || next > 5 ? CLOSED : next;
   },
   meets({ span }, second, open) {
-    if (!second.opcode.is.valu || !reads(second, span)) return undefined;
+    if (!second.opcode.is.valu || !second.sources.some((it) => shareBits(it, span))) return undefined;
     return open.some((it) => it.rule === TWO_TRANSCENDENTALS && it.span.first === span.first)
       ? drain(Counter.va_vdst)
       : undefined;
@@ -229,7 +229,7 @@ function forwardingRules(): Rule[] {
         rule === masked && !writes(it, partner) ? valuVgprs(it).map((span) => ({ ...span, partner })) : NONE,
       ),
     ({ span }, second) => {
-      const operand = (of: Span): Span | undefined => second.sources.find((it) => overlap(it, of));
+      const operand = (of: Span): Span | undefined => second.sources.find((it) => shareBits(it, of));
       const [early, late] = [operand(span.partner as Span), operand(span)];
       return second.opcode.is.valu && early && late && early.first !== late.first ? drain(Counter.va_vdst) : undefined;
     },

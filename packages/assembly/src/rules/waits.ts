@@ -59,9 +59,10 @@ const dataOf = ({ opcode, sources }: Instruction): Span | undefined =>
   sources.find(({ at }) => at === (opcode.unit === 'buffer' ? 0 : 1));
 
 /** Whether two accesses write a register in the order of their issue. */
-function writeInOrder(first: Opcode, second: Opcode, { features }: GcnSubtarget): boolean {
+function writeInOrder(first: Opcode, second: Opcode, counter: Counter, { features }: GcnSubtarget): boolean {
   if (first.unit === 'lds') return second.unit === 'lds' && first.is.gds === second.is.gds;
-  if (!first.is.vmem || !second.is.vmem || first.unit === 'flat' || second.unit === 'flat') return false;
+  // What a flat access fetches from memory comes in order. What it fetches from LDS is on the other counter.
+  if (!first.is.vmem || !second.is.vmem || counter === Counter.lds || second.unit === 'flat') return false;
   const path = returnPathOf(first);
   // There a sample may take the path of plain loads, which only the hardware knows.
   const isUncertain = path === Counter.sample && features.has('point-sample-accel');
@@ -71,7 +72,7 @@ function writeInOrder(first: Opcode, second: Opcode, { features }: GcnSubtarget)
 /** A function returns by `s[30:31]`, with no result under way. */
 const returns = ({ opcode, sources }: Instruction): boolean => opcode.is.jump && sources[0]?.first === File.s + 30;
 
-function usesResult({ first, span }: Hazard, second: Instruction, subtarget: GcnSubtarget): boolean {
+function usesResult({ first, span }: Hazard, second: Instruction, counter: Counter, subtarget: GcnSubtarget): boolean {
   const { opcode } = second;
   const isRead = reads(second, span);
   if (!isRead && !writes(second, span)) return returns(second);
@@ -79,7 +80,7 @@ function usesResult({ first, span }: Hazard, second: Instruction, subtarget: Gcn
   const areApart = first.opcode.is.half && (halvesOf(first.opcode) & halvesOf(opcode)) === 0;
   if (!isRead) {
     const sharesPath = first.opcode.unit === 'lds' ? opcode.unit === 'lds' : opcode.is.vmem;
-    return !writeInOrder(first.opcode, opcode, subtarget) && !(areApart && sharesPath);
+    return !writeInOrder(first.opcode, opcode, counter, subtarget) && !(areApart && sharesPath);
   }
   return !areApart || opcode.is.loads || second.sources.some((it) => it !== dataOf(second) && overlap(it, span));
 }
@@ -129,7 +130,7 @@ export function waitRows(subtarget: GcnSubtarget, mayReplay: boolean): WaitRow[]
         source: Source.waits,
         counter,
         opens: ({ opcode, results }) => (counter === Counter.export && opcode.is.gds ? NONE : results),
-        meets: (hazard, second) => usesResult(hazard, second, subtarget),
+        meets: (hazard, second) => usesResult(hazard, second, counter, subtarget),
       }),
     ),
     {
