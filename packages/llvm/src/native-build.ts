@@ -37,7 +37,7 @@ async function compileCpp(llvm: Llvm, args: readonly string[]): Promise<void> {
     );
   });
   // NDEBUG changes the layout of LLVM's classes, and llvm-config leaves it out.
-  await run(compiler, [...flags, ...(assertions === 'ON' ? [] : ['-DNDEBUG']), '-O1', ...args]);
+  await run(compiler, [...flags, ...(assertions === 'ON' ? [] : ['-DNDEBUG']), '-O1', ...args], { startsOthers: true });
 }
 
 /**

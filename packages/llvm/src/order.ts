@@ -111,6 +111,6 @@ export function encodeOrders(beforeMir: string, afterMir: string): Map<string, O
 /** The same for a file of one function. */
 export function encodeOrder(beforeMir: string, afterMir: string): Order {
   const [order] = encodeOrders(beforeMir, afterMir).values();
-  if (!order) throw new LlvmError("the scheduled MIR lacks the compiler's function");
+  if (!order) throw new LlvmError(`the scheduled MIR has no function ${parseMir(beforeMir).functions[0].name}`);
   return order;
 }

@@ -17,6 +17,8 @@ export interface RunLimits {
 export interface RunOptions extends RunLimits {
   readonly input?: string | Uint8Array;
   readonly env?: Readonly<Record<string, string>>;
+  /** It gets a session of its own, so that all that it starts ends with it. Linux may then forget the user's `nice`. */
+  readonly startsOthers?: boolean;
   /** Talks to the program over its descriptor 3. If it rejects, the program is killed. */
   readonly converse?: (channel: Duplex) => Promise<void>;
 }
@@ -33,30 +35,38 @@ const CANNOT_RUN = [126, 127];
 const KILLED = 128;
 
 /**
- * Runs a program beside a watcher, which kills its process group when descriptor 4 closes. That happens however the
- * thread that started it ends, so no program outlives a signal, a crash or a worker that was stopped.
+ * Runs a program beside a watcher, which kills it, or the process group that `$0` names, when descriptor 4 closes. That
+ * happens however the thread that started it ends, so no program outlives a signal, a crash or a worker that was
+ * stopped. Ctrl-C is for that thread to act on.
  */
-const SUPERVISE = `exec 5>&2 2>/dev/null
-(read _ <&4; kill -9 0) >&- 3>&- 5>&- &
-(exec "$@" 2>&5 4<&- 5>&-); status=$?
+const SUPERVISE = `exec 5>&2 2>/dev/null 6<&0; trap '' INT
+"$@" <&6 2>&5 4<&- 5>&- 6<&- & job=$!
+exec <&- 6<&-
+(read _ <&4; kill -9 \${0:-$job}) >&- 3>&- 5>&- &
+wait $job; status=$?
 kill -9 $!; wait; exit $status`;
 
-/** Runs a program to its end, and then ends whatever it has started. `status` is undefined if it ran out of time. */
+/** Runs a program to its end. `status` is undefined if it ran out of time. */
 export async function execute(
   program: string,
   args: readonly string[],
-  { input, env, converse, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: RunOptions = {},
+  { input, env, startsOthers, converse, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: RunOptions = {},
 ): Promise<RunResult & { readonly status: number | undefined }> {
   signal?.throwIfAborted();
-  const child = spawn('/bin/sh', ['-c', SUPERVISE, 'sh', program, ...args], {
+  const child = spawn('/bin/sh', ['-c', SUPERVISE, startsOthers ? '0' : '', program, ...args], {
     stdio: ['pipe', 'pipe', 'pipe', converse ? 'pipe' : 'ignore', 'pipe'],
     // Resolving the symbols of a crash takes seconds, and the stack is not shown.
     env: { ...process.env, LLVM_DISABLE_SYMBOLIZATION: '1', ...env },
-    detached: true,
+    detached: startsOthers,
   });
+  const killed = new AbortController();
   const kill = (): void => {
+    child.stdio[4]?.destroy();
+    killed.abort();
+  };
+  const endGroup = (): void => {
     try {
-      process.kill(-(child.pid as number), 'SIGKILL');
+      if (startsOthers) process.kill(-(child.pid as number), 'SIGKILL');
     } catch {
       // All have ended by themselves.
     }
@@ -76,20 +86,24 @@ export async function execute(
     kill();
   });
   try {
-    const [[status], stdout, stderr] = await Promise.all([
-      once(child, 'exit').finally(kill),
-      buffer(child.stdout as Duplex),
-      text(child.stderr as Duplex),
+    const exit = once(child, 'exit').finally(endGroup);
+    // What a killed program has started may hold its output open.
+    const [[status], [stdout, stderr]] = await Promise.all([
+      exit,
+      Promise.race([
+        Promise.all([buffer(child.stdout as Duplex), text(child.stderr as Duplex)]),
+        once(killed.signal, 'abort').then((): [Buffer, string] => [Buffer.alloc(0), '']),
+      ]),
     ]);
     signal?.throwIfAborted();
     // After a failure, the conversation may be waiting for a scheduler that never ends.
     if (status === 0) await conversation;
     if (conversationFailure) throw conversationFailure.cause;
-    return { stdout, stderr, status: status ?? (isLate ? undefined : KILLED + constants.signals.SIGKILL) };
+    return { stdout, stderr, status: isLate ? undefined : (status ?? KILLED + constants.signals.SIGKILL) };
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', kill);
-    child.stdio[4]?.destroy();
+    for (const stream of child.stdio) stream?.destroy();
   }
 }
 

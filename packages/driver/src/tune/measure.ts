@@ -42,7 +42,7 @@ function runCommand(command: string, code: Code, timeoutMs: number, signal: Abor
     const env = { MS_CANDIDATE: saveIn(folder, code) };
     const start = performance.now();
     const args = ['-c', command.replaceAll('{}', '"$MS_CANDIDATE"')];
-    const { status, stdout, stderr } = await execute('/bin/sh', args, { env, timeoutMs, signal });
+    const { status, stdout, stderr } = await execute('/bin/sh', args, { env, timeoutMs, signal, startsOthers: true });
     if (status !== 0) {
       const cause = status === undefined ? 'it ran out of time' : stderr.trim() || `exit status ${status}`;
       throw new InputError(`the --measure command failed: ${cause}`);
