@@ -379,9 +379,6 @@ importers:
       '@types/proper-lockfile':
         specifier: ^4.1.4
         version: 4.1.4
-      tsx:
-        specifier: ^4
-        version: 4.23.16
 
   packages/llvm:
     dependencies:

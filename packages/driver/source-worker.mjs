@@ -1,5 +1,6 @@
-// The entry of a worker thread in the workspace, where the package is not built. It is not published.
-import { register } from 'tsx/esm/api';
+// The entry of a worker thread in the workspace, where the package is not built and a thread cannot load TypeScript.
+// The command's bundle has the same code. This file is not published.
+import { bundle } from '../../apps/cli/bundle.mjs';
 
-register();
-export const { runTask } = await import(new URL('src/worker.ts', import.meta.url).href);
+await bundle();
+export const { runTask } = await import('../../apps/cli/dist/lib/worker.js');

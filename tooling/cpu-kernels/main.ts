@@ -1,9 +1,10 @@
 // Measures the tables of docs/measuring.md: `ms tune` on CPU kernels, by this machine's clock and on in-order cores.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { type TunedFunction, type TuneOptions, tune } from '@ms/driver';
 import { Command } from 'commander';
 import { change, geometricMean, median, row } from '../quality/figures.js';
 
@@ -32,7 +33,6 @@ const options = new Command('cpu-kernels')
   .option('-k, --kernels <regexp>', 'only the kernels whose names match', '')
   .option('--core <name>', `tune by the model of ${Object.keys(CORES).join(' or ')}, not by this machine's clock`)
   .option('--budget <seconds>', 'for each kernel', '120')
-  .option('--program <folder>', 'the built @ms/cli', fromHere('../../apps/cli'))
   .parse()
   .opts();
 
@@ -40,21 +40,12 @@ const cwd = mkdtempSync(join(tmpdir(), 'ms-cpu-kernels-'));
 process.on('exit', () => rmSync(cwd, { recursive: true }));
 const run = (program: string, ...args: string[]): string =>
   execFileSync(program, args, { cwd, encoding: 'utf8', timeout: TIMEOUT_MS });
-const tune = (...flags: string[]) =>
-  JSON.parse(
-    run(
-      process.execPath,
-      join(options.program, 'bin/ms.js'),
-      'tune',
-      'k.ll',
-      '-o',
-      'tuned.o',
-      '--json',
-      ...flags,
-      '--',
-      '-relocation-model=pic',
-    ),
-  );
+
+async function tuneObject(options: TuneOptions = {}): Promise<TunedFunction> {
+  const { object, functions } = await tune(join(cwd, 'k.ll'), { ...options, object: true });
+  writeFileSync(join(cwd, 'tuned.o'), object as Uint8Array);
+  return functions[0];
+}
 
 function prepare(source: string, target: readonly string[]): void {
   run('clang-22', ...target, ...C_FLAGS, '-O0', '-Dkernel=reference', '-c', source, '-o', 'reference.o');
@@ -68,7 +59,7 @@ function timeAll(libraries: readonly string[]): number[] {
 }
 
 /** Against clang: gcc, the best of LLVM's schedulers, and ours. LLVM's best is chosen in a series of its own. */
-function byClock(source: string): number[] {
+async function byClock(source: string): Promise<number[]> {
   const build = (name: string, compiler: string, ...flags: string[]): string => {
     run(compiler, '-march=native', ...C_FLAGS, ...flags, '-c', source, '-o', 'k.o');
     run('ld', '-shared', 'k.o', '-o', name);
@@ -78,33 +69,35 @@ function byClock(source: string): number[] {
   run('clang-22', '-O2', DRIVER, '-o', 'driver');
   run('./driver', build('./unoptimized.so', 'clang-22', '-O0', '-fPIC'), build(PLAIN, 'clang-22'));
   const others = [PLAIN, ...LLVM_SCHEDULERS.map((flag, at) => build(`./llvm${at}.so`, 'clang-22', '-mllvm', flag))];
-  tune('--budget', options.budget, '--measure', `ld -shared {} -o new.so && ./driver ./new.so ${PLAIN}`);
+  const measure = `cd '${cwd}' && ld -shared {} -o new.so && ./driver ./new.so ${PLAIN}`;
+  await tuneObject({ budget: Number(options.budget), measure });
   run('ld', '-shared', 'tuned.o', '-o', 'tuned.so');
   const trial = timeAll(others);
   return timeAll([build('./gcc.so', 'gcc'), others[trial.indexOf(Math.min(...trial))], './tuned.so']);
 }
 
 /** Against llc by llvm-mca: the best of LLVM's schedulers, and ours, which must then compute the same. */
-function byModel(source: string): number[] {
+async function byModel(source: string): Promise<number[]> {
   const [target, emulator] = CORES[options.core];
   prepare(source, target);
-  const [{ llc, ms, ranked }] = tune().functions;
+  const { llc, ms, ranked } = await tuneObject();
   const sources = ['bare-check.c', '../bridge/programs/runtime.c'].map(fromHere);
   const bare = ['-O1', '-ffreestanding', '-nostdlib', '-static', '-fuse-ld=lld'];
   run('clang-22', ...target, ...bare, ...sources, 'reference.o', 'tuned.o', '-o', 'tuned');
   run(emulator, 'tuned');
-  return [ranked.find(({ scheduler }: { scheduler: string }) => scheduler.startsWith('llc:')), ms].map(
+  return [ranked?.find(({ scheduler }) => scheduler.startsWith('llc:')) ?? llc, ms].map(
     ({ cycles }) => cycles / llc.cycles,
   );
 }
 
 const names = readdirSync(KERNELS).filter((name) => name.endsWith('.c') && name.match(options.kernels));
 console.log(row('Kernel', ...(options.core ? [] : ['gcc']), "LLVM's best", 'ms tune'));
-const results = names.map((name) => {
-  const ratios = (options.core ? byModel : byClock)(join(KERNELS, name));
+const results: number[][] = [];
+for (const name of names) {
+  const ratios = await (options.core ? byModel : byClock)(join(KERNELS, name));
   console.log(row(name.replace('.c', ''), ...ratios.map(change)));
-  return ratios;
-});
+  results.push(ratios);
+}
 console.log(
   row('Geometric mean', ...results[0].map((_, at) => change(geometricMean(results.map((ratios) => ratios[at]))))),
 );

@@ -75,11 +75,7 @@ export async function compareTests(
       }
       // Other RUN lines would supply what this one leaves open.
       const bare = text.replaceAll('RUN:', 'run:');
-      const scheduled = output(
-        process.execPath,
-        [MS, 'schedule', '-', ...flags, ...(name === 'postmisched' ? ['--post-ra'] : [])],
-        bare,
-      );
+      const scheduled = output(process.execPath, [MS, 'schedule', '-', ...flags, `--passes=${name}`], bare);
       const differing = (reference: string | Error, mir: string | Error): string[] => {
         const own = mir instanceof Error ? undefined : orders(mir);
         // llc cannot load all that it prints.

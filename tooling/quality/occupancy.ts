@@ -6,20 +6,19 @@ import { Command } from 'commander';
 import { openClKernels } from '../corpus/launches.js';
 import { change, geometricMean, row } from './figures.js';
 import { plainAssembly } from './llc-outputs.js';
-import { addProgramOptions, Program, type ProgramOptions, type Tuning } from './program.js';
+import { addTuningOptions, type Tuning, type TuningOptions, tuneKernel } from './tuning.js';
 
 const list = (text: string): string[] => text.split(',').filter(Boolean);
 
-const options = addProgramOptions(new Command('occupancy'))
+const options = addTuningOptions(new Command('occupancy'))
   .option('-c, --cpus <list>', 'processors on which to tune the kernels that registers limit', list, [
     'gfx90a',
     'gfx1100',
   ])
   .option('--spill-cpus <list>', 'processors on which to tune those that spill', list, ['gfx900'])
   .parse()
-  .opts<ProgramOptions & { cpus: string[]; spillCpus: string[] }>();
+  .opts<TuningOptions & { cpus: string[]; spillCpus: string[] }>();
 const llvm = await findLlvm();
-const program = new Program(llvm, options);
 
 /** Registers limit a kernel if fewer of them alone would give it another resident wave. */
 function isLimited(assembly: string): boolean {
@@ -33,7 +32,7 @@ async function tuneAll(cpu: string, isChosen: (assembly: string) => boolean): Pr
   const tunings: Tuning[] = [];
   for (const kernel of openClKernels(cpu).filter(({ name }) => name.match(options.kernels))) {
     if (!isChosen(await plainAssembly(llvm, kernel))) continue;
-    const tuning = await program.tune(kernel, 'occupancy');
+    const tuning = await tuneKernel(llvm, kernel, { goal: 'occupancy', jobs: options.jobs });
     const { llc, ms, ranked, seconds } = tuning;
     const both = (key: keyof Figures): string => `${llc[key]} → ${ms[key]} ${key}`;
     const winner = [ranked[0].scheduler, ...Object.keys(ranked[0].aids ?? {})].join(' ');

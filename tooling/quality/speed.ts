@@ -1,12 +1,13 @@
 // Measures the first tables of docs/search.md: the hot loops of `ms tune` against Triton's own assembly.
 import { readFileSync } from 'node:fs';
+import type { Ranked } from '@ms/driver';
 import { findLlvm } from '@ms/llvm';
 import { gcnSubtarget } from '@ms/machine-model';
 import { type Hardware, hardwareOf, type LoopTiming, pairLoops, timeAssembly } from '@ms/timing';
 import { Command } from 'commander';
 import { type LaunchedKernel, tritonKernels } from '../corpus/launches.js';
 import { change, geometricMean, median, row } from './figures.js';
-import { addProgramOptions, type Candidate, Program, type ProgramOptions, type Tuning } from './program.js';
+import { addTuningOptions, type Tuning, type TuningOptions, tuneKernel } from './tuning.js';
 
 const GROUPS = { 'gfx942, gfx950': /gfx9[45]/, 'gfx1100, gfx1201': /gfx1[12]/, gfx90a: /gfx90a/ };
 const LATENCIES = ['ldsLatency', 'l1Latency', 'l2Latency', 'memoryLatency'] as const;
@@ -48,8 +49,8 @@ const ratios = (
 ): number[] =>
   pairLoops(before, after.filter(isMatrixLoop)).flatMap(([old, now]) => (old && now ? now[key] / old.clocks : []));
 
-const isLlvm = ({ scheduler }: Candidate): boolean => scheduler.startsWith('llc:');
-const isOnlyRenumbered = ({ scheduler, aids = {} }: Candidate): boolean =>
+const isLlvm = ({ scheduler }: Ranked): boolean => scheduler.startsWith('llc:');
+const isOnlyRenumbered = ({ scheduler, aids = {} }: Ranked): boolean =>
   scheduler === 'llc:default' && Object.keys(aids).join() === 'renumber';
 
 const COLUMNS: Record<string, (result: Result) => number[]> = {
@@ -60,17 +61,21 @@ const COLUMNS: Record<string, (result: Result) => number[]> = {
   'its floor': ({ loops, tuning }) => ratios(loops, tuning.ms.loops, 'floor'),
 };
 
-const options = addProgramOptions(new Command('speed'))
+const options = addTuningOptions(new Command('speed'))
   .option('--baseline', "give `ms tune` Triton's assembly too, as ms_triton does")
   .parse()
-  .opts<ProgramOptions & { baseline?: boolean }>();
-const program = new Program(await findLlvm(), options);
+  .opts<TuningOptions & { baseline?: boolean }>();
+const llvm = await findLlvm();
 const results: Result[] = [];
 console.log(row('Kernel', 'Triton', ...Object.keys(COLUMNS), 'Waves', 'Winner', 'Seconds'));
 for (const kernel of tritonKernels().filter(({ name }) => name.match(options.kernels))) {
   const loops = matrixLoops(tritonOf(kernel), kernel);
   if (loops.length === 0) continue;
-  const tuning = await program.tune(kernel, 'speed', options.baseline ? kernel.baseline : undefined);
+  const tuning = await tuneKernel(llvm, kernel, {
+    goal: 'speed',
+    jobs: options.jobs,
+    baseline: options.baseline ? kernel.baseline : undefined,
+  });
   const result = { kernel, tuning, loops };
   results.push(result);
   const [{ scheduler, aids = {} }] = tuning.ranked;

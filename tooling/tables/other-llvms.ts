@@ -4,15 +4,15 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { scheduleFile } from '@ms/driver/internal/schedule/file';
+import { listening } from '@ms/driver/internal/warnings';
 import { program } from 'commander';
 import { type Kernel, ownKernels } from '../parity/kernels.js';
 import { clangArguments } from '../parity/llc-cache.js';
 
-const MS = fileURLToPath(new URL('../../apps/cli/bin/ms.js', import.meta.url));
 const PHASES = {
-  'pre-ra': { llc: ['-stop-before=machine-scheduler'], ms: [] },
-  'post-ra': { llc: ['-misched-postra', '-stop-before=postmisched'], ms: ['--post-ra'] },
+  'pre-ra': { llc: ['-stop-before=machine-scheduler'], postRa: false },
+  'post-ra': { llc: ['-misched-postra', '-stop-before=postmisched'], postRa: true },
 };
 const LIMITS = { encoding: 'utf8', timeout: 120_000, maxBuffer: 1 << 28 } as const;
 
@@ -35,9 +35,19 @@ for (const llc of llcs) {
       writeFileSync(join(scratch, `${name}.mir`), stdout);
       return status === 0 ? [`${name}.mir`] : [];
     });
-    const args = [MS, 'schedule', ...files, ...flags.ms, '--verify', '--out-dir', 'out', '-j1'];
-    const { status, stderr } = spawnSync(process.execPath, args, { ...LIMITS, timeout: 600_000, cwd: scratch });
-    console.log(`${llc}, ${phase}: ${status === 0 ? 'all' : 'not all'} of ${files.length} files pass\n${stderr}`);
-    if (status !== 0 || stderr.includes("is read with 22's tables")) process.exitCode = 1;
+    const said: string[] = [];
+    const options = { postRa: flags.postRa, verify: true };
+    let passed = 0;
+    const scheduleAll = async (): Promise<void> => {
+      for (const name of files) {
+        await scheduleFile({ file: join(scratch, name), options }).then(
+          () => passed++,
+          (error) => said.push(error.message),
+        );
+      }
+    };
+    await listening(({ message }) => said.push(message), scheduleAll);
+    console.log(`${llc}, ${phase}: ${passed} of ${files.length} files pass\n${said.join('\n')}`);
+    if (passed < files.length || said.join().includes("is read with 22's tables")) process.exitCode = 1;
   }
 }

@@ -74,7 +74,10 @@ function describeSearch({ name, start, result, bound, regions }: SearchReport): 
 }
 
 async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<void> {
-  const flags = { ...given, postRa: given.postRa || /postmisched/.test(given.passes ?? '') };
+  const flags = {
+    ...given,
+    postRa: given.postRa ?? (given.passes === undefined ? undefined : given.passes === 'postmisched'),
+  };
   if (paths.length > 1 && flags.output !== undefined && flags.output !== '-') {
     throw new UsageError('-o takes one input; use --out-dir for several');
   }

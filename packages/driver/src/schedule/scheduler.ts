@@ -96,8 +96,9 @@ function parseSettings(assignments: readonly string[]): Record<string, string> {
 /** Loads the strategy and the mutations that the options name. */
 export async function loadScheduler(given: Options): Promise<Scheduler> {
   const { direction, seed, aliasAnalysis } = given;
-  // Without the option, the strategy's own phase decides.
-  const phase = given.postRa ? 'post-ra' : undefined;
+  // Where neither the option nor the code says, the strategy's own phase decides.
+  const phaseOf = (fn: MachineFunction | undefined) =>
+    (given.postRa ?? (fn && isAllocated(fn))) ? 'post-ra' : undefined;
   const create = await loadStrategy(given.strategy ?? 'default');
   const edits: (Mutation | string)[] = [];
   for (const name of given.mutation ?? []) edits.push(await loadMutation(name));
@@ -107,7 +108,7 @@ export async function loadScheduler(given: Options): Promise<Scheduler> {
   const settings = parseSettings([...(given.effort ? [`effort=${given.effort}`] : []), ...(given.set ?? [])]);
 
   function strategyFor(fn: MachineFunction | undefined, target: Target): Strategy {
-    const strategy = withMutations(create({ fn, target, phase }), edits);
+    const strategy = withMutations(create({ fn, target, phase: phaseOf(fn) }), edits);
     if (given.effort && !strategy.options?.effort) {
       throw new UsageError(
         `--effort is for a strategy that searches, which '${strategy.name}' does not; try --strategy search`,
@@ -123,15 +124,12 @@ export async function loadScheduler(given: Options): Promise<Scheduler> {
 
   function run(fn: MachineFunction, target: Target, options?: ScheduleOptions, mutedMutation?: string): ScheduleResult {
     const strategy = muting(strategyFor(fn, target), mutedMutation);
-    if (isAllocated(fn) && (options?.phase ?? phase ?? strategy.phase) !== 'post-ra') {
-      warn(`${fn.file}: this code is past register allocation; add --post-ra to schedule it as a compile would`);
-    }
     try {
       return schedule(fn, target, strategy, {
         direction,
         seed,
         aliasAnalysis,
-        phase,
+        phase: phaseOf(fn),
         settings,
         timing,
         trusted,

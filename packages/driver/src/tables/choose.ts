@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import type { Arch } from '@ms/machine-model';
 import type { ExtractedTables } from '@ms/machine-model/internal';
 import type { MachineFunction } from '@ms/mir';
-import { note, warn } from '../warnings.js';
+import { InputError } from '../errors.js';
+import { note } from '../warnings.js';
 import { cachedEntries, type TableEntry, tablesOf } from './cache.js';
 
 export const FOLLOWS_22 = "the order follows LLVM 22's rules";
@@ -46,7 +47,9 @@ async function announce(entry: TableEntry | undefined, release?: number): Promis
   note(`using the tables of LLVM ${version} in ${binDir}; ${FOLLOWS_22}`);
   const { buildStamp } = await import('@ms/llvm/internal');
   if (![stamp, undefined].includes(buildStamp(binDir))) {
-    warn(`the LLVM in ${binDir} has changed since its tables were extracted; run 'ms tables ${binDir}'`);
+    throw new InputError(
+      `the LLVM in ${binDir} has changed since its tables were extracted; run 'ms tables ${binDir}'`,
+    );
   }
 }
 
