@@ -95,8 +95,13 @@ export function linkWorkspace(folder: string): void {
 
 function typeCheck(page: string, files: string[], folder: string): void {
   const compilerOptions = {
-    ...{ strict: true, noEmit: true, module: 'NodeNext', target: 'ES2023', allowImportingTsExtensions: true },
-    ...{ types: ['node'], typeRoots: [join(root, 'node_modules/@types')] },
+    strict: true,
+    noEmit: true,
+    module: 'NodeNext',
+    target: 'ES2023',
+    allowImportingTsExtensions: true,
+    types: ['node'],
+    typeRoots: [join(root, 'node_modules/@types')],
   };
   const base = existsSync(join(folder, 'tsconfig.json')) ? './tsconfig.json' : undefined;
   writeFileSync(join(folder, 'check.json'), JSON.stringify({ extends: base, compilerOptions, files }));

@@ -24,7 +24,11 @@ for (const { name, file, cpu, features, launch } of tritonKernels().filter((it) 
   if (plain.length === 0) continue;
   const processor = { triple: TRIPLE, cpu };
   const { assembly, applied } = await compile(llvm, file, {
-    ...{ cpu, features, timeoutMs: TIMEOUT_MS, phases: ['pre-ra', 'post-ra'], reference: 'default' },
+    cpu,
+    features,
+    timeoutMs: TIMEOUT_MS,
+    phases: ['pre-ra', 'post-ra'],
+    reference: 'default',
     schedule: (mir, phase) => scheduleOurs(mir, processor, { phase, strategy: 'interleave' }),
   });
   for (const { before, after } of applied) {

@@ -9,7 +9,7 @@ import { LengthSearch } from './function/length-search.js';
 import { OccupancySearch } from './function/occupancy-search.js';
 import type { RegionSearch } from './function/region-search.js';
 import { BUILTIN_COUNT, collectSeeds } from './function/seeds.js';
-import { SpeedSearch, simulate, tempoFor } from './function/speed-search.js';
+import { assumptionsFor, SpeedSearch, simulate } from './function/speed-search.js';
 import { Workspace } from './function/workspace.js';
 import { Random } from './random.js';
 import type { Prediction, RegionReport, SearchReport } from './report.js';
@@ -47,13 +47,13 @@ function startingPoint(run: Run, budget: Budget | undefined, mostWaves: number |
   const { rankings, rematerialized } = collectSeeds(run);
   const moves = rematerialized.map((id) => code.instrs[id]);
   const { waves } = residencyOf(code, budget ? {} : allocatedRegisters(code, code.instrs), run.timing);
-  const workspace = new Workspace(run, rankings, new Random(run.seed), moves, tempoFor(waves));
+  const workspace = new Workspace(run, rankings, new Random(run.seed), moves, assumptionsFor(waves));
   const retimeFor = ({ estimate }: Judge): void => {
-    if (estimate && estimate.residentWaves !== workspace.tempo.waves)
-      workspace.retime(tempoFor(estimate.residentWaves));
+    if (estimate && estimate.residentWaves !== workspace.assumed.waves)
+      workspace.retime(assumptionsFor(estimate.residentWaves));
   };
   retimeFor(new Judge(workspace, budget, waves));
-  const judge = new Judge(workspace, budget, mostWaves ?? workspace.tempo.waves);
+  const judge = new Judge(workspace, budget, mostWaves ?? workspace.assumed.waves);
   for (const seed of rankings.keys()) judge.offer(workspace.regions.map(({ seeds }) => seeds[seed]));
   retimeFor(judge);
   return workspace;
@@ -62,7 +62,9 @@ function startingPoint(run: Run, budget: Budget | undefined, mostWaves: number |
 /** Removes spills, gains waves up to the most that `judge` wants, and then shortens. */
 function searchForWaves(workspace: Workspace, judge: Judge, effort: number): Judge {
   new OccupancySearch(workspace, judge, effort).run();
-  workspace.retime(tempoFor(Math.min(judge.wantedWaves, judge.estimate?.residentWaves ?? workspace.tempo.waves)));
+  workspace.retime(
+    assumptionsFor(Math.min(judge.wantedWaves, judge.estimate?.residentWaves ?? workspace.assumed.waves)),
+  );
   new LengthSearch(workspace, judge, effort).run();
   return judge;
 }
@@ -83,7 +85,7 @@ function searchFunction(run: Run): SearchReport {
   const workspace = startingPoint(run, budget, isForSpeed ? undefined : mostWaves);
   const predict = (judge: Judge): Prediction => ({
     registers: judge.estimate,
-    cycles: Math.round(workspace.length(workspace.current) / workspace.tempo.share),
+    cycles: Math.round(workspace.length(workspace.current) / workspace.assumed.share),
     clocks: simulate(workspace, judge).clocks,
   });
   const first = new Judge(workspace, budget, mostWaves);
@@ -96,7 +98,7 @@ function searchFunction(run: Run): SearchReport {
   const describe = (region: RegionSearch): RegionReport => {
     const { length } = region.current;
     const bound = Math.min(length, region.boundWithin(cap));
-    const { share } = workspace.tempo;
+    const { share } = workspace.assumed;
     return {
       region: region.graph.region.index,
       length: length / share,

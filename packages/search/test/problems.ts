@@ -1,5 +1,5 @@
 import { registers } from '@ms/regpressure/internal';
-import { Need, Pipe, packStretch, Trait } from '@ms/timing/internal';
+import { Need, Pipe, packSteps, Trait } from '@ms/timing/internal';
 import { Random } from '../src/random.js';
 import { packLists } from '../src/region/problem.js';
 
@@ -44,7 +44,7 @@ export function problemOf(nodes) {
     size: nodes.length,
     preds: packLists(preds),
     succs: packLists(nodes.map((_, from) => preds.flatMap((list, to) => (list.includes(from) ? [to] : [])))),
-    stretch: packStretch(
+    stepTable: packSteps(
       nodes.map((node) => ({ ...STEP, ...node })),
       nodes.map(({ reads = [] }) => reads.flatMap(need)),
       { slot: 1, packedGap: 2, pairs: (first, second) => !preds[second].includes(first) },

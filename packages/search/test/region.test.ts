@@ -5,15 +5,15 @@ import { Network } from '../src/function/min-cut.js';
 import { Random } from '../src/random.js';
 import { Annealer } from '../src/region/anneal.js';
 import { lengthBound, marginsOf } from '../src/region/bounds.js';
+import { gpuTimeModel } from '../src/region/clock.js';
 import { solveExactly } from '../src/region/exact.js';
-import { gpuPacing } from '../src/region/pacing.js';
 import { Profile } from '../src/region/profile.js';
 import { Sequence } from '../src/region/sequence.js';
 import { legalOrders, pressures, problemOf, randomNodes } from './problems.js';
 
 const seeds = (count) => [...Array(count).keys()];
 const inputOrder = (nodes) => Int32Array.from(nodes.keys());
-const lengthOf = (problem, order) => new Annealer(problem, gpuPacing(problem), new Random(0)).evaluate(order).length;
+const lengthOf = (problem, order) => new Annealer(problem, gpuTimeModel(problem), new Random(0)).evaluate(order).length;
 const isLegal = (nodes, order) =>
   new Set(order).size === nodes.length &&
   nodes.every(({ after, reads }, node) =>
@@ -56,7 +56,7 @@ test('after any move, the order is legal and its running figures are those of a 
     const problem = problemOf(nodes);
     const random = new Random(seed);
     const sequence = new Sequence(problem);
-    const clock = new SoloClock(problem.stretch, problem.ends, sequence.order, sequence.position);
+    const clock = new SoloClock(problem.stepTable, problem.ends, sequence.order, sequence.position);
     const profile = new Profile(problem, sequence.order);
     sequence.load(inputOrder(nodes));
     clock.reset();
@@ -78,7 +78,7 @@ test('after any move, the order is legal and its running figures are those of a 
       sequence.accept();
     }
     expect(Array.from(nodes.keys(), (at) => profile.pressureAt(at))).toEqual(pressures(nodes, sequence.order));
-    expect(profile.excess).toBe(new Annealer(problem, gpuPacing(problem), random).excess(sequence.order, cap));
+    expect(profile.excess).toBe(new Annealer(problem, gpuTimeModel(problem), random).excess(sequence.order, cap));
   }
 });
 
@@ -126,7 +126,7 @@ describe('against brute force', () => {
 
   test('annealing finds the shortest order of nearly every small region, and never a longer one than it was given', () => {
     const misses = cases.filter(({ nodes, problem, least }) => {
-      const { length } = new Annealer(problem, gpuPacing(problem), new Random(0)).shorten(
+      const { length } = new Annealer(problem, gpuTimeModel(problem), new Random(0)).shorten(
         inputOrder(nodes),
         UNLIMITED,
         0,

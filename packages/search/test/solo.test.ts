@@ -4,10 +4,10 @@ import { schedule } from '@ms/scheduler';
 import { builtinStrategy } from '@ms/strategies';
 import { bindFunction, loadTarget } from '@ms/targets';
 import { timeCode } from '@ms/timing';
-import { CodeTimer, endsOf, findLoops, SoloClock, stretchOf } from '@ms/timing/internal';
+import { CodeTimer, endsOf, findLoops, SoloClock, stepTableOf } from '@ms/timing/internal';
 import { expect, test } from 'vitest';
 
-const PACE = { share: 1, caution: 1 };
+const ASSUMED = { share: 1, caution: 1 };
 
 /** The quick clock's length of a function's first loop, which is one block. */
 function soloClocks(code) {
@@ -16,10 +16,10 @@ function soloClocks(code) {
   const order = code.blocks.map(({ instrs }) => instrs);
   const instrs = order[block].filter(({ desc }) => !desc.isBranch);
   const timer = new CodeTimer(code, {}, { waves: 1 });
-  const stretch = stretchOf(instrs, timer, PACE);
-  const ends = endsOf(instrs, stretch, { order, nest, block, start: 0, end: instrs.length }, timer, PACE);
+  const stepTable = stepTableOf(instrs, timer, ASSUMED);
+  const ends = endsOf(instrs, stepTable, { order, nest, block, start: 0, end: instrs.length }, timer, ASSUMED);
   const identity = Int32Array.from(instrs.keys());
-  const clock = new SoloClock(stretch, ends, identity, identity);
+  const clock = new SoloClock(stepTable, ends, identity, identity);
   clock.reset();
   return clock.length;
 }

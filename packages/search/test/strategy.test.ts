@@ -6,7 +6,7 @@ import { loadTarget } from '@ms/targets';
 import { assertLaws } from '@ms/testing';
 import { describe, expect, test } from 'vitest';
 import { cpuFiles } from '../src/cpu/files.js';
-import { cpuPacing } from '../src/cpu/pipeline.js';
+import { cpuTimeModel } from '../src/cpu/pipeline.js';
 import { recorder, replay, search } from '../src/index.js';
 import { vary } from '../src/internal.js';
 import { Random } from '../src/random.js';
@@ -177,7 +177,7 @@ describe.each([
     const check = (run) => {
       const graph = run.graph(run.regions.reduce((a, b) => (b.instrs.length > a.instrs.length ? b : a)));
       const sequence = new Sequence(ordersOf(run, graph, cpuFiles(run.code)));
-      const clock = cpuPacing(graph, false).clockFor(sequence.order, sequence.position);
+      const clock = cpuTimeModel(graph, false).clockFor(sequence.order, sequence.position);
       const random = new Random(0);
       sequence.load(Int32Array.from(graph.instrs.keys()));
       clock.reset();

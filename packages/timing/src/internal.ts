@@ -10,12 +10,12 @@ export { CodeTimer, type Order, type RegisterUse, residencyOf } from './mir/time
 export { SoloClock } from './solo/clock.js';
 export { DEADLINE_FIELDS, type Ends, endsOf, type Place } from './solo/ends.js';
 export {
+  type Assumptions,
   NEED_FIELDS,
   Need,
-  type Pace,
-  packStretch,
+  packSteps,
   type StepCost,
-  type Stretch,
-  stretchOf,
+  type StepTable,
+  stepTableOf,
   Trait,
-} from './solo/stretch.js';
+} from './solo/steps.js';

@@ -83,10 +83,22 @@ function asMarkdown(comparison: Comparison): string {
 function asCsv(comparisons: readonly Comparison[]): string {
   const rows = comparisons.flatMap(({ baseline, strategy, metrics }) =>
     metrics.map(({ metric, verdict, all, affected, helped, hurt, geomean, interval, worst, signTest }) => ({
-      ...{ baseline, strategy, metric, verdict, ...all },
-      ...{ affected: affected.functions, affectedBefore: affected.before, affectedAfter: affected.after },
-      ...{ helped, hurt, geomean, intervalLow: interval?.[0], intervalHigh: interval?.[1] },
-      ...{ worstFile: worst[0]?.file, worstFunction: worst[0]?.function, signTest },
+      baseline,
+      strategy,
+      metric,
+      verdict,
+      ...all,
+      affected: affected.functions,
+      affectedBefore: affected.before,
+      affectedAfter: affected.after,
+      helped,
+      hurt,
+      geomean,
+      intervalLow: interval?.[0],
+      intervalHigh: interval?.[1],
+      worstFile: worst[0]?.file,
+      worstFunction: worst[0]?.function,
+      signTest,
     })),
   );
   return stringify(rows, { header: true, escape_formulas: true });
@@ -95,11 +107,18 @@ function asCsv(comparisons: readonly Comparison[]): string {
 function asHtml(comparisons: readonly Comparison[], pairs: readonly (readonly Pair[])[]): string {
   return comparisonPage(
     comparisons.map((comparison, i) => ({
-      ...{ title: titleOf(comparison), strategy: comparison.strategy, baseline: comparison.baseline },
+      title: titleOf(comparison),
+      strategy: comparison.strategy,
+      baseline: comparison.baseline,
       table: [HEADINGS, ...comparison.metrics.map(rowOf)],
       leftOut: leftOutOf(comparison, Infinity),
       metrics: comparison.metrics.map(({ metric, verdict, all, helped, hurt }) => ({
-        ...{ name: metric, better: kindOf(metric).better, verdict, change: changeOf(all), helped, hurt },
+        name: metric,
+        better: kindOf(metric).better,
+        verdict,
+        change: changeOf(all),
+        helped,
+        hurt,
         functions: pairs[i]
           .filter(({ before, after }) => metric in before && metric in after)
           .map(({ file, function: name, before, after }) => ({

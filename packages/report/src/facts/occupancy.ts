@@ -56,9 +56,14 @@ export function gcnFacts(trace: Trace): GcnFacts | undefined {
   const occupancy = {
     ...found,
     inputWaves: occupancyOf({ ...gcn, ...inputCounts }).waves,
-    ...{ residentWaves: timing.waves, residency: timing.residency },
-    ...{ ...counts, vectorRegisters: vectorRegisters(subtarget, vgprs, agprs) },
-    ...{ ldsBytes, maxVgprs, maxSgprs, workgroupSize: gcn.workgroupSizes[1] },
+    residentWaves: timing.waves,
+    residency: timing.residency,
+    ...counts,
+    vectorRegisters: vectorRegisters(subtarget, vgprs, agprs),
+    ldsBytes,
+    maxVgprs,
+    maxSgprs,
+    workgroupSize: gcn.workgroupSizes[1],
     ...(peak && { peak: { ...peak, file } }),
   };
   return { occupancy, timing, inputTiming: timeCode(code, { ...trace.timing, ...inputCounts, order: input.blocks }) };

@@ -28,7 +28,11 @@ export function loopData(loop: LoopTiming): PageLoop {
       return note ? [...span, note] : span;
     });
   return {
-    ...{ line, depth, clocks, tracks, spans },
+    line,
+    depth,
+    clocks,
+    tracks,
+    spans,
     note: floorSentence(loop),
     stalls: Object.entries(stalls),
     waits: waits.map(({ line, clocks, cause, on }) => (on ? [line, clocks, cause, on.line] : [line, clocks, cause])),

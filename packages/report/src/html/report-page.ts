@@ -27,7 +27,9 @@ function scheduledFunctions(traces: readonly Trace[], builds: readonly Map<strin
       // Assembly names a function without the mark that keeps it from being mangled.
       const compiled = finalsOf(builds.flatMap((build) => build.get(name.replace(/^\cA/, '')) ?? []));
       return {
-        ...{ name, cpu: code.target.cpu, phase: phase === 'pre-ra' ? 'before' : 'after' },
+        name,
+        cpu: code.target.cpu,
+        phase: phase === 'pre-ra' ? 'before' : 'after',
         isKernel: ENTRY.test(callingConvention),
         ...scheduleData(own, compiled.finals[0]),
         ...compiled,

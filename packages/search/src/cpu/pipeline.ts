@@ -1,6 +1,6 @@
 // The `timeline` of @ms/scheduler in a form that can follow millions of moves. A test holds the two together.
 import type { RegionGraph } from '@ms/scheduler';
-import type { Clock, Pacing } from '../region/pacing.js';
+import type { Clock, TimeModel } from '../region/clock.js';
 import { type Lists, packLists } from '../region/problem.js';
 
 /** A wait is a node and a latency. A use is a resource's first unit, its units, and when it is acquired and released. */
@@ -148,7 +148,7 @@ class PipelineClock implements Clock {
 }
 
 /** `writesInOrder` adds a rule of in-order cores that the timeline lacks: no result is written before an earlier one. */
-export function cpuPacing({ dag, instrs, code }: RegionGraph, writesInOrder: boolean): Pacing {
+export function cpuTimeModel({ dag, instrs, code }: RegionGraph, writesInOrder: boolean): TimeModel {
   const { issueWidth, resources } = code.target.model;
   const firstUnits = [0];
   for (const { units } of resources) firstUnits.push(firstUnits[firstUnits.length - 1] + units);
@@ -173,7 +173,9 @@ export function cpuPacing({ dag, instrs, code }: RegionGraph, writesInOrder: boo
   );
   const pipeline: Pipeline = {
     writeBack,
-    ...{ size: instrs.length, issueWidth, units: firstUnits[resources.length] },
+    size: instrs.length,
+    issueWidth,
+    units: firstUnits[resources.length],
     microOps: Int32Array.from(nodes, (instr) => instr?.microOps ?? issueWidth),
     waits: packLists(waits),
     uses: packLists(uses),

@@ -2,18 +2,19 @@ import type { Registers } from '@ms/regpressure/internal';
 import type { RegionGraph, Run } from '@ms/scheduler';
 import type { Random } from '../random.js';
 import { ordersOf } from '../region/build-problem.js';
-import type { Pacing } from '../region/pacing.js';
+import type { TimeModel } from '../region/clock.js';
 import type { Orders } from '../region/problem.js';
 import { Profile } from '../region/profile.js';
 import { Sequence } from '../region/sequence.js';
 import { collectPieces, type Files } from '../region/values.js';
-import { cpuPacing } from './pipeline.js';
+import { walk } from '../region/walk.js';
+import { cpuTimeModel } from './pipeline.js';
 import { type Traffic, trafficOf } from './traffic.js';
 
 /** One region of a CPU function, with what prices its orders. */
 export interface CpuRegion {
   readonly orders: Orders;
-  readonly pacing: Pacing;
+  readonly timeModel: TimeModel;
   readonly cap: Registers;
   readonly traffic: Traffic;
 }
@@ -22,7 +23,7 @@ export function cpuRegion(run: Run, graph: RegionGraph, files: Files, cap: Regis
   const pieces = collectPieces(run.liveness, graph.instrs, run.liveOut(graph.region), files);
   return {
     orders: ordersOf(run, graph, files),
-    pacing: cpuPacing(graph, run.code.target.model.microOpBufferSize <= 1),
+    timeModel: cpuTimeModel(graph, run.code.target.model.microOpBufferSize <= 1),
     cap,
     traffic: trafficOf(graph.instrs.length, pieces, cap),
   };
@@ -48,7 +49,7 @@ export function refine(region: CpuRegion, start: Int32Array, how: Refinement, ra
   const sequence = new Sequence(region.orders);
   const { order, previous } = sequence;
   sequence.load(start);
-  const clock = region.pacing.clockFor(order, sequence.position);
+  const clock = region.timeModel.clockFor(order, sequence.position);
   const profile = new Profile(region.orders, order);
   clock.reset();
   profile.reset(region.cap);
@@ -56,25 +57,22 @@ export function refine(region: CpuRegion, start: Int32Array, how: Refinement, ra
   const span = Math.min(size, how.span);
   // Drawn so that the ends are in the span as often as the middle.
   const from = Math.max(0, Math.min(size - span, random.below(size + span) - span));
-  for (let left = how.tries; left > 0; left--) {
-    if (!sequence.moveAtRandom(from + random.below(span), random.below(2) * 2 - 1, random)) continue;
-    const { first, last } = sequence;
-    profile.attempt(first, last, previous);
-    const cycles = clock.attempt(first, last, previous) - clock.length;
-    const cooling = left / how.tries;
-    const allowance =
-      how.heat * cooling * cooling * random.exponential() -
-      how.excessPrice * profile.excessChange -
-      how.cyclePrice * cycles;
-    const trial = allowance > -MOST_SAVED ? region.traffic(order) : traffic;
-    if (trial - traffic > allowance) {
-      sequence.undo();
-      continue;
-    }
-    traffic = trial;
-    clock.accept();
-    profile.accept(first, last);
-    sequence.accept();
-  }
+  walk(sequence, profile, how.tries, {
+    drawWork: 1,
+    positionWork: 0,
+    move: () => sequence.moveAtRandom(from + random.below(span), random.below(2) * 2 - 1, random),
+    keeps(cooling) {
+      const cycles = clock.attempt(sequence.first, sequence.last, previous) - clock.length;
+      const allowance =
+        how.heat * cooling * cooling * random.exponential() -
+        how.excessPrice * profile.excessChange -
+        how.cyclePrice * cycles;
+      const trial = allowance > -MOST_SAVED ? region.traffic(order) : traffic;
+      if (trial - traffic > allowance) return false;
+      traffic = trial;
+      clock.accept();
+      return true;
+    },
+  });
   return order;
 }

@@ -42,7 +42,7 @@ export function searchCpu(run: Run): SearchReport {
     const graph = run.graph(region, { mutations: [] });
     const priced = cpuRegion(run, graph, files, cap);
     const { orders } = priced;
-    const annealer = new Annealer(orders, priced.pacing, random);
+    const annealer = new Annealer(orders, priced.timeModel, random);
     const costOf = ({ order, length }: Solution): number => cyclePrice * length + priced.traffic(order);
     const cheapest = (solutions: readonly Solution[]): Solution =>
       solutions.reduce((best, next) => (costOf(next) < costOf(best) ? next : best));

@@ -8,7 +8,7 @@ const MAX_ROUNDS = 8;
 
 /** A round that takes less than this share off a region gains little. After two such rounds the region is done. */
 const WORTHWHILE = 0.01;
-const LAST_HOPE = 0.5;
+const LEAST_SHARE = 0.5;
 
 /** The work of a round for each instruction of a region, which counts as `PADDING` instructions larger. */
 const WORK = 8000;
@@ -17,8 +17,8 @@ const PADDING = 100;
 /** Heat at which annealing changes little that it need not. */
 const GENTLE = 0.1;
 
-/** Each step of creeping predicts the whole function's allocation, so steps times instructions is bounded too. */
-const CREEP = { regions: 3, steps: 200, instructions: 400_000, work: 30, minWork: 1000, heat: 0.3 };
+/** Each small step predicts the whole function's allocation, so steps times instructions is bounded too. */
+const SMALL_STEPS = { regions: 3, steps: 200, instructions: 400_000, work: 30, minWork: 1000, heat: 0.3 };
 
 /** One region's progress. Its order may be shorter than the one that the function has accepted. */
 interface Trial {
@@ -30,7 +30,7 @@ interface Trial {
   /** Below the function's cap where the allocator has been seen to waste registers. */
   cap: Registers;
   /** The share of the usual work for the next round. It halves with each round that gains little. */
-  hope: number;
+  workShare: number;
 }
 
 /** Shortens every region as far as the function keeps its waves. */
@@ -51,7 +51,7 @@ export class LengthSearch {
     this.trials = workspace.regions
       .map((region, index): Trial => {
         const solution = region.bestStart(region.current, cap);
-        return { index, region, solution, shortest: solution.length, cap, hope: 1 };
+        return { index, region, solution, shortest: solution.length, cap, workShare: 1 };
       })
       .filter(({ region }) => isIncluded(region));
     this.total = workspace.length(workspace.current);
@@ -59,31 +59,32 @@ export class LengthSearch {
 
   run(): void {
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const active = this.trials.filter(({ hope }) => hope >= LAST_HOPE);
+      const active = this.trials.filter(({ workShare }) => workShare >= LEAST_SHARE);
       for (const trial of active) this.anneal(trial, 1 / (1 + round));
       const gainful = active.filter(({ region, solution }) => solution.length < region.current.length);
       this.adopt(gainful.sort((a, b) => vectorsOf(a.solution.peak) - vectorsOf(b.solution.peak)));
     }
     const lossOf = ({ region, shortest }: Trial): number => region.weight * (region.current.length - shortest);
     const heldBack = this.trials.filter(({ region, shortest }) => shortest < region.current.length * (1 - WORTHWHILE));
-    for (const trial of heldBack.sort((a, b) => lossOf(b) - lossOf(a)).slice(0, CREEP.regions)) this.creep(trial);
+    for (const trial of heldBack.sort((a, b) => lossOf(b) - lossOf(a)).slice(0, SMALL_STEPS.regions))
+      this.shortenInSmallSteps(trial);
   }
 
   /** Work goes where the function has the most to gain. */
   private anneal(trial: Trial, heat: number): void {
-    const { region, solution, cap, hope } = trial;
+    const { region, solution, cap, workShare } = trial;
     const slack = solution.length - region.boundWithin(cap);
     if (slack <= 0 && fitsWithin(solution.peak, cap)) {
-      trial.hope = 0;
+      trial.workShare = 0;
       return;
     }
     const { size, tick } = region.problem;
     const promise = Math.sqrt((region.weight * Math.max(slack, tick)) / Math.max(this.total, tick));
-    const work = WORK * this.effort * hope * promise * Math.sqrt(size * (size + PADDING));
+    const work = WORK * this.effort * workShare * promise * Math.sqrt(size * (size + PADDING));
     const start = this.judge.estimate?.excess ? solution : region.relieve(solution, cap, work / 2, GENTLE);
     trial.solution = region.shorten(start, cap, work, heat);
     trial.shortest = Math.min(trial.shortest, trial.solution.length);
-    trial.hope = trial.solution.length < solution.length * (1 - WORTHWHILE) ? 1 : hope / 2;
+    trial.workShare = trial.solution.length < solution.length * (1 - WORTHWHILE) ? 1 : workShare / 2;
   }
 
   /** Offers the trials together, and then by halves. Those that cost a wave alone get a lower cap. */
@@ -99,22 +100,26 @@ export class LengthSearch {
     }
     const [trial] = trials;
     trial.cap = judge.tighten(trial.cap, trial.solution.peak, this.cap);
-    trial.hope = Math.max(trial.hope, LAST_HOPE);
+    trial.workShare = Math.max(trial.workShare, LEAST_SHARE);
   }
 
   /**
    * Where the allocator's waste has held a region back, anneals in steps so small that many of them leave the
    * allocation as it is, and keeps those.
    */
-  private creep({ index, region }: Trial): void {
+  private shortenInSmallSteps({ index, region }: Trial): void {
     const { workspace, judge } = this;
-    const steps = this.effort * Math.min(CREEP.steps, CREEP.instructions / workspace.run.code.instrs.length);
-    let work = CREEP.work * region.problem.size;
+    const steps =
+      this.effort * Math.min(SMALL_STEPS.steps, SMALL_STEPS.instructions / workspace.run.code.instrs.length);
+    let work = SMALL_STEPS.work * region.problem.size;
     for (let step = 0, idle = 0; step < steps && idle < steps / 4; step++) {
       const { length } = region.current;
-      const next = region.shorten(region.current, this.cap, work, CREEP.heat);
+      const next = region.shorten(region.current, this.cap, work, SMALL_STEPS.heat);
       const isKept = judge.offer(workspace.current.with(index, next));
-      work = Math.max(CREEP.minWork, Math.min(8 * CREEP.work * region.problem.size, work * (isKept ? 1.5 : 0.8)));
+      work = Math.max(
+        SMALL_STEPS.minWork,
+        Math.min(8 * SMALL_STEPS.work * region.problem.size, work * (isKept ? 1.5 : 0.8)),
+      );
       idle = region.current.length < length ? 0 : idle + 1;
     }
   }

@@ -1,5 +1,5 @@
 import type { Registers } from '@ms/regpressure/internal';
-import { CodeTimer, hedged, type Loop, type Pace } from '@ms/timing/internal';
+import { type Assumptions, CodeTimer, hedged, type Loop } from '@ms/timing/internal';
 import type { Judge } from './judge.js';
 import { type Choice, peakOf, type Workspace } from './workspace.js';
 
@@ -30,7 +30,7 @@ const GENTLE = 0.1;
 
 /**
  * Improves one hot loop by the simulator. The quick clock knows nothing of how waves fall into step, so this anneals
- * the loop's regions at several paces, from the best so far, and keeps each result that the simulator finds faster.
+ * the loop's regions under several assumptions, from the best so far, and keeps each result that the simulator finds faster.
  */
 export class LoopSearch {
   private readonly timer: CodeTimer;
@@ -45,7 +45,11 @@ export class LoopSearch {
     private readonly loop: Loop,
   ) {
     const { code, timing } = workspace.run;
-    this.timer = new CodeTimer(code, {}, { ...timing, waves: judge.estimate?.residentWaves ?? workspace.tempo.waves });
+    this.timer = new CodeTimer(
+      code,
+      {},
+      { ...timing, waves: judge.estimate?.residentWaves ?? workspace.assumed.waves },
+    );
     this.members = workspace.regions.flatMap(({ graph }, index) =>
       loop.blocks.includes(graph.region.block.index) ? index : [],
     );
@@ -62,8 +66,8 @@ export class LoopSearch {
     for (const [part, caution, heat] of DRAWS) {
       const before = this.best;
       if (idle >= PATIENCE || before * (1 - WORTHWHILE) <= floor || effort === 0) return;
-      const pace = { share: Math.max(1, Math.ceil(part * this.timer.machine.waves)), caution };
-      const refused = this.offer((index, choice) => this.anneal(index, choice, pace, effort, heat));
+      const assumed = { share: Math.max(1, Math.ceil(part * this.timer.machine.waves)), caution };
+      const refused = this.offer((index, choice) => this.anneal(index, choice, assumed, effort, heat));
       if (refused) {
         const peak = peakOf(this.members.map((index) => refused[index]));
         this.cap = judge.tighten(this.cap, peak, judge.cap);
@@ -71,9 +75,9 @@ export class LoopSearch {
     }
   }
 
-  private anneal(index: number, choice: Choice, pace: Pace, effort: number, heat: number): Int32Array {
+  private anneal(index: number, choice: Choice, assumed: Assumptions, effort: number, heat: number): Int32Array {
     const { size } = this.workspace.regions[index].problem;
-    const annealer = this.workspace.annealerAt(index, pace, choice);
+    const annealer = this.workspace.annealerAt(index, assumed, choice);
     const work = WORK * effort * Math.sqrt(size * (size + PADDING));
     const { order } = choice[index];
     const start = this.judge.estimate?.excess ? order : annealer.relieve(order, this.cap, work / 2, GENTLE).order;

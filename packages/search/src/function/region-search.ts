@@ -3,9 +3,9 @@ import type { RegionGraph } from '@ms/scheduler';
 import type { Random } from '../random.js';
 import { Annealer, type Solution } from '../region/anneal.js';
 import { lengthBound, type Margins, marginsOf } from '../region/bounds.js';
+import { gpuTimeModel } from '../region/clock.js';
 import { MAX_EXACT_SIZE, solveExactly } from '../region/exact.js';
 import { orderByRank } from '../region/list.js';
-import { gpuPacing } from '../region/pacing.js';
 import type { Problem } from '../region/problem.js';
 
 /** An order of a whole function, as a number for each instruction by id. It outlasts rematerialization. */
@@ -34,7 +34,7 @@ export class RegionSearch {
     readonly weight: number,
     random: Random,
   ) {
-    this.annealer = new Annealer(problem, gpuPacing(problem), random);
+    this.annealer = new Annealer(problem, gpuTimeModel(problem), random);
     this.current = this.solutionOf(current);
     this.margins = marginsOf(problem, this.current.order);
     this.bound = lengthBound(problem, this.margins);

@@ -7,7 +7,7 @@ import { LengthSearch } from './length-search.js';
 import { LoopSearch } from './loop-search.js';
 import { OccupancySearch } from './occupancy-search.js';
 import type { RegionSearch } from './region-search.js';
-import { peakOf, type Tempo, type Workspace } from './workspace.js';
+import { peakOf, type WaveAssumptions, type Workspace } from './workspace.js';
 
 /** Another number of waves is tried only if it may take this share off the clocks. */
 const WORTHWHILE = 0.02;
@@ -24,8 +24,8 @@ const NEAR_FLOOR = 0.92;
 /** A loop is hot if it takes this share of the clocks. */
 const HOT = 0.1;
 
-/** The tempo that suits so many resident waves best, on the whole. */
-export const tempoFor = (waves: number): Tempo => ({ waves, share: Math.ceil(waves / 2), caution: 1 });
+/** The assumptions that suit so many resident waves best, on the whole. */
+export const assumptionsFor = (waves: number): WaveAssumptions => ({ waves, share: Math.ceil(waves / 2), caution: 1 });
 
 /** The simulator's estimate of a workspace's current orders. */
 export function simulate(
@@ -34,7 +34,7 @@ export function simulate(
   options: TimingOptions = workspace.run.timing,
 ): FunctionTiming {
   const { code } = workspace.run;
-  const waves = judge.estimate?.residentWaves ?? workspace.tempo.waves;
+  const waves = judge.estimate?.residentWaves ?? workspace.assumed.waves;
   return new CodeTimer(code, {}, { waves, ...options }).time(workspace.orderOf(workspace.current));
 }
 
@@ -48,35 +48,35 @@ export class SpeedSearch {
     private readonly budget: Budget | undefined,
     private readonly effort: number,
   ) {
-    this.judge = new Judge(workspace, budget, workspace.tempo.waves);
+    this.judge = new Judge(workspace, budget, workspace.assumed.waves);
     this.best = this.verdict();
   }
 
   /** Gives the judge of the orders that it leaves. */
   run(): Judge {
-    const first = this.workspace.tempo.waves;
-    this.attempt(tempoFor(first));
+    const first = this.workspace.assumed.waves;
+    this.attempt(assumptionsFor(first));
     const levels = this.budget?.levels ?? [];
     let hasRisen = false;
     for (const waves of levels.filter((level) => level > first)) {
       if (!this.mayGainWith(waves)) continue;
-      if (!this.attempt(tempoFor(waves))) break;
+      if (!this.attempt(assumptionsFor(waves))) break;
       hasRisen = true;
     }
     for (const waves of hasRisen ? [] : levels.filter((level) => level < first).reverse()) {
-      if (!this.isHeldBack() || !this.attempt(tempoFor(waves))) break;
+      if (!this.isHeldBack() || !this.attempt(assumptionsFor(waves))) break;
     }
     return this.judge;
   }
 
   /** Keeps the result if it is the best so far. */
-  private attempt(tempo: Tempo): boolean {
+  private attempt(assumed: WaveAssumptions): boolean {
     const { workspace, effort } = this;
     const restore = workspace.checkpoint();
-    const judge = new Judge(workspace, this.budget, tempo.waves);
+    const judge = new Judge(workspace, this.budget, assumed.waves);
     new OccupancySearch(workspace, judge, effort).run();
-    if ((judge.estimate?.residentWaves ?? Infinity) >= tempo.waves) {
-      workspace.retime(tempo);
+    if ((judge.estimate?.residentWaves ?? Infinity) >= assumed.waves) {
+      workspace.retime(assumed);
       const hot = this.hotLoops(judge);
       const isCold = ({ graph }: RegionSearch): boolean =>
         !hot.some(({ loop }) => loop.blocks.includes(graph.region.block.index));

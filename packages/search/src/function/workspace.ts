@@ -1,12 +1,37 @@
+// The search of one GPU function. This file holds its state, and the others in this folder change that.
+//
+// The state is an order for each region, and the values that have been moved to their readers. Regions are ordered one at
+// a time, but registers are given to the whole function, and decide how many waves share a SIMD. So the search has two levels.
+//
+// Within a region, annealing (region-search.ts) shortens an order under a *cap* on its pressure, or brings it under one.
+// It goes by the quick clock of @ms/timing, which needs *assumptions*: how many waves share each unit, and how late results come.
+//
+// Across regions, a Judge predicts the allocation of each choice of orders, and refuses one that adds a spill or loses a
+// wave. The allocator wastes registers erratically, so a refusal lowers the cap, and the region is annealed again.
+//
+// Three searches work under a Judge. OccupancySearch reaches a number of waves, by reordering and by sinking cheap values.
+// LoopSearch gives a hot loop the order that the full simulator finds fastest, and LengthSearch shortens all else.
+// SpeedSearch runs them for each number of waves that may pay, and keeps the fastest result.
+//
+// Work is counted and never timed, so a seed always gives the same schedule. Nothing here is trusted to be legal: the
+// orders go through the gate at the end, as any strategy's do.
 import { type Allocation, Allocator, largerOf, type Registers } from '@ms/regpressure/internal';
 import type { Region, RegionGraph, Run } from '@ms/scheduler';
 import type { Instr } from '@ms/targets';
 import { loopWeight } from '@ms/timing';
-import { CodeTimer, endsOf, findLoops, type LoopNest, type Order, type Pace, stretchOf } from '@ms/timing/internal';
+import {
+  type Assumptions,
+  CodeTimer,
+  endsOf,
+  findLoops,
+  type LoopNest,
+  type Order,
+  stepTableOf,
+} from '@ms/timing/internal';
 import type { Random } from '../random.js';
 import { Annealer, type Solution } from '../region/anneal.js';
 import { buildProblem, type Timed } from '../region/build-problem.js';
-import { gpuPacing } from '../region/pacing.js';
+import { gpuTimeModel } from '../region/clock.js';
 import { type InstrRanks, RegionSearch, WHEN_NEEDED } from './region-search.js';
 
 /** One solution for each region. */
@@ -15,7 +40,7 @@ export type Choice = readonly Solution[];
 export const peakOf = (choice: Choice): Registers => choice.reduce((most, { peak }) => largerOf(most, peak), 0);
 
 /** What the lengths of regions are reckoned for. */
-export interface Tempo extends Pace {
+export interface WaveAssumptions extends Assumptions {
   readonly waves: number;
 }
 
@@ -37,7 +62,7 @@ export class Workspace {
     private readonly seeds: readonly InstrRanks[],
     private readonly random: Random,
     moves: readonly Instr[],
-    public tempo: Tempo,
+    public assumed: WaveAssumptions,
   ) {
     this.nest = findLoops(run.code);
     for (const instr of moves) run.rematerialize(instr);
@@ -82,18 +107,18 @@ export class Workspace {
   }
 
   /** Reckons all lengths anew, each region's between the present orders of its neighbours. This replaces the regions. */
-  retime(tempo: Tempo): void {
-    this.tempo = tempo;
+  retime(assumed: WaveAssumptions): void {
+    this.assumed = assumed;
     this.timings = new WeakMap();
     this.rebuild(this.ranking());
   }
 
-  /** A search of one region at another pace, between its neighbours' orders in `choice`. The workspace stays as it is. */
-  annealerAt(index: number, pace: Pace, choice: Choice): Annealer {
+  /** A search of one region under other assumptions, between its neighbours' orders in `choice`. The workspace stays as it is. */
+  annealerAt(index: number, assumed: Assumptions, choice: Choice): Annealer {
     const { graph, problem } = this.regions[index];
     this.orderOf(choice);
-    const timing = this.timed(graph, this.offsets[index], this.timerFor(this.tempo), pace);
-    return new Annealer(problem, gpuPacing({ ...problem, ...timing }), this.random);
+    const timing = this.timed(graph, this.offsets[index], this.timerFor(this.assumed), assumed);
+    return new Annealer(problem, gpuTimeModel({ ...problem, ...timing }), this.random);
   }
 
   /** Computes each value, in order, in the regions that read it: just before its first reader there. */
@@ -118,12 +143,12 @@ export class Workspace {
 
   /** Returns a function that brings back the present orders, and takes back every later move. */
   checkpoint(): () => void {
-    const { current, regions, tempo, timings } = this;
+    const { current, regions, assumed, timings } = this;
     const ranking = this.ranking();
     const moves = this.rematerialized.length;
     return () => {
       for (const instr of this.rematerialized.splice(moves).reverse()) this.run.undoRematerialization(instr);
-      this.tempo = tempo;
+      this.assumed = assumed;
       this.timings = timings;
       if (this.regions === regions) this.current = current;
       else this.rebuild(ranking);
@@ -175,10 +200,10 @@ export class Workspace {
         });
     });
     // A copy renames operands, of which a timer would keep the old names.
-    const timer = this.timerFor(this.tempo);
+    const timer = this.timerFor(this.assumed);
     this.regions = graphs.map((graph, i) => {
       const { region } = graph;
-      const timing = this.timings.get(region.instrs) ?? this.timed(graph, this.offsets[i], timer, this.tempo);
+      const timing = this.timings.get(region.instrs) ?? this.timed(graph, this.offsets[i], timer, this.assumed);
       this.timings.set(region.instrs, timing);
       return new RegionSearch(
         buildProblem(run, graph, timing),
@@ -191,13 +216,13 @@ export class Workspace {
     });
   }
 
-  private timerFor({ waves }: Tempo): CodeTimer {
+  private timerFor({ waves }: WaveAssumptions): CodeTimer {
     return new CodeTimer(this.run.code, {}, { ...this.run.timing, waves });
   }
 
-  private timed({ region, instrs }: RegionGraph, start: number, timer: CodeTimer, pace: Pace): Timed {
-    const stretch = stretchOf(instrs, timer, pace);
+  private timed({ region, instrs }: RegionGraph, start: number, timer: CodeTimer, assumed: Assumptions): Timed {
+    const stepTable = stepTableOf(instrs, timer, assumed);
     const place = { order: this.blocks, nest: this.nest, block: region.block.index, start, end: start + instrs.length };
-    return { stretch, ends: endsOf(instrs, stretch, place, timer, pace), tick: stretch.slot * pace.share };
+    return { stepTable, ends: endsOf(instrs, stepTable, place, timer, assumed), tick: stepTable.slot * assumed.share };
   }
 }

@@ -1,9 +1,10 @@
 import type { Registers } from '@ms/regpressure/internal';
 import type { Random } from '../random.js';
-import type { Clock, Pacing } from './pacing.js';
+import type { Clock, TimeModel } from './clock.js';
 import type { Orders } from './problem.js';
 import { Profile } from './profile.js';
 import { Sequence } from './sequence.js';
+import { walk } from './walk.js';
 
 /** An order with what it comes to. */
 export interface Solution {
@@ -14,7 +15,7 @@ export interface Solution {
 }
 
 /** What a move costs beside the positions that it visits. Work is counted in positions. */
-const MOVE_WORK = 12;
+const COSTS = { drawWork: 12, positionWork: 1 };
 
 /** How many positions are drawn to find one over the cap, and how far a stall is looked for. */
 const FOCUS_DRAWS = 6;
@@ -35,13 +36,13 @@ export class Annealer {
 
   constructor(
     private readonly problem: Orders,
-    private readonly pacing: Pacing,
+    private readonly timeModel: TimeModel,
     private readonly random: Random,
   ) {
     this.sequence = new Sequence(problem);
-    this.clock = pacing.clockFor(this.sequence.order, this.sequence.position);
+    this.clock = timeModel.clockFor(this.sequence.order, this.sequence.position);
     this.profile = new Profile(problem, this.sequence.order);
-    for (let node = 0; node < problem.size; node++) if (pacing.kinds[node] !== 0) this.accesses.push(node);
+    for (let node = 0; node < problem.size; node++) if (timeModel.kinds[node] !== 0) this.accesses.push(node);
   }
 
   evaluate(order: Int32Array): Solution {
@@ -61,27 +62,24 @@ export class Annealer {
     const { sequence, profile, random } = this;
     const best = start.slice();
     let bestExcess = this.excess(start, cap);
-    for (let left = work; left > 0 && bestExcess > 0; left -= MOVE_WORK) {
-      let at = random.below(start.length);
-      for (let tries = FOCUS_DRAWS; tries > 0 && profile.excessAt(at) === 0; tries--) at = random.below(start.length);
-      if (!this.moveNear(at)) continue;
-      const { first, last, previous } = sequence;
-      left -= last - first;
-      profile.attempt(first, last, previous);
-      const cooling = left / work;
-      const allowance = heat * (RELIEVING.cold + RELIEVING.hot * cooling * cooling) * random.exponential();
-      if (profile.excessChange + RELIEVING.area * profile.areaChange > allowance) {
-        sequence.undo();
-        continue;
-      }
-      if (profile.excessChange > 0 && profile.excess < bestExcess) {
-        bestExcess = profile.excess;
-        best.set(previous);
-      }
-      profile.accept(first, last);
-      sequence.accept();
-      if (profile.excess === 0) break;
-    }
+    walk(sequence, profile, work, {
+      ...COSTS,
+      isDone: () => profile.excess === 0,
+      move: () => {
+        let at = random.below(start.length);
+        for (let tries = FOCUS_DRAWS; tries > 0 && profile.excessAt(at) === 0; tries--) at = random.below(start.length);
+        return this.moveNear(at);
+      },
+      keeps(cooling) {
+        const allowance = heat * (RELIEVING.cold + RELIEVING.hot * cooling * cooling) * random.exponential();
+        if (profile.excessChange + RELIEVING.area * profile.areaChange > allowance) return false;
+        if (profile.excessChange > 0 && profile.excess < bestExcess) {
+          bestExcess = profile.excess;
+          best.set(sequence.previous);
+        }
+        return true;
+      },
+    });
     return this.evaluate(profile.excess <= bestExcess ? sequence.order.slice() : best);
   }
 
@@ -91,33 +89,30 @@ export class Annealer {
     this.load(start, cap);
     const best = start.slice();
     let bestLength = clock.length;
-    for (let left = work; left > 0 && clock.length > bound; left -= MOVE_WORK) {
-      if (!this.moveForLength()) continue;
-      const { first, last, previous } = sequence;
-      left -= last - first;
-      profile.attempt(first, last, previous);
-      if (profile.excessChange > 0) {
-        sequence.undo();
-        continue;
-      }
-      const cooling = left / work;
-      const allowance = heat * (SHORTENING.cold + SHORTENING.hot * cooling * cooling) * random.exponential();
-      const lengthChange = clock.attempt(first, last, previous) - clock.length;
-      left -= clock.steps;
-      const { area, clause, excess } = SHORTENING;
-      const sideEffects = area * profile.areaChange + clause * this.clauseChange() + excess * profile.excessChange;
-      if (lengthChange / this.pacing.tick + sideEffects > allowance) {
-        sequence.undo();
-        continue;
-      }
-      if (lengthChange > 0 && clock.length < bestLength) {
-        bestLength = clock.length;
-        best.set(previous);
-      }
-      clock.accept();
-      profile.accept(first, last);
-      sequence.accept();
-    }
+    let timed = 0;
+    walk(sequence, profile, work, {
+      ...COSTS,
+      isDone: () => clock.length <= bound,
+      move: () => this.moveForLength(),
+      keeps: (cooling) => {
+        timed = 0;
+        if (profile.excessChange > 0) return false;
+        const { first, last, previous } = sequence;
+        const allowance = heat * (SHORTENING.cold + SHORTENING.hot * cooling * cooling) * random.exponential();
+        const lengthChange = clock.attempt(first, last, previous) - clock.length;
+        timed = clock.steps;
+        const { area, clause, excess } = SHORTENING;
+        const sideEffects = area * profile.areaChange + clause * this.clauseChange() + excess * profile.excessChange;
+        if (lengthChange / this.timeModel.tick + sideEffects > allowance) return false;
+        if (lengthChange > 0 && clock.length < bestLength) {
+          bestLength = clock.length;
+          best.set(previous);
+        }
+        clock.accept();
+        return true;
+      },
+      spent: () => timed,
+    });
     return this.evaluate(clock.length <= bestLength ? sequence.order.slice() : best);
   }
 
@@ -138,12 +133,12 @@ export class Annealer {
     if (choice <= 2) {
       for (let left = STALL_SCAN; left > 0 && at + 1 < problem.size && clock.stallAt(at) <= 0; left--) at++;
       if (choice === 2 && clock.stallAt(at) > 0) {
-        const { start, items } = this.pacing.causes;
+        const { start, items } = this.timeModel.causes;
         const node = this.sequence.order[at];
-        const count = (start[node + 1] - start[node]) / this.pacing.fields;
+        const count = (start[node + 1] - start[node]) / this.timeModel.fields;
         if (count > 0)
           return this.moveFrom(
-            this.sequence.position[items[start[node] + this.pacing.fields * random.below(count)]],
+            this.sequence.position[items[start[node] + this.timeModel.fields * random.below(count)]],
             -1,
           );
       }
@@ -162,7 +157,7 @@ export class Annealer {
 
   /** How many more clauses the latest move leaves. */
   private clauseChange(): number {
-    const { kinds: clause } = this.pacing;
+    const { kinds: clause } = this.timeModel;
     const { size } = this.problem;
     const { order, previous, first, last } = this.sequence;
     let change = 0;

@@ -1,4 +1,4 @@
-import { DEADLINE_FIELDS, NEED_FIELDS, Need, Pipe, type Stretch, Trait } from '@ms/timing/internal';
+import { DEADLINE_FIELDS, NEED_FIELDS, Need, Pipe, type StepTable, Trait } from '@ms/timing/internal';
 import type { Problem } from './problem.js';
 
 /** The clocks that no order can save before, at and after each node. */
@@ -11,16 +11,16 @@ export interface Margins {
 }
 
 /** Longest paths. `order` is any legal order. */
-export function marginsOf({ size, preds, stretch, ends }: Problem, order: Int32Array): Margins {
-  const { needStart, needs, service, lead, traits, latency, posts } = stretch;
-  const issue = stretch.issue.map((clocks, node) => (traits[node] & Trait.mayPair ? 0 : clocks));
+export function marginsOf({ size, preds, stepTable, ends }: Problem, order: Int32Array): Margins {
+  const { needStart, needs, service, lead, traits, latency, posts } = stepTable;
+  const issue = stepTable.issue.map((clocks, node) => (traits[node] & Trait.mayPair ? 0 : clocks));
   const untilDone = issue.map((clocks, node) => Math.min(service[node], lead[node] + clocks) - clocks);
   const forEachPred = (node: number, visit: (pred: number, clocks: number) => void): void => {
     for (let i = preds.start[node]; i < preds.start[node + 1]; i++) visit(preds.items[i], 0);
     for (let i = needStart[node]; i < needStart[node + 1]; i += NEED_FIELDS) {
       visit(
         needs[i],
-        needs[i + 2] === Need.waitStates ? needs[i + 1] * stretch.slot : untilDone[needs[i]] + needs[i + 1],
+        needs[i + 2] === Need.waitStates ? needs[i + 1] * stepTable.slot : untilDone[needs[i]] + needs[i + 1],
       );
     }
   };
@@ -60,7 +60,7 @@ function issueBound(issue: Int32Array, margin: Int32Array): number {
 }
 
 /** The work of the busiest unit, less what its queue may still hold at the end. */
-function unitBound({ size, hold, traits, pipe, service, lead }: Stretch): number {
+function unitBound({ size, hold, traits, pipe, service, lead }: StepTable): number {
   const work = new Map<number, number>();
   const queued = new Map<number, number>();
   let vector = 0;
@@ -73,13 +73,13 @@ function unitBound({ size, hold, traits, pipe, service, lead }: Stretch): number
 }
 
 /** No order of the region is shorter than this, whatever its pressure. */
-export function lengthBound({ size, stretch }: Problem, { head, issue, tail }: Margins): number {
-  let bound = Math.max(issueBound(issue, head), issueBound(issue, tail), unitBound(stretch));
+export function lengthBound({ size, stepTable }: Problem, { head, issue, tail }: Margins): number {
+  let bound = Math.max(issueBound(issue, head), issueBound(issue, tail), unitBound(stepTable));
   let issued = 0;
   for (let node = 0; node < size; node++) {
     bound = Math.max(bound, head[node] + issue[node] + tail[node]);
     issued += issue[node];
   }
-  const mustWait = stretch.needs.some((item, i) => i % NEED_FIELDS === 2 && item & (Need.memory | Need.local));
-  return Math.max(bound, issued + (mustWait ? stretch.slot : 0));
+  const mustWait = stepTable.needs.some((item, i) => i % NEED_FIELDS === 2 && item & (Need.memory | Need.local));
+  return Math.max(bound, issued + (mustWait ? stepTable.slot : 0));
 }

@@ -3,7 +3,7 @@ import { type Orders, type Problem, packLists } from './problem.js';
 import { collectValues, type Files, gcnFiles } from './values.js';
 
 /** What decides a region's length. */
-export type Timed = Pick<Problem, 'stretch' | 'ends' | 'tick'>;
+export type Timed = Pick<Problem, 'stepTable' | 'ends' | 'tick'>;
 
 /** Reduces a region's graph to the flat form that the searches work on. */
 export function ordersOf(run: Run, graph: RegionGraph, files: Files): Orders {

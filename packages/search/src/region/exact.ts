@@ -39,7 +39,7 @@ export function solveExactly(
   const urgentFirst = Array.from(issue.keys()).sort((a, b) => tail[b] - tail[a]);
   const order = new Int32Array(size);
   const position = new Int32Array(size);
-  const clock = new SoloClock(problem.stretch, problem.ends, order, position);
+  const clock = new SoloClock(problem.stepTable, problem.ends, order, position);
   /** Pressure depends only on which nodes are scheduled, so a set that led nowhere once always will. */
   const overCap = new Set<number>();
   let best: Int32Array | undefined;

@@ -1,5 +1,5 @@
 import type { Registers } from '@ms/regpressure/internal';
-import type { Ends, Stretch } from '@ms/timing/internal';
+import type { Ends, StepTable } from '@ms/timing/internal';
 
 /** Lists of integers by index, end to end: list `i` is `items` from `start[i]` up to `start[i + 1]`. */
 export interface Lists {
@@ -38,7 +38,7 @@ export interface Orders {
 /** A region of GPU code, with what decides its length too. */
 export interface Problem extends Orders {
   /** Its nodes are the steps of the stretch. */
-  readonly stretch: Stretch;
+  readonly stepTable: StepTable;
   readonly ends: Ends;
   /** The clocks of one simple instruction. */
   readonly tick: number;

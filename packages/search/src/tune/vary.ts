@@ -8,6 +8,7 @@ import { ordersOf } from '../region/build-problem.js';
 import { Profile } from '../region/profile.js';
 import { Sequence } from '../region/sequence.js';
 import { gcnFiles } from '../region/values.js';
+import { walk } from '../region/walk.js';
 import { applyRecorded, type RecordedSchedule, recorder } from '../saved/record.js';
 import type { Change, Profile as Tuning } from './profile.js';
 import { postRaSearch } from './proposer.js';
@@ -57,16 +58,14 @@ function movedBlindly(run: Run, graph: RegionGraph, random: Random): Int32Array 
   profile.reset(0);
   profile.reset(files?.capLess(0) ?? profile.peak());
   const wanted = Number(run.settings.moves);
-  for (let made = 0, draws = DRAWS * wanted; made < wanted && draws > 0; draws--) {
-    if (!sequence.moveAtRandom(random.below(orders.size), random.below(2) * 2 - 1, random)) continue;
-    profile.attempt(sequence.first, sequence.last, sequence.previous);
-    if (profile.excessChange > 0) sequence.undo();
-    else {
-      profile.accept(sequence.first, sequence.last);
-      sequence.accept();
-      made++;
-    }
-  }
+  let made = 0;
+  walk(sequence, profile, DRAWS * wanted, {
+    drawWork: 1,
+    positionWork: 0,
+    isDone: () => made >= wanted,
+    move: () => sequence.moveAtRandom(random.below(orders.size), random.below(2) * 2 - 1, random),
+    keeps: () => profile.excessChange <= 0 && ++made > 0,
+  });
   return sequence.order;
 }
 

@@ -134,7 +134,12 @@ export class Lowering {
     return [
       {
         cost: withBankConflict(cost, reads, this.machine),
-        ...{ line: mir.line, text: opcode, reads, writes, instr, isSpill },
+        line: mir.line,
+        text: opcode,
+        reads,
+        writes,
+        instr,
+        isSpill,
         priority: cost.role === Role.priority ? value : undefined,
         addend: addend && this.registersOf(addend),
       },

@@ -1,6 +1,6 @@
 import { Pipe } from '../cost.js';
 import { DEADLINE_FIELDS, type Ends } from './ends.js';
-import { MEMBER_BITS, NEED_FIELDS, Need, type Stretch, Trait } from './stretch.js';
+import { MEMBER_BITS, NEED_FIELDS, Need, type StepTable, Trait } from './steps.js';
 
 // A state is a row of integers. Row `i + 1` follows position `i`. Only the first two are counted from the start of the
 // stretch, so that a change of length leaves the others as they are.
@@ -47,12 +47,12 @@ export class SoloClock {
 
   /** The caller changes `order` and its inverse `position` in place. */
   constructor(
-    private readonly stretch: Stretch,
+    private readonly stepTable: StepTable,
     private readonly ends: Ends,
     private readonly order: Int32Array,
     private readonly position: Int32Array,
   ) {
-    const { size, needs, latency, hold, issue, shadow, packedGap } = stretch;
+    const { size, needs, latency, hold, issue, shadow, packedGap } = stepTable;
     this.acceptedRows = (size + 1) * ROW;
     this.rows = new Int32Array(2 * this.acceptedRows);
     this.reach = latency.map((clocks, step) =>
@@ -79,7 +79,7 @@ export class SoloClock {
   /** Times the whole order afresh and accepts it. */
   reset(): void {
     this.trialStart = 0;
-    this.trialEnd = this.stretch.size;
+    this.trialEnd = this.stepTable.size;
     this.advance(0, this.trialEnd);
     this.trialLength = this.finish();
     this.accept();
@@ -88,7 +88,7 @@ export class SoloClock {
   /** The clocks that the accepted order loses just before a position. */
   stallAt(at: number): number {
     const row = this.acceptedRows + at * ROW;
-    const { issue, hold } = this.stretch;
+    const { issue, hold } = this.stepTable;
     const usual = Math.max(issue[this.order[at]], at > 0 ? hold[this.order[at - 1]] : 0);
     return this.rows[row + ROW + TIME] - this.rows[row + TIME] - usual;
   }
@@ -96,7 +96,7 @@ export class SoloClock {
   /** The length now that the positions from `first` to `last` have changed. `previous` is the accepted order. */
   attempt(first: number, last: number, previous: Int32Array): number {
     const { rows, acceptedRows, order, reach } = this;
-    const { size, posts } = this.stretch;
+    const { size, posts } = this.stepTable;
     rows.copyWithin(
       (this.trialStart + 1) * ROW,
       acceptedRows + (this.trialStart + 1) * ROW,
@@ -168,8 +168,9 @@ export class SoloClock {
 
   /** Places the steps at some positions, once those before them have been, and gives the time after the last. */
   advance(from: number, until: number): number {
-    const { rows, order, position, reach, stretch } = this;
-    const { needStart, needs, slot, issue, hold, slots, pipe, service, lead, latency, posts, drains, traits } = stretch;
+    const { rows, order, position, reach, stepTable } = this;
+    const { needStart, needs, slot, issue, hold, slots, pipe, service, lead, latency, posts, drains, traits } =
+      stepTable;
     const { releases } = this.ends;
     let row = from * ROW;
     let time = rows[row + TIME];
@@ -235,13 +236,13 @@ export class SoloClock {
           ownIssue *= 2;
           ownHold *= 2;
           ownSlots *= 2;
-        } else ready = Math.max(ready, matrixFree + stretch.packedGap);
+        } else ready = Math.max(ready, matrixFree + stepTable.packedGap);
       }
       if (leastSlots > slotCount) {
         time += (leastSlots - slotCount) * slot;
         slotCount = leastSlots;
       }
-      if (trait & Trait.mayPair && unpaired >= 0 && stretch.pairs(unpaired, step)) {
+      if (trait & Trait.mayPair && unpaired >= 0 && stepTable.pairs(unpaired, step)) {
         ownIssue = 0;
         ownHold = 0;
         unpaired = -1;
@@ -272,7 +273,7 @@ export class SoloClock {
       }
       time = start + ownIssue;
       slotCount += ownSlots;
-      shadow = unit === Pipe.matrix ? stretch.shadow[step] : Math.max(0, shadow - ownSlots);
+      shadow = unit === Pipe.matrix ? stepTable.shadow[step] : Math.max(0, shadow - ownSlots);
       quiet = Math.max(quiet, Math.max(done, start) + reach[step]);
 
       row += ROW;
@@ -300,10 +301,10 @@ export class SoloClock {
   }
 
   /** The length, once every position has been placed. Those from `stale` on are later by `shift` than their rows say. */
-  finish(stale: number = this.stretch.size, shift = 0): number {
+  finish(stale: number = this.stepTable.size, shift = 0): number {
     const { rows, position } = this;
     const { deadlines } = this.ends;
-    const last = this.stretch.size - 1;
+    const last = this.stepTable.size - 1;
     const timeOf = (at: number, field: number): number =>
       rows[(at + 1) * ROW + TIME] + rows[(at + 1) * ROW + field] + (at >= stale ? shift : 0);
     const issued = timeOf(last, STARTED) - rows[(last + 1) * ROW + STARTED];

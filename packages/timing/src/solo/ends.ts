@@ -4,7 +4,7 @@ import { Pipe } from '../cost.js';
 import type { LoopNest } from '../loops.js';
 import type { MirOp } from '../mir/lower.js';
 import type { CodeTimer, Order } from '../mir/timer.js';
-import { latencyOf, membersOf, Need, type Pace, postsOf, type Stretch, stepOf } from './stretch.js';
+import { type Assumptions, latencyOf, membersOf, Need, postsOf, type StepTable, stepOf } from './steps.js';
 
 /** A deadline is three consecutive items. */
 export const DEADLINE_FIELDS = 3;
@@ -39,11 +39,11 @@ interface Surroundings {
 const HORIZON = 2;
 
 /** Follows the path that stays in the deepest loop, and otherwise the layout. `direction` is 1 or -1. */
-function surroundings(place: Place, direction: number, timer: CodeTimer, pace: Pace): Surroundings {
+function surroundings(place: Place, direction: number, timer: CodeTimer, assumed: Assumptions): Surroundings {
   const { order, nest } = place;
   const passed: Surroundings['passed'] = [];
   const busy = [0, 0, 0];
-  const horizon = HORIZON * pace.caution * timer.machine.loadLatency;
+  const horizon = HORIZON * assumed.caution * timer.machine.loadLatency;
   const seen = new Set<number>();
   let { block } = place;
   let at = direction > 0 ? place.end : place.start - 1;
@@ -64,7 +64,7 @@ function surroundings(place: Place, direction: number, timer: CodeTimer, pace: P
       continue;
     }
     const ops = timer.lowering.opsOf(order[block][at]);
-    const { issue, hold, pipe, service, drains } = stepOf(ops, timer, pace);
+    const { issue, hold, pipe, service, drains } = stepOf(ops, timer, assumed);
     passed.push({ ops, drains, distance });
     busy[0] += issue;
     busy[1] += hold;
@@ -89,39 +89,45 @@ class FirstUses extends Map<number, readonly [distance: number, step: number]> {
 
 function releasesOf(
   lowered: readonly (readonly MirOp[])[],
-  stretch: Stretch,
+  stepTable: StepTable,
   before: Surroundings,
-  pace: Pace,
+  assumed: Assumptions,
 ): Int32Array {
   const arrivals = new Map<number, number>();
   let drained = 0;
   for (const { ops, drains, distance } of before.passed) {
     for (const { cost, writes } of ops.toReversed()) {
       const posts = postsOf(cost.counters) & ~drained;
-      const arrival = posts === 0 ? 0 : cost.service * pace.share + latencyOf(cost, pace) - distance;
+      const arrival = posts === 0 ? 0 : cost.service * assumed.share + latencyOf(cost, assumed) - distance;
       for (const key of [...writes, ...counterKeys(posts)]) if (!arrivals.has(key)) arrivals.set(key, arrival);
     }
     drained |= drains;
   }
   return new Int32Array(lowered.length).map((_, step) => {
-    const keys = [...lowered[step].flatMap(({ reads }) => reads), ...counterKeys(stretch.drains[step])];
+    const keys = [...lowered[step].flatMap(({ reads }) => reads), ...counterKeys(stepTable.drains[step])];
     const release = keys.reduce((latest, key) => Math.max(latest, arrivals.get(key) ?? 0), 0);
     for (const { writes } of lowered[step]) for (const register of writes) arrivals.delete(register);
     return release;
   });
 }
 
-/** `instrs` are those of `stretch`, in the order of its steps. */
-export function endsOf(instrs: readonly Instr[], stretch: Stretch, place: Place, timer: CodeTimer, pace: Pace): Ends {
+/** `instrs` are those of `stepTable`, in the order of its steps. */
+export function endsOf(
+  instrs: readonly Instr[],
+  stepTable: StepTable,
+  place: Place,
+  timer: CodeTimer,
+  assumed: Assumptions,
+): Ends {
   const lowered = instrs.map((instr) => timer.lowering.opsOf(instr));
-  const { passed, roundTrip } = surroundings(place, 1, timer, pace);
+  const { passed, roundTrip } = surroundings(place, 1, timer, assumed);
   const uses = new FirstUses();
   for (const { ops, drains, distance } of passed) uses.add(ops, drains, distance, -1);
   /** By register: the steps of the next iteration that read this one's value. Any of them may come first. */
   const carried = new Map<number, number[]>();
   const lastWriters = new Map<number, MirOp>();
   lowered.forEach((ops, step) => {
-    if (roundTrip !== undefined) uses.add([], stretch.drains[step], roundTrip, step);
+    if (roundTrip !== undefined) uses.add([], stepTable.drains[step], roundTrip, step);
     for (const op of ops) {
       for (const register of op.reads) {
         if (!lastWriters.has(register) && !carried.get(register)?.push(step)) carried.set(register, [step]);
@@ -136,9 +142,9 @@ export function endsOf(instrs: readonly Instr[], stretch: Stretch, place: Place,
   };
   for (const [key, [distance, step]] of uses) if (key < 0) add(key, -distance, step);
   lowered.forEach((ops, step) => {
-    membersOf(ops, step, pace).forEach(({ early }, index) => {
+    membersOf(ops, step, assumed).forEach(({ early }, index) => {
       const { cost, writes } = ops[index];
-      const clocks = latencyOf(cost, pace) - early;
+      const clocks = latencyOf(cost, assumed) - early;
       for (const register of cost.counters === 0 ? [] : writes) {
         const use = uses.get(register);
         if (lastWriters.get(register) !== ops[index]) continue;
@@ -149,7 +155,7 @@ export function endsOf(instrs: readonly Instr[], stretch: Stretch, place: Place,
     });
   });
   return {
-    releases: releasesOf(lowered, stretch, surroundings(place, -1, timer, pace), pace),
+    releases: releasesOf(lowered, stepTable, surroundings(place, -1, timer, assumed), assumed),
     deadlines: Int32Array.from([...deadlines.values()].flat()),
   };
 }

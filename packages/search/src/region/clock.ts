@@ -17,7 +17,7 @@ export interface Clock {
 }
 
 /** What an annealer knows of time. */
-export interface Pacing {
+export interface TimeModel {
   clockFor(order: Int32Array, position: Int32Array): Clock;
   /** The time of one simple instruction, to which prices are scaled. */
   readonly tick: number;
@@ -28,10 +28,10 @@ export interface Pacing {
   readonly kinds: Int32Array;
 }
 
-export const gpuPacing = ({ stretch, ends, tick }: Problem): Pacing => ({
-  clockFor: (order, position) => new SoloClock(stretch, ends, order, position),
+export const gpuTimeModel = ({ stepTable, ends, tick }: Problem): TimeModel => ({
+  clockFor: (order, position) => new SoloClock(stepTable, ends, order, position),
   tick,
-  causes: { start: stretch.needStart, items: stretch.needs },
+  causes: { start: stepTable.needStart, items: stepTable.needs },
   fields: NEED_FIELDS,
-  kinds: stretch.posts,
+  kinds: stepTable.posts,
 });

@@ -1,5 +1,12 @@
-// A quick stand-in for the simulator, for searches that time millions of orders. One wave runs through one stretch of
-// code, and the other waves show only in that every unit is slower by their number, as if all ran in step.
+// A quick stand-in for the simulator, for searches that time millions of orders.
+//
+// One wave runs through one stretch of code. The other waves show only in that every unit is slower by their number, as if
+// all ran in step. That number, and how late to take results to be, are the *assumptions*. None is right for every loop, so a
+// search tries several, and lets the simulator choose among the results.
+//
+// This file turns the instructions into a table of *steps*: what each takes, and what it must wait for, whatever the
+// order. ends.ts adds what the code around the stretch does to it. clock.ts times an order, and keeps the wave's state after
+// each position. After a move it starts at the first position that changed, and stops once the wave is in its old state again.
 import { Counter } from '@ms/assembly/internal';
 import type { Instr } from '@ms/targets';
 import { type Cost, Pipe, Port, Role } from '../cost.js';
@@ -56,7 +63,7 @@ export interface StepCost {
 }
 
 /** The steps of a stretch as columns, numbered in the order of the input. */
-export interface Stretch extends Readonly<Record<keyof StepCost, Int32Array>> {
+export interface StepTable extends Readonly<Record<keyof StepCost, Int32Array>> {
   readonly size: number;
   /** The clocks of one issue slot. */
   readonly slot: number;
@@ -69,7 +76,7 @@ export interface Stretch extends Readonly<Record<keyof StepCost, Int32Array>> {
 }
 
 /** How the wave is taken to fare. */
-export interface Pace {
+export interface Assumptions {
   /** How many waves take turns on each unit. */
   readonly share: number;
   /** Multiplies the latency of every access, so that orders are found which leave it some room. */
@@ -81,7 +88,7 @@ const LOCAL_COUNTERS = (1 << Counter.lds) | (1 << Counter.scalar) | (1 << Counte
 export const postsOf = (counters: number): number =>
   (counters & LOCAL_COUNTERS ? Need.local : 0) | (counters & ~LOCAL_COUNTERS ? Need.memory : 0);
 
-export const latencyOf = ({ counters, latency }: Cost, { caution }: Pace): number =>
+export const latencyOf = ({ counters, latency }: Cost, { caution }: Assumptions): number =>
   Math.round(counters === 0 ? latency : latency * caution);
 
 function drainsOf(op: MirOp, machine: Machine): number {
@@ -89,7 +96,7 @@ function drainsOf(op: MirOp, machine: Machine): number {
   return postsOf(op.limits?.reduce((bits, limit, counter) => bits | (limit === 0 ? 1 << counter : 0), 0) ?? 0);
 }
 
-export function stepOf(ops: readonly MirOp[], { code, machine }: CodeTimer, pace: Pace): StepCost {
+export function stepOf(ops: readonly MirOp[], { code, machine }: CodeTimer, assumed: Assumptions): StepCost {
   const step = {
     issue: 0,
     hold: 0,
@@ -112,16 +119,16 @@ export function stepOf(ops: readonly MirOp[], { code, machine }: CodeTimer, pace
     step.issue += cost.issue + (cost.role === Role.barrier ? machine.barrierClocks : 0);
     step.slots += cost.role === Role.nop ? cost.issue / machine.issueClocks : 1;
     step.hold +=
-      pace.share * (cost.port === Port.vector ? cost.hold : cost.port >= Port.lds ? machine.operandClocks : 0);
+      assumed.share * (cost.port === Port.vector ? cost.hold : cost.port >= Port.lds ? machine.operandClocks : 0);
     step.posts |= postsOf(cost.counters);
-    if (cost.counters !== 0) step.latency = Math.max(step.latency, latencyOf(cost, pace));
+    if (cost.counters !== 0) step.latency = Math.max(step.latency, latencyOf(cost, assumed));
     if (isUnordered(op) && (code.gcn?.subtarget.generation ?? 0) < 12) step.traits |= Trait.unordered;
     if (cost.role === Role.packed) step.traits |= Trait.packed | (canUnpack(op) ? Trait.splits : 0);
     if (cost.role === Role.matrix) step.shadow = shadowOf(op, machine);
     if (pipe === Pipe.none || cost.pipe !== pipe) continue;
     const queue = pipe === Pipe.lds ? machine.ldsQueue : pipe === Pipe.memory ? machine.memoryQueue : 1;
-    step.service += cost.service * pace.share;
-    step.lead = cost.service * Math.max(queue, pace.share) - cost.issue;
+    step.service += cost.service * assumed.share;
+    step.lead = cost.service * Math.max(queue, assumed.share) - cost.issue;
   }
   // Before allocation it is not known which instructions will pair.
   if (ops.length === 1 && code.virtualRegs.length === 0 && mayPair(code, ops[0])) step.traits |= Trait.mayPair;
@@ -135,7 +142,7 @@ interface Member {
   readonly early: number;
 }
 
-export function membersOf(ops: readonly MirOp[], step: number, { share }: Pace): Member[] {
+export function membersOf(ops: readonly MirOp[], step: number, { share }: Assumptions): Member[] {
   let early = ops.reduce((sum, { cost }) => sum + cost.service * share, 0);
   return ops.map(({ cost }, index) => {
     early -= cost.service * share;
@@ -158,16 +165,20 @@ function addNeed(list: number[], from: Member, amount: number, kind: Need): void
 export const awaits = (op: MirOp, earlier: MirOp, isRead: boolean): boolean =>
   earlier.cost.counters !== 0 && (isRead || op.cost.port !== Port.memory || op.cost.counters !== earlier.cost.counters);
 
-function needsOf(lowered: readonly (readonly MirOp[])[], { hazards, machine }: CodeTimer, pace: Pace): number[][] {
+function needsOf(
+  lowered: readonly (readonly MirOp[])[],
+  { hazards, machine }: CodeTimer,
+  assumed: Assumptions,
+): number[][] {
   const producers = new Producers<Member>(hazards);
   let signal: Member | undefined;
   return lowered.map((ops, step) => {
     const list: number[] = [];
-    membersOf(ops, step, pace).forEach((member, index) => {
+    membersOf(ops, step, assumed).forEach((member, index) => {
       const op = ops[index];
       producers.forEach(op, (earlier, from, waitStates, isRead) => {
         if (from.step === step) return;
-        const clocks = latencyOf(earlier.cost, pace) - from.early;
+        const clocks = latencyOf(earlier.cost, assumed) - from.early;
         if (waitStates > 0) addNeed(list, from, waitStates, Need.waitStates);
         if (awaits(op, earlier, isRead)) {
           for (const kind of [Need.memory, Need.local])
@@ -182,24 +193,35 @@ function needsOf(lowered: readonly (readonly MirOp[])[], { hazards, machine }: C
   });
 }
 
-export function packStretch(
+export function packSteps(
   steps: readonly StepCost[],
   needs: readonly (readonly number[])[],
-  rest: Pick<Stretch, 'slot' | 'packedGap' | 'pairs'>,
-): Stretch {
+  rest: Pick<StepTable, 'slot' | 'packedGap' | 'pairs'>,
+): StepTable {
   const column = (key: keyof StepCost): Int32Array => new Int32Array(steps.length).map((_, at) => steps[at][key]);
   const needStart = new Int32Array(steps.length + 1);
   for (let at = 0; at < steps.length; at++) needStart[at + 1] = needStart[at] + needs[at].length;
   return {
-    ...{ size: steps.length, needStart, needs: Int32Array.from(needs.flat()), ...rest },
-    ...{ issue: column('issue'), hold: column('hold'), slots: column('slots'), pipe: column('pipe') },
-    ...{ service: column('service'), lead: column('lead'), latency: column('latency'), posts: column('posts') },
-    ...{ drains: column('drains'), traits: column('traits'), shadow: column('shadow') },
+    size: steps.length,
+    needStart,
+    needs: Int32Array.from(needs.flat()),
+    ...rest,
+    issue: column('issue'),
+    hold: column('hold'),
+    slots: column('slots'),
+    pipe: column('pipe'),
+    service: column('service'),
+    lead: column('lead'),
+    latency: column('latency'),
+    posts: column('posts'),
+    drains: column('drains'),
+    traits: column('traits'),
+    shadow: column('shadow'),
   };
 }
 
 /** `instrs` are in any legal order. */
-export function stretchOf(instrs: readonly Instr[], timer: CodeTimer, pace: Pace): Stretch {
+export function stepTableOf(instrs: readonly Instr[], timer: CodeTimer, assumed: Assumptions): StepTable {
   const { lowering, machine, code } = timer;
   const lowered = instrs.map((instr) => lowering.opsOf(instr));
   const known = new Map<number, boolean>();
@@ -208,8 +230,8 @@ export function stretchOf(instrs: readonly Instr[], timer: CodeTimer, pace: Pace
     if (!known.has(key)) known.set(key, code.target.canDualIssue?.(instrs[first], instrs[second]) ?? false);
     return known.get(key) as boolean;
   };
-  const steps = lowered.map((ops) => stepOf(ops, timer, pace));
-  return packStretch(steps, needsOf(lowered, timer, pace), {
+  const steps = lowered.map((ops) => stepOf(ops, timer, assumed));
+  return packSteps(steps, needsOf(lowered, timer, assumed), {
     slot: machine.issueClocks,
     packedGap: machine.packedGap,
     pairs,
