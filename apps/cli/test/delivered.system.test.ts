@@ -56,7 +56,7 @@ describe('what LLVM miscompiles', () => {
 
   test("fails the verifier under LLVM's own scheduler, in a clang build too", () => {
     const { run, sh, has } = withCases();
-    const clang = `clang-22 ${CL} -mcpu=gfx90a -DN=80 -S unverified.cl`;
+    const clang = `clang-22 ${CL.split(' -mllvm')[0]} -mcpu=gfx90a -DN=80 -S unverified.cl`;
     sh(`${clang} -emit-llvm`);
     const { status, stderr } = run('compile unverified.ll --strategy llc:gcn-iterative-ilp -o k.s');
     expect([status, stderr, has('k.s')]).toEqual([1, expect.stringContaining('Bad machine code'), false]);

@@ -76,7 +76,7 @@ export function foldFlags<Options extends LlcOptions>(options: Options): Options
     flags.filter((flag) => flagName(flag) === name).map((flag) => flag.slice(flag.indexOf('=') + 1));
   return {
     ...options,
-    triple: values('mtriple').at(-1) ?? options.triple,
+    triple: values('mtriple').at(-1) ?? options.triple ?? values('march').at(-1)?.replace('x86-64', 'x86_64'),
     cpu: values('mcpu').at(-1) ?? options.cpu,
     features: [options.features, ...values('mattr')].filter(Boolean).join() || undefined,
     flags: flags.filter((flag) => !['mtriple', 'mcpu', 'mattr'].includes(flagName(flag))),
@@ -94,7 +94,7 @@ export function withDemands(given: readonly string[], demands: readonly string[]
 }
 
 function tripleFor(file: string, ir: string, given: string | undefined): string | undefined {
-  const own = /^\ufeff?[ \t]*target triple *= *"(.+)"/m.exec(ir)?.[1];
+  const own = /^\ufeff?[ \t]*target\s+triple\s*=\s*"(.+)"/m.exec(ir)?.[1];
   if (own === undefined || given === undefined) return own ?? given;
   const partsOf = (triple: string): string[] =>
     triple

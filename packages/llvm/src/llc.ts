@@ -29,10 +29,10 @@ function rejectUnknownIntrinsics({ version }: Llvm, { file, intrinsics }: Input,
   );
 }
 
-/** Runs llc on a module of IR, with further flags. */
+/** Runs llc on a module of IR, with further flags, which win over its own. */
 export async function runLlc(llvm: Llvm, input: Input, flags: string[], options: RunOptions = {}): Promise<RunResult> {
   const { file, text, timeoutMs, signal } = input;
-  const args = [...flags, ...llcArguments(input), ...(text === undefined ? ['-x=ir', '--', file] : ['-'])];
+  const args = [...llcArguments(input), ...flags, ...(text === undefined ? ['-x=ir', '--', file] : ['-'])];
   const result = await run(join(llvm.binDir, 'llc'), args, { ...options, input: text, timeoutMs, signal }).catch(
     (error) => {
       if (error instanceof LlvmError) error.message = error.message.replaceAll('<stdin>', () => file);
