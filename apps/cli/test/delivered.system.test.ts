@@ -1,7 +1,7 @@
 // What is written comes from the input, and has been checked.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { utimesSync } from 'node:fs';
+import { readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { compile, tune } from '@ms/driver';
 import { describe, expect, test } from 'vitest';
@@ -139,18 +139,13 @@ describe('a saved schedule', () => {
   });
 
   test('gives the tuned code in a clang build although that takes flags of the back end', () => {
-    const { run, sh, read } = withCases({
-      's/.keep': '',
-      'k.cl': `kernel __attribute__((reqd_work_group_size(256, 1, 1))) void k(global float4 *o, float a, int n) {
-        float4 sum = 0;
-        for (int i = 0; i < n; i++) sum = __builtin_amdgcn_mfma_f32_16x16x4f32(a, a, sum * sum, 0, 0, 0);
-        __asm__ volatile("; %0" :: "a"(n));
-        *o = sum;
-      }`,
+    const stored = (name) => join(root, 'apps/cli/test/stored/5351595', name);
+    const { sh, read } = withCases({
+      's/k.json': readFileSync(stored('scaled.schedule')),
+      'k.s': readFileSync(stored('scaled.s')),
     });
-    const clang = `clang-22 ${CL} -mcpu=gfx942 k.cl`;
-    sh(`${clang} -c -emit-llvm`);
-    run('tune k.bc --effort 0.1 --save s/k.json -o k.s -- -O3');
+    const target = '--target=amdgcn-amd-amdhsa -mcpu=gfx942:xnack+ -nogpulib -O3 -Xclang -disable-llvm-passes';
+    const clang = `clang-22 ${target} ${stored('scaled.ll')}`;
     expect(read('s/k.json')).toContain('"vgprForm": true');
     expect(instructions(sh(`${clang} -S -o - ${clangFlags('--schedule s --strict')}`))).toEqual(
       instructions(read('k.s')),

@@ -9,6 +9,7 @@
 #include "final-code.h"
 #include "function-text.h"
 #include "settings.h"
+#include "use-lists.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
@@ -113,13 +114,17 @@ public:
 
   Passage(std::shared_ptr<Channel> Ms, bool IsPostRa) : Ms(std::move(Ms)), IsPostRa(IsPostRa) {}
 
-  // A saved schedule fits only code that was selected under the options that it was tuned with.
-  void takeOptions(const Module &M, const TargetMachine &Machine) {
+  // A saved schedule fits only code that was selected from the same IR, and under the same options, as when it was tuned.
+  void prepare(Module &M, const TargetMachine &Machine) {
     std::string Names;
     for (const Function &F : M)
       if (!F.isDeclaration())
         Names += (GlobalValue::dropLLVMManglingEscape(F.getName()) + "\n").str();
     Answer Parts = Ms->ask("module", {phase(), "", Machine.getTargetTriple().str(), Machine.getTargetCPU(), Names});
+    StringSet<> FromText(from_range, split(Parts["fromText"], '\n'));
+    for (Function &F : M)
+      if (FromText.contains(GlobalValue::dropLLVMManglingEscape(F.getName())))
+        orderUsesAsParsed(F);
     static std::mutex Lock;
     std::lock_guard Guard(Lock);
     for (StringRef Flag : split(Parts["options"], '\n')) {
@@ -244,7 +249,7 @@ public:
     const Settings &Wanted = Settings::get();
     Shared->IsModuleLeftAlone = !Wanted.ServerFolder.empty() && !Machine.getTargetTriple().isAMDGCN() && isHip(M);
     if (Wanted.IsSaved && !Shared->IsPostRa && !Shared->IsModuleLeftAlone)
-      Shared->takeOptions(M, Machine);
+      Shared->prepare(M, Machine);
     if (!Shared->IsInPipeline && !Shared->IsModuleLeftAlone)
       Wanted.cannotSchedule(Twine("this compile has no ") + (Wanted.PreRa ? "pre-ra" : "post-ra") +
                             " scheduler to replace; optimize with -O1 or higher");

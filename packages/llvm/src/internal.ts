@@ -12,6 +12,7 @@ export {
   foldFlags,
   followIr,
   type Input,
+  lacksUseOrder,
   namedProcessors,
   readInput,
   readIr,

@@ -39,6 +39,12 @@ export async function readIr(llvm: Llvm, file: string, limits: RunLimits = {}): 
   return (await runTool(llvm, 'llvm-dis', ['-preserve-ll-uselistorder', '-o', '-', '--', file], limits)).stdout;
 }
 
+/** Text leaves out the order of each value's uses, unless it is asked for. The code that llc makes can depend on that. */
+export async function lacksUseOrder(file: string): Promise<boolean> {
+  const text = await readFile(file, 'latin1').catch(() => '');
+  return !BITCODE.test(text) && !/^[ \t]*uselistorder/m.test(text);
+}
+
 /** As the assembly spells them. */
 export const definedNames = (ir: string): string[] =>
   Array.from(ir.matchAll(DEFINITION), ([, name]) =>

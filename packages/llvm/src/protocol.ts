@@ -56,6 +56,8 @@ export interface Answer {
   readonly attributes?: string;
   /** Of an answer to `module`: flags as llc takes them, one on each line. Those that LLVM itself knows are set. */
   readonly options?: string;
+  /** Of the same: the functions to make as they would be if read from text, one on each line. */
+  readonly fromText?: string;
   /** Asks for `applied`. */
   readonly report?: boolean;
   /** Of an answer to `final`: what {@link encodeEdits} makes. */

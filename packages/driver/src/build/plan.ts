@@ -35,6 +35,8 @@ export interface Recipe {
     readonly attributes: Attributes | undefined;
     /** For llc, in the compile of its whole module. */
     readonly flags: readonly string[];
+    /** It was tuned from IR as text, which lacks the order of each value's uses. */
+    readonly fromText?: boolean;
     /** What it was tuned with, for when it does not fit. */
     readonly advice: string;
   };

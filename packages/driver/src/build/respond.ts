@@ -104,13 +104,15 @@ class Conversation {
     }
   }
 
-  /** Where namesakes were saved with different flags, only those that they share are safe to set. */
+  /** Where namesakes were saved in different ways, only what they share is safe to set. */
   module(message: Message): Answer {
-    const lists = message.mir
-      .split('\n')
-      .flatMap((name) => this.recipesFor({ ...message, name }).map(({ saved }) => saved?.flags));
-    const [first = [], ...others] = lists.filter((flags) => flags !== undefined);
-    return { options: first.filter((flag) => others.every((flags) => flags.includes(flag))).join('\n') };
+    const savedFor = (name: string) => this.recipesFor({ ...message, name }).flatMap(({ saved }) => saved ?? []);
+    const names = message.mir.split('\n').filter((name) => savedFor(name).length > 0);
+    const [first = [], ...others] = names.flatMap(savedFor).map(({ flags }) => flags);
+    return {
+      options: first.filter((flag) => others.every((flags) => flags.includes(flag))).join('\n'),
+      fromText: names.filter((name) => savedFor(name).every(({ fromText }) => fromText)).join('\n'),
+    };
   }
 
   async meet(message: Message): Promise<Answer> {

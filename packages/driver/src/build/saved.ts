@@ -23,6 +23,7 @@ const schema = header.extend({
   llvm: z.string(),
   cpu: z.string(),
   triple: z.string().optional(),
+  fromText: z.boolean().optional(),
   tuneCpu: z.string().optional(),
   features: z.string().optional(),
   llcFlags: z.array(z.string()).default([]),
@@ -51,7 +52,7 @@ const schema = header.extend({
 
 export type Saved = z.infer<typeof schema> & { readonly path: string };
 
-export function formatSaved({ request, functions }: Subject, tuned: readonly TunedFunction[]): string {
+export function formatSaved({ request, functions, fromText }: Subject, tuned: readonly TunedFunction[]): string {
   const recordedOf = (step: Step | undefined) => (step && 'recorded' in step ? step.recorded : undefined);
   const [{ cpu }] = functions.values();
   const entries = tuned.flatMap(({ name, best }) => {
@@ -82,6 +83,7 @@ export function formatSaved({ request, functions }: Subject, tuned: readonly Tun
     tuneCpu,
     features,
     llcFlags,
+    fromText,
     functions: entries,
   };
   // Each list of numbers on one line.
@@ -120,7 +122,7 @@ export const flagsOf = ({ llcFlags, functions }: Saved): string[] => [
 
 /** Each function's name and recipe. `llvm` is the version of the LLVM that is to replay them. */
 export function recipesOf(saved: Saved, llvm: string): [string, Recipe][] {
-  const { path, tuneCpu, features, llcFlags } = saved;
+  const { path, fromText, tuneCpu, features, llcFlags } = saved;
   const settings = [
     saved.llvm !== llvm && `LLVM ${saved.llvm}`,
     tuneCpu && `--mtune ${tuneCpu}`,
@@ -141,7 +143,7 @@ export function recipesOf(saved: Saved, llvm: string): [string, Recipe][] {
     const who = preRa
       ? { steps: { 'pre-ra': { recorded: preRa }, 'post-ra': postRa && { recorded: postRa } } }
       : { llvmScheduler };
-    return [name, { ...who, aids, saved: { path, cpu, fingerprint, attributes, flags, advice } }];
+    return [name, { ...who, aids, saved: { path, cpu, fingerprint, attributes, flags, fromText, advice } }];
   });
 }
 

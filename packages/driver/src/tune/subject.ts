@@ -1,4 +1,4 @@
-import { lower } from '@ms/llvm/internal';
+import { lacksUseOrder, lower } from '@ms/llvm/internal';
 import { fingerprint } from '@ms/search/internal';
 import { bindFunction } from '@ms/targets';
 import { familyWarning, timingWarnings } from '@ms/timing/internal';
@@ -18,6 +18,8 @@ export interface Subject {
     string,
     { readonly fingerprint: string; readonly cpu: string; readonly unsafe: string | undefined }
   >;
+  /** A build must forget what that form of IR leaves out, to get the same code. */
+  readonly fromText: boolean;
   /** On a CPU: the processor whose model times the code, and the features that reading its assembly takes. */
   readonly cpuModel?: { readonly cpu: string; readonly features: string; readonly isInOrder: boolean };
 }
@@ -43,5 +45,5 @@ export async function readSubject(request: IrRequest, signal: AbortSignal | unde
       };
     }
   }
-  return { request, functions, cpuModel };
+  return { request, functions, cpuModel, fromText: await lacksUseOrder(request.ir.file) };
 }
