@@ -8,7 +8,6 @@ import type { AssemblyFunction } from '@ms/assembly';
 import { eachKernelFile, type KernelFile } from '@ms/driver/internal/kernels/index';
 import { inScratchFolder, toolsOf } from '@ms/driver/internal/kernels/tools';
 import { residency } from '@ms/regpressure';
-import { timeAssembly } from '@ms/timing';
 
 const tools = toolsOf({ timeoutMs: 300_000 });
 
@@ -50,7 +49,6 @@ export function mismatchesIn({ path, text, isOwnText, assembly }: KernelFile): P
     ]);
     const read = rest.reduce((sum, count) => sum + count, inBlocks);
     const header = await tools('llvm-readelf', ['--sections', '--symbols', '--wide', object]);
-    const timed = new Map(timeAssembly(assembly).functions.map(({ name, waves }) => [name, waves]));
     const kernels = functions.filter(({ isKernel }) => isKernel);
     const described = new Set(header.match(/\S+\.kd$/gm)).size;
     return [
@@ -58,7 +56,8 @@ export function mismatchesIn({ path, text, isOwnText, assembly }: KernelFile): P
       ...(kernels.length === described ? [] : [`${kernels.length} kernels of ${described}`]),
       ...kernels.flatMap((fn) => {
         const waves = wavesByDescriptor(readFileSync(object), header, fn);
-        return timed.get(fn.name) === waves ? [] : `${fn.name} has ${timed.get(fn.name)} waves for ${waves}`;
+        const found = residency({ ...fn.resources, subtarget: fn.subtarget }).waves;
+        return found === waves ? [] : `${fn.name} has ${found} waves for ${waves}`;
       }),
     ];
   });
