@@ -33,7 +33,7 @@ const FOREIGN_BINARY: readonly (readonly [RegExp, string])[] = [
   [/^(\xff\xfe|\xfe\xff|([^\0]\0){4}|(\0[^\0]){4})/, 'UTF-16 text; save it as UTF-8'],
   [/^(\c_\x8b|PK\cC\cD|\xfd7zXZ|\(\xb5\/\xfd|BZh\d)/, 'a compressed file; unpack it first'],
   [/^\cC\cB#\cG/, "SPIR-V, which no GPU runs as it is; give its driver's listing, from RGA or RADV_DEBUG=shaders"],
-  [/\0/, 'neither UTF-8 text nor a binary that holds AMD GPU code'],
+  [/\0/, 'not UTF-8 text, as it has zero bytes, and no binary that holds AMD GPU code'],
 ];
 
 const FOREIGN_TEXT: readonly (readonly [RegExp, string])[] = [

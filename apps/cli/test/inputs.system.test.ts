@@ -1,0 +1,205 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { ms, root, scratch } from './run.js';
+
+const CASES = join(root, 'apps/cli/test/cases/reading');
+const caseText = (name) => readFileSync(join(CASES, name), 'utf8');
+const HIP = caseText('lds-kernel.hip');
+const TARGET = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n';
+
+const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, timeout: 120_000 });
+const hip = (cwd, ...args) =>
+  run(cwd, 'clang-22', '-xhip', '--offload-arch=gfx942', '-nogpuinc', '-nogpulib', '-O3', '-fPIC', ...args);
+
+function time(cwd, ...args) {
+  const { status, stdout, stderr } = ms(['time', '--json', ...args], { cwd });
+  expect(status, stderr).toBe(0);
+  return { functions: JSON.parse(stdout).functions, stderr };
+}
+
+function refusal(cwd, ...args) {
+  const { status, stderr } = ms(args, { cwd });
+  expect(status, stderr).toBe(1);
+  return stderr;
+}
+
+describe('a kernel that LDS holds to one wave', () => {
+  const SCALE = { name: 'scale', cpu: 'gfx942', waves: 1, loops: [{ clocks: 524 }] };
+
+  test('has its figures in every form', () => {
+    const cwd = scratch({ 'k.hip': HIP });
+    const device = ['--cuda-device-only', '--no-gpu-bundle-output'];
+    const forms = {
+      ir: [...device, '-S', '-emit-llvm'],
+      'code-object': [...device, '-c'],
+      'binary-bundle': ['--cuda-device-only', '-c'],
+      'text-bundle': ['-S'],
+      'ir-bundle': ['-S', '-emit-llvm'],
+      host: ['-c'],
+      compressed: ['-c', '--offload-compress'],
+      unlinked: ['-c', '-fgpu-rdc'],
+      'new-driver': ['-c', '-fgpu-rdc', '--offload-new-driver'],
+    };
+    for (const [name, flags] of Object.entries(forms)) hip(cwd, 'k.hip', ...flags, '-o', name);
+    const paths = [...Object.keys(forms), 'k.hip'];
+    const { functions, stderr } = time(cwd, ...paths, '--mcpu', 'gfx942');
+    expect(functions).toMatchObject(paths.map((file) => ({ ...SCALE, file })));
+    expect(stderr).toBe('');
+    const piped = ms(['time', '--json', '-'], { input: readFileSync(join(cwd, 'host')) });
+    expect(JSON.parse(piped.stdout).functions).toMatchObject([SCALE]);
+
+    const listing = run(cwd, 'llvm-objdump-22', '-d', 'code-object');
+    expect(ms(['time', '--mcpu', 'gfx942', '-'], { input: listing }).stderr).toContain('scale has no descriptor');
+  });
+
+  test('is found beside others in a library and in an archive, for each processor', () => {
+    const cwd = scratch({ 'a.hip': HIP, 'b.hip': HIP.replaceAll('scale', 'other').replace('void run', 'void more') });
+    hip(cwd, '-c', 'a.hip');
+    hip(cwd, '-c', 'b.hip', '--offload-compress', '--offload-arch=gfx90a');
+    run(cwd, 'ld.lld-22', '-shared', 'a.o', 'b.o', '-o', 'lib.so');
+    run(cwd, 'llvm-ar-22', 'rc', 'lib.a', 'a.o', 'b.o');
+    const found = (...args) => time(cwd, ...args).functions.map(({ name, cpu }) => `${name} ${cpu}`);
+    for (const path of ['lib.so', 'lib.a'])
+      expect(found(path)).toEqual(['scale gfx942', 'other gfx90a', 'other gfx942']);
+    expect(found('lib.so', '--mcpu', 'gfx90a')).toEqual(['other gfx90a']);
+    expect(refusal(cwd, 'time', 'lib.so', '--mcpu', 'gfx1100')).toContain(
+      'code for gfx90a, gfx942, and none for gfx1100',
+    );
+  });
+});
+
+test("stalls and problems name the user's line, through an inlined library", () => {
+  const cwd = scratch({
+    'include/lib.h': '\n\ninline float fetch(global float *p, int i) { return p[i]; }\n',
+    'k.cl': `#include "lib.h"
+kernel void k(global float *p, int n) {
+  float s = 0;
+#pragma nounroll
+  for (int i = 0; i < n; i++)
+    s += fetch(p, i * STRIDE + __builtin_amdgcn_workitem_id_x());
+  *p = s;
+}`,
+  });
+  const flags = ['-Iinclude', '-DSTRIDE=64'];
+  const clang = ['--target=amdgcn-amd-amdhsa', '-mcpu=gfx942', '-nogpulib', '-O3', '-g', ...flags, 'k.cl'];
+  run(cwd, 'clang-22', ...clang, '-o', 'k.hsaco');
+  for (const args of [['k.cl', '--mcpu', 'gfx942', '--', ...flags], ['k.hsaco']]) {
+    expect(time(cwd, '--function', 'k', ...args).functions[0].loops[0].waits[0].on.source).toBe('k.cl:6');
+  }
+  const input = String(run(cwd, 'clang-22', ...clang, '-S', '-o', '-')).replace(/s_waitcnt vmcnt\(0\)$/gm, 's_nop 0');
+  expect(ms(['check', '-'], { input }).stdout).toContain('k.cl:6');
+});
+
+describe('assembly as people and generators write it', () => {
+  test.each([
+    [['far-branch.s'], { loops: [{ line: 14, matrixInstructions: 1 }] }],
+    [['raw-words.s', '--waves', '1'], { loops: [{ line: 4, instructions: 5, clocks: 64 }] }],
+    [['distance.s', '--mcpu', 'gfx942'], { loops: [{ line: 2, instructions: 3 }] }],
+  ])('%j', (args, expected) => {
+    expect(time(CASES, ...args).functions).toMatchObject([expected]);
+  });
+
+  test('a comment or a symbol changes nothing, and a mistyped label is an error', () => {
+    const loop = caseText('loop.s');
+    const cwd = scratch({
+      'comment.s': loop.replace('scc1 .LBB0_1', '$& # back'),
+      'symbol.s': `.set N, 0\n${loop.replace('vmcnt(0)', 'vmcnt(N)')}`,
+      'typo.s': loop.replace('scc1 .LBB0_1', 'scc1 .LBB0_l'),
+    });
+    expect(time(cwd, 'comment.s', 'symbol.s').functions.map(({ clocks }) => clocks)).toEqual([1322, 1322]);
+    expect(refusal(cwd, 'time', 'typo.s')).toContain("typo.s:15: this branch goes to '.LBB0_l'");
+  });
+
+  const MACROS = '.macro load to\n  global_load_dword v[\\to], v[0:1], off\n  s_waitcnt vmcnt(0)\n.endm\n';
+  const BODY = [
+    'k:',
+    'loop:',
+    '  load 4',
+    '.rept COUNT',
+    '  v_add_f32 v5, v4, v5',
+    '.endr',
+    '.if COUNT > 8',
+    '  s_sleep 9',
+    '.endif',
+    '  s_cbranch_scc1 loop',
+    '  s_endpgm',
+  ].join('\n');
+
+  test.each([
+    ['the assembler', '.include "macros.inc"', ['--', '-DCOUNT=3']],
+    ['the preprocessor', '#include "macros.inc"', ['--', '-D', 'COUNT=3']],
+  ])("macros, repetitions and conditions keep the user's lines, with a file that %s includes", (_, include, flags) => {
+    const cwd = scratch({ 'src/macros.inc': MACROS, 'src/k.s': `${TARGET}${include}\n${BODY}` });
+    const [loop] = time(cwd, 'src/k.s', '--waves', '1', ...flags).functions[0].loops;
+    expect(loop).toMatchObject({ line: 4, instructions: 2 + 3 + 1 });
+    expect(loop.waits[0]).toMatchObject({ line: 5, text: 's_waitcnt vmcnt(0)', on: { line: 5 } });
+    expect(loop.waits.at(-1).line).toBe(12);
+  });
+
+  test.each([
+    ['a wrong instruction in a macro', '.macro m\nv_frob v0\n.endm\nv_nop\nm', 'k.s:6: invalid instruction'],
+    ['a missing file', 'v_nop\n.include "absent.inc"', "k.s:3: Could not find include file 'absent.inc'"],
+    ['a file that includes itself', '.include "k.s"', "'k.s' includes itself"],
+    ['a repetition past the limit', '.rept 9999\n.rept 9999\nv_nop\n.endr\n.endr', 'k.s:3: this repeats to more than'],
+  ])('%s is refused', (_, body, message) => {
+    expect(refusal(scratch({ 'k.s': TARGET + body }), 'time', 'k.s')).toContain(message);
+  });
+});
+
+test("RGA's header gives the processor, the wave size and the waves", () => {
+  const { functions, stderr } = time(CASES, 'rga-header.isa');
+  // A SIMD has 512 VGPRs for waves of 64, and twice as many for waves of 32.
+  expect([functions, stderr]).toMatchObject([[{ cpu: 'gfx1030', waves: 512 / 128 }], '']);
+});
+
+test("RADV's dump has one loop, in waves of 64", () => {
+  // The four SIMDs of a workgroup processor share 128 KB of LDS, which holds eight workgroups of one such wave.
+  expect(time(CASES, 'radv-dump.txt', '--mcpu', 'gfx1030').functions).toMatchObject([
+    { waves: 2, loops: [{ instructions: 30 }] },
+  ]);
+});
+
+test('IR for no operating system takes its processor from its functions', () => {
+  const ir =
+    'target triple = "amdgcn--"\ndefine amdgpu_cs float @f(float %x) #0 {\n  %y = fmul float %x, %x\n  ret float %y\n}\nattributes #0 = { "target-cpu"="gfx1030" }\n';
+  expect(time(scratch({ 'k.ll': ir }), 'k.ll').functions).toMatchObject([{ name: 'f', cpu: 'gfx1030' }]);
+});
+
+test('many kernels get one ranked table, with short names that a pattern picks', () => {
+  const source = `template <class T, int N> __attribute__((global)) void fill(T *p) {
+#pragma unroll
+  for (int i = 0; i < N; i++) ((volatile T *)p)[i] = i;
+}
+${['float, 2', 'float, 16', 'int, 8', 'int, 4'].map((list) => `template __attribute__((global)) void fill<${list}>(${list.split(',')[0]} *);`).join('\n')}`;
+  const cwd = scratch({ 'k.hip': source });
+  hip(cwd, '--cuda-device-only', '-c', 'k.hip', '-o', 'k.co');
+  expect(ms(['time', 'k.co'], { cwd }).stdout.match(/fill<.*>/g)).toEqual([
+    'fill<float, 16>',
+    'fill<int, 8>',
+    'fill<int, 4>',
+    'fill<float, 2>',
+  ]);
+  expect(time(cwd, 'k.co', '--function', 'fill<int*').functions.map(({ name }) => name)).toEqual([
+    '_Z4fillIiLi8EEvPT_',
+    '_Z4fillIiLi4EEvPT_',
+  ]);
+  expect(refusal(cwd, 'time', 'k.co', '--function', 'gemm')).toContain("no function 'gemm'; it has fill<float, 2>");
+});
+
+test.each([
+  [
+    'a host program',
+    readFileSync(join(root, 'apps/cli/test/cases/call-sites.c')),
+    'a host object or library, with no code for an AMD GPU',
+  ],
+  ['UTF-16', Buffer.from(`\ufeff${TARGET}s_endpgm`, 'utf16le'), 'UTF-16'],
+  ['PTX', '.version 8.0\n.target sm_90\n', 'PTX, for NVIDIA GPUs'],
+  ["Triton's own IR", 'module {\n  tt.func public @k() {\n', 'give the .llir or .amdgcn beside it'],
+  ['a pointer of Git LFS', 'version https://git-lfs.github.com/spec/v1\n', 'git lfs pull'],
+])('%s is named as the wrong kind of file', (kind, content, message) => {
+  const cwd = scratch({ k: content });
+  if (kind === 'a host program') run(cwd, 'clang-22', '-xc', '-c', 'k', '-o', 'k');
+  expect(refusal(cwd, 'time', 'k')).toContain(message);
+});
