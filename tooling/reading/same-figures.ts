@@ -1,12 +1,13 @@
 // Whether a kernel's assembly, its code object and its bundle give the same figures.
-//   tsx tooling/reading/same-figures.ts [PROCESSOR...]   the processors are for the OpenCL corpus
-import { readFileSync, writeFileSync } from 'node:fs';
+//   tsx tooling/reading/same-figures.ts [PATTERN]   of the kernels' names, which end in their processor
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { timeKernels } from '@ms/driver/internal/kernels/time';
 import { inScratchFolder, toolsOf } from '@ms/driver/internal/kernels/tools';
-import { asyncKernels, type LaunchedKernel, openClKernels, rocprimKernels, tritonKernels } from '../corpus/launches.js';
+import type { LaunchedKernel } from '../corpus/launches.js';
+import { outputs } from '../safety/outputs.js';
 
 const tools = toolsOf({ timeoutMs: 300_000 });
 
@@ -68,16 +69,13 @@ export function compareForms(assembly: string, kernel: Pick<LaunchedKernel, 'cpu
   });
 }
 
-async function main(processors: readonly string[]): Promise<void> {
-  const kernels = [...tritonKernels(), ...asyncKernels(), ...rocprimKernels(), ...processors.flatMap(openClKernels)];
+async function main(pattern = ''): Promise<void> {
   const counts = { same: 0, different: 0, 'without an object': 0 };
-  for (const kernel of kernels) {
-    const { baseline, file, cpu, name } = kernel;
+  for (const { compiler, kernel, text } of outputs(['triton', 'llc'], new RegExp(pattern))) {
+    const { name, baseline } = kernel;
+    if (baseline && compiler !== 'triton') continue;
     try {
-      const assembly = baseline
-        ? readFileSync(baseline, 'utf8')
-        : await tools('llc', [`-mcpu=${cpu}`, file, '-o', '-']);
-      const found = await compareForms(assembly, kernel);
+      const found = await compareForms(text, kernel);
       counts[found.length === 0 ? 'same' : 'different']++;
       if (found.length > 0) console.log(`${name}: ${found.slice(0, 4).join('; ')}`);
     } catch (error) {
@@ -90,4 +88,4 @@ async function main(processors: readonly string[]): Promise<void> {
   process.exitCode = Number(counts.different > 0);
 }
 
-if (import.meta.url === pathToFileURL(process.argv[1]).href) await main(process.argv.slice(2));
+if (import.meta.url === pathToFileURL(process.argv[1]).href) await main(process.argv[2]);

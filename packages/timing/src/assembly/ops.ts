@@ -17,6 +17,21 @@ function registersOf(spans: readonly Span[]): number[] {
   return registers;
 }
 
+/**
+ * Before scratch had instructions of its own, a spill was a buffer access at a fixed offset through these registers. Only
+ * that tells one in a disassembly, which lacks llc's comments.
+ */
+function scratchAddressOf({ isKernel, descriptor, subtarget, blocks }: AssemblyFunction): string | undefined {
+  const usesScratch =
+    descriptor?.get('user_sgpr_private_segment_buffer') && descriptor.get('private_segment_fixed_size');
+  if (subtarget.features.has('architected-flat-scratch') || (isKernel && !usesScratch)) return undefined;
+  const moved = blocks[0].statements.find(
+    ({ mnemonic, operands }) => mnemonic === 's_mov_b64' && operands.endsWith(' s[0:1]'),
+  );
+  const first = isKernel && moved ? Number.parseInt(moved.operands.slice('s['.length), 10) : 0;
+  return `, off, s[${first}:${first + 3}],`;
+}
+
 /** Gives instructions their costs on one machine. */
 class OpReader {
   private readonly costOf: ReturnType<typeof classifier>;
@@ -24,6 +39,7 @@ class OpReader {
   constructor(
     private readonly machine: Machine,
     private readonly decoder: Decoder,
+    private readonly scratchAddress?: string,
   ) {
     this.costOf = classifier(machine);
   }
@@ -38,7 +54,10 @@ class OpReader {
       text: `${mnemonic} ${operands.replace(/\s+/g, ' ')}`.trim(),
       reads,
       writes: registersOf(instruction.results),
-      isSpill: /-byte Folded (Spill|Reload)/.test(comment) || mnemonic.startsWith('scratch_'),
+      isSpill:
+        /-byte Folded (Spill|Reload)/.test(comment) ||
+        mnemonic.startsWith('scratch_') ||
+        (this.scratchAddress !== undefined && operands.includes(this.scratchAddress)),
     };
     if (op.cost.role === Role.wait) return { ...op, limits };
     if (op.cost.role === Role.priority) return { ...op, priority: this.decoder.countOf(statement) };
@@ -56,12 +75,13 @@ class OpReader {
 }
 
 export function programOf(
-  { blocks, subtarget }: AssemblyFunction,
+  fn: AssemblyFunction,
   machine: Machine,
   file: string,
 ): { readonly program: Program; readonly instructions: readonly Instruction[] } {
+  const { blocks, subtarget } = fn;
   const decoder = new Decoder(subtarget, file);
-  const reader = new OpReader(machine, decoder);
+  const reader = new OpReader(machine, decoder, scratchAddressOf(fn));
   const decoded = blocks.map(({ statements }) =>
     withoutAlignment(statements, subtarget).map((statement) => decoder.decode(statement)),
   );
