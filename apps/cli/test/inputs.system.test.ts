@@ -203,3 +203,90 @@ test.each([
   if (kind === 'a host program') run(cwd, 'clang-22', '-xc', '-c', 'k', '-o', 'k');
   expect(refusal(cwd, 'time', 'k')).toContain(message);
 });
+
+describe("a cache of Triton's", () => {
+  /** Its assembly and IR name no LDS, and its IR no processor. */
+  function cache() {
+    const ir = `target triple = "amdgcn-amd-amdhsa"
+@global_smem = external addrspace(3) global [0 x i8]
+define amdgpu_kernel void @k(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="1,256" {
+  %x = load volatile i32, ptr addrspace(3) @global_smem
+  store i32 %x, ptr addrspace(1) %p
+  ret void
+}`;
+    const json = (shared) => JSON.stringify({ arch: 'gfx942', shared, num_warps: 4, warp_size: 64 });
+    const cwd = scratch({
+      'c/A/k.llir': ir,
+      'c/A/k.json': json(32768),
+      'c/B/k.llir': ir,
+      'c/B/k.json': json(16384),
+      'c/C/launcher.so': '',
+    });
+    for (const stem of ['c/A/k', 'c/B/k']) {
+      run(cwd, 'llc-22', '-mcpu=gfx942', `${stem}.llir`, '-o', `${stem}.amdgcn`);
+      run(cwd, 'llc-22', '-mcpu=gfx942', '-filetype=obj', `${stem}.llir`, '-o', `${stem}.hsaco`);
+    }
+    return cwd;
+  }
+
+  test('has each kernel once, at its own launch, in every command', () => {
+    const cwd = cache();
+    const wavesAt = (...paths) => time(cwd, ...paths).functions.map(({ file, waves }) => [file, waves]);
+    // A workgroup has one wave on each SIMD, and they share 64 KB of LDS.
+    expect(wavesAt('c')).toEqual([
+      ['c/A/k.amdgcn', 2],
+      ['c/B/k.amdgcn', 4],
+    ]);
+    expect(wavesAt('c/A/k.hsaco', 'c/A/k.llir', 'c/A').map(([, waves]) => waves)).toEqual([2, 2, 2]);
+    const records = ms(['batch', 'c/*/*.hsaco'], { cwd }).stdout.trim().split('\n');
+    expect(records.map((line) => JSON.parse(line).metrics.finalResidentWaves)).toEqual([2, 4]);
+    expect(ms(['explain', 'c/A'], { cwd }).stdout).toContain('32768 bytes of LDS');
+    expect(ms(['check', 'c'], { cwd }).status).toBe(0);
+    const page = ms(['report', 'c', '-o', '-'], { cwd }).stdout;
+    for (const text of ['k in c/A/k.amdgcn', 'k in c/B/k.amdgcn', '32768 bytes of LDS', '16384 bytes of LDS'])
+      expect(page).toContain(text);
+  });
+
+  test('is refused by a command that schedules one file, which names the file to give', () => {
+    const cwd = cache();
+    expect(refusal(cwd, 'tune', 'c')).toContain('holds 2 files of IR; give one, such as c/A/k.llir');
+    for (const [command, path] of [
+      ['explain', 'c/A/k.amdgcn'],
+      ['tune', 'c/A/k.hsaco'],
+    ]) {
+      expect(refusal(cwd, command, path)).toMatch(/the code is final.* Give c\/A\/k.llir/);
+    }
+  });
+});
+
+test('source code is tuned with its flags, and its schedule replays with them', () => {
+  const cwd = scratch({ 'k.hip': HIP.replace('64 * k', 'STRIDE * k') });
+  const options = ['k.hip', '--mcpu', 'gfx942'];
+  const tuned = ms(['tune', ...options, '--effort', '0.05', '--save', 's.json', '-o', 'k.s', '--', '-D', 'STRIDE=64'], {
+    cwd,
+  });
+  expect(tuned.status, tuned.stderr).toBe(0);
+  expect(time(cwd, 'k.s').functions).toMatchObject([{ name: 'scale', waves: 1 }]);
+  const replayed = ms(['compile', ...options, '--schedule', 's.json', '--strict'], { cwd });
+  expect(replayed.stdout, replayed.stderr).toBe(readFileSync(join(cwd, 'k.s'), 'utf8'));
+  expect(ms(['report', ...options, '-o', '-', '--', '-DSTRIDE=64'], { cwd }).stdout).toContain('k.hip:11');
+});
+
+test('a run, a saved schedule and IR in UTF-16 are refused as that', () => {
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const ir = readFileSync(join(root, 'examples/gemm.ll'), 'utf8');
+  const cwd = scratch({
+    'run.jsonl': utf16('{"version":1}\n'),
+    's.json': utf16('{"version":2}'),
+    'k.ll': ir,
+    'wide.ll': utf16(ir),
+  });
+  for (const args of [
+    ['compare', 'run.jsonl'],
+    ['compile', 'k.ll', '--schedule', 's.json'],
+    ['compile', 'wide.ll'],
+    ['explain', 'wide.ll'],
+  ]) {
+    expect(refusal(cwd, ...args)).toContain('UTF-16');
+  }
+});

@@ -241,3 +241,26 @@ test.each([
 ])('refuses %s', (_, text, message, code) => {
   expect(() => read(text)).toThrow(expect.objectContaining({ message: expect.stringContaining(message), code }));
 });
+
+describe("llc's functions", () => {
+  const compiled = (name, ...body) => [
+    `.type ${name},@function`,
+    `${name}:`,
+    ...body,
+    `.Lfunc_end_${name}:`,
+    `.size ${name}, .Lfunc_end_${name}-${name}`,
+  ];
+
+  test('may end in a label, which leads to no other function', () => {
+    const shader = (name) => compiled(name, `s_cbranch_scc0 .L${name}`, 'v_nop', `.L${name}:`);
+    const { functions } = read(lines(shader('a'), shader('b')));
+    expect(functions.map((fn) => [flowOf(fn), fn.gaps, fn.isBareLoop])).toEqual([
+      [[[2, 4], [4]], [], false],
+      [[[9, 11], [11]], [], false],
+    ]);
+  });
+
+  test('may end in a tail call through a pointer', () => {
+    expect(only(lines(compiled('f', 's_setpc_b64 s[16:17]')))).toMatchObject({ isKernel: false, gaps: [] });
+  });
+});

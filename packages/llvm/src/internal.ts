@@ -4,7 +4,7 @@ export { assemble } from './assemble.js';
 export { orderAnswer } from './bridge.js';
 export { clangFlags } from './clang.js';
 export { type Job, runJob } from './compile.js';
-export { cacheDirectory, replaceFile } from './files.js';
+export { cacheDirectory, replaceFile, withTemporary } from './files.js';
 export { buildStamp, locateLlvm, runTool } from './install.js';
 export {
   definedNames,

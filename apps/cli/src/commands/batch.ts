@@ -2,6 +2,7 @@ import { type BatchOptions, batch } from '@ms/driver';
 import { linesOf } from '@ms/driver/internal/batch/journal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { formatWarning } from '../errors.js';
+import { splitAtDashes } from '../llc-flags.js';
 import { addInputOptions, addJobsOption, addJudgeOption, seconds } from '../options.js';
 import { writeOutput } from '../output.js';
 import { createProgress } from '../progress.js';
@@ -14,11 +15,13 @@ function parseShard(text: string): BatchOptions['shard'] {
   return { index, count };
 }
 
-async function run(paths: string[], options: BatchOptions): Promise<void> {
+async function run(words: string[], options: BatchOptions): Promise<void> {
+  const [paths, llcFlags] = splitAtDashes(words);
   const output = options.output === '-' ? undefined : options.output;
   const progress = await createProgress(output);
   const { files, resumed, measurements, failures } = await batch(paths, {
     ...options,
+    ...(llcFlags.length > 0 && { llcFlags }),
     output,
     onRecords: output === undefined ? (records) => writeOutput('-', linesOf(records)) : undefined,
     onProgress: progress.show,
@@ -30,7 +33,7 @@ async function run(paths: string[], options: BatchOptions): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .argument('<path...>', 'files, folders (searched for .mir, .ll, .llir and .bc) and globs')
+    .argument('<path...>', 'files, folders and globs: MIR, IR, source or final code; after --, compiler flags')
     .option('-o, --output <file>', 'write the records here (default: standard output)');
   const variants = addVariantOptions(addTimingOptions(addJudgeOption(addInputOptions(command))));
   addJobsOption(command)

@@ -20,6 +20,7 @@ import {
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError, UsageError } from '../errors.js';
 import { traceOf } from '../explain/traces.js';
+import { splitAtDashes } from '../llc-flags.js';
 import { addSchedulingOptions, integerFrom } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
 import { addTimingOptions } from '../timing-options.js';
@@ -156,9 +157,10 @@ function functionsFor(functions: readonly MachineFunction[], flags: ExplainFlags
   throw new UsageError(`choose a --function: ${functions.map(({ name }) => name).join(', ')}`);
 }
 
-async function explain(path: string, given: ExplainFlags): Promise<void> {
+async function explain(path: string, llcFlags: string[], given: ExplainFlags): Promise<void> {
+  if (splitAtDashes([path, ...llcFlags])[0].length > 1) throw new UsageError('give one file');
   checkDestinations([path, ...(await moduleFiles(given))], [given.output]);
-  const flags = await requestFor(path, given);
+  const flags = await requestFor(path, { ...given, llcFlags });
   const run = await loadScheduler(flags);
   const functions = selectFunctions(await readModule(flags), flags.function);
   const traces: Trace[] = [];
@@ -184,7 +186,8 @@ async function explain(path: string, given: ExplainFlags): Promise<void> {
 export function define(command: Command): void {
   const details = [...Object.keys(TOPICS), 'order', 'trace'];
   command
-    .argument('<file>', 'MIR, or .ll or .bc if llc is installed; - for standard input')
+    .argument('<file>', 'MIR, or IR or source code if LLVM is installed; - for standard input')
+    .argument('[flags...]', 'after --, flags for the compiler')
     .option('--function <name>', 'only this function')
     .option('--region <n>', 'only this region', integerFrom(0))
     .addOption(

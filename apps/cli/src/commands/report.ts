@@ -2,18 +2,21 @@ import { basename } from 'node:path';
 import { finalCompiles } from '@ms/driver/internal/compile/beside';
 import { checkDestinations } from '@ms/driver/internal/destinations';
 import { checkHeap } from '@ms/driver/internal/input/heap';
+import { isFinal, isFolder } from '@ms/driver/internal/input/kind';
 import { parseSource, readSource, type Source, selectFunctions } from '@ms/driver/internal/input/mir';
 import { type Request, requestFor } from '@ms/driver/internal/input/request';
 import { checkTarget } from '@ms/driver/internal/input/target';
-import { type Options, timingOf, withStrategy } from '@ms/driver/internal/options';
+import { finalBuildsOf } from '@ms/driver/internal/kernels/builds';
+import { type Opened, openFile } from '@ms/driver/internal/kernels/files';
+import { type Options, withStrategy } from '@ms/driver/internal/options';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
 import type { Trace } from '@ms/report';
-import { type FinalBuild, reportWithBuilds } from '@ms/report/internal';
-import { timeAssembly } from '@ms/timing';
+import { reportWithBuilds } from '@ms/report/internal';
 import type { Command } from 'commander';
-import { InputError, UsageError, warn } from '../errors.js';
+import { InputError, UsageError } from '../errors.js';
 import { traceOf } from '../explain/traces.js';
+import { splitAtDashes } from '../llc-flags.js';
 import { addSchedulingOptions, collect } from '../options.js';
 import { writeOutput } from '../output.js';
 import { addTimingOptions } from '../timing-options.js';
@@ -23,19 +26,6 @@ interface ReportFlags extends Options {
   readonly against?: readonly string[];
   readonly final: boolean;
   readonly output: string;
-}
-
-/** By its ending, or else by GPU instructions without the keys of MIR. */
-function isAssembly({ file, text }: Source): boolean {
-  if (/\.(s|asm|amdgcn)$/i.test(file)) return true;
-  return !/^\s*body\s*:/m.test(text) && /^[ \t]*(s|v|ds|global|buffer)_[a-z]/im.test(text);
-}
-
-function assemblyBuild(label: string, { file, text }: Source, flags: ReportFlags): FinalBuild {
-  const { mcpu: cpu, mattr: features, function: name } = flags;
-  const timing = timeAssembly(text, { ...timingOf(flags), file, timeline: true, cpu, features, function: name });
-  timing.warnings.forEach(warn);
-  return { label, assembly: text, timing };
 }
 
 async function schedulePage(source: Source, flags: ReportFlags & Request): Promise<string> {
@@ -64,35 +54,42 @@ async function schedulePage(source: Source, flags: ReportFlags & Request): Promi
   return reportWithBuilds(traces, builds, basename(flags.ir ? flags.file : source.file));
 }
 
-function assemblyPage(sources: readonly Source[], flags: ReportFlags): string {
-  const other = sources.find((source) => !isAssembly(source));
+async function finalPage(inputs: readonly (string | Opened)[], flags: ReportFlags): Promise<string> {
+  const other = inputs.find((input): input is Opened => typeof input !== 'string' && input.kind === 'mir');
   if (other)
-    throw new UsageError(`only assembly is compared with a second file, and ${other.file} is not; try --against`);
+    throw new UsageError(`only final code is compared with a second file, and ${other.file} is MIR; try --against`);
   const { strategy, against, mutation, set, direction, effort, model } = flags;
   const [option] =
     Object.entries({ strategy, against, mutation, set, direction, effort, model }).find(([, value]) => value) ?? [];
-  if (option) throw new UsageError(`--${option} is for MIR and IR; assembly is shown as it is`);
+  if (option) throw new UsageError(`--${option} is for one file of MIR or IR; final code is shown as it is`);
   checkTarget(flags);
-  const names = sources.map(({ file }) => basename(file));
-  const builds = sources.map((source, at) =>
-    assemblyBuild(names[0] === names[1] ? source.file : names[at], source, flags),
-  );
-  return reportWithBuilds([], builds.reverse(), names.join(' and '));
+  const builds = await finalBuildsOf(inputs, flags);
+  return reportWithBuilds([], builds.toReversed(), builds.map(({ label }) => label).join(' and '));
 }
 
-async function report(path: string, after: string | undefined, flags: ReportFlags): Promise<void> {
-  checkDestinations([path, after, ...(await moduleFiles(flags))], [flags.output]);
-  const request = await requestFor(path, flags);
-  const sources = [await readSource(request)];
-  if (after !== undefined) sources.push(await readSource(await requestFor(after, flags)));
-  const isFinal = after !== undefined || isAssembly(sources[0]);
-  await writeOutput(flags.output, isFinal ? assemblyPage(sources, request) : await schedulePage(sources[0], request));
+async function pageOf(paths: readonly string[], flags: ReportFlags): Promise<string> {
+  const inputs = await Promise.all(paths.map((path) => (isFolder(path) ? path : openFile(path))));
+  const [first] = inputs;
+  if (paths.length > 1 || typeof first === 'string' || isFinal(first.kind)) return finalPage(inputs, flags);
+  const llcFlags = [...(first.kind === 'source' ? ['-gline-tables-only'] : []), ...(flags.llcFlags ?? [])];
+  const request = await requestFor(first.path, { ...flags, llcFlags });
+  return schedulePage(
+    first.isFile ? await readSource(request) : { file: first.file, text: String(first.bytes) },
+    request,
+  );
+}
+
+async function report(words: readonly string[], flags: ReportFlags): Promise<void> {
+  const [paths, llcFlags] = splitAtDashes(words);
+  if (paths.length > 2) throw new UsageError('give one file, or two of final code');
+  checkDestinations([...paths, ...(await moduleFiles(flags))], [flags.output]);
+  await writeOutput(flags.output, await pageOf(paths, { ...flags, llcFlags }));
 }
 
 export function define(command: Command): void {
   command
-    .argument('<file>', 'MIR, AMD GPU assembly, or IR if llc is installed; - for standard input')
-    .argument('[after]', 'a second file of assembly, to show beside the first')
+    .usage('[options] <file> [after] [-- compiler flags...]')
+    .argument('<file...>', 'MIR, IR, source or GPU code, of which a second is shown beside it; - for standard input')
     .requiredOption('-o, --output <file>', 'the HTML file to write; - for standard output')
     .option('--function <name>', 'only this function')
     .option('--against <name|module>', 'another strategy to show, unmodified (repeatable)', collect)

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { checkDestinations } from '@ms/driver/internal/destinations';
 import { failureOf } from '@ms/driver/internal/errors';
-import { isIr } from '@ms/driver/internal/input/kind';
+import { isMir } from '@ms/driver/internal/input/kind';
 import { readSource } from '@ms/driver/internal/input/mir';
 import type { Options } from '@ms/driver/internal/options';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
@@ -82,7 +82,7 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
     throw new UsageError('-o takes one input; use --out-dir for several');
   }
   // A schedule may replace the MIR that it was made from, but not the IR.
-  checkDestinations([...paths.filter(isIr), ...(await moduleFiles(flags))], [flags.output]);
+  checkDestinations([...paths.filter((path) => !isMir(path)), ...(await moduleFiles(flags))], [flags.output]);
   const destinations = flags.outDir === undefined ? undefined : destinationsIn(flags.outDir, paths);
   // A wrong strategy is reported once, and not for each file.
   await loadScheduler(flags);

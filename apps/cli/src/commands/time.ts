@@ -15,6 +15,7 @@ interface TimeFlags extends Options {
   readonly function?: string;
   readonly waves?: number;
   readonly trace?: string;
+  readonly listing?: string;
   readonly each?: boolean;
   readonly json?: boolean;
   readonly timeout: number;
@@ -39,11 +40,14 @@ function describe(sides: readonly TimedKernel[][], { each }: TimeFlags): string[
 
 async function time(words: readonly string[], flags: TimeFlags): Promise<void> {
   const [paths, compilerFlags] = splitAtDashes(words);
-  checkDestinations(paths, [flags.trace]);
+  checkDestinations(paths, [flags.trace, flags.listing]);
   checkTarget(flags);
   const timing = { ...timingOf(flags), waves: flags.waves, timeline: flags.trace !== undefined };
   const options = { ...flags, flags: compilerFlags, timeoutMs: flags.timeout * 1000, timing };
-  const files = await timeKernels(paths, options, { onWarning: warn, onFailure: reportError });
+  const texts: string[] = [];
+  const onText = (text: string) => flags.listing !== undefined && texts.push(text);
+  const files = await timeKernels(paths, options, { onWarning: warn, onFailure: reportError, onText });
+  if (texts.length > 1) throw new InputError('--listing is for one file of code; choose it with --mcpu or --function');
   const timed = files.flat();
   if (timed.length === 0) return;
   const lines = new Set(timed.flatMap(({ loops }) => loops.map(({ line }) => line)));
@@ -55,7 +59,8 @@ async function time(words: readonly string[], flags: TimeFlags): Promise<void> {
     );
     await writeOutput(flags.trace, perfettoTrace(named));
   }
-  if (flags.trace === '-') return;
+  if (flags.listing !== undefined) await writeOutput(flags.listing, texts[0]);
+  if (flags.trace === '-' || flags.listing === '-') return;
   const functions = timed.map((fn) => ({ ...fn, loops: fn.loops.map(({ timeline: _, ...loop }) => loop) }));
   if (flags.json) return writeOutput('-', formatJson({ version: 1, functions }));
   await writeOutput('-', joinLines([...describe(files, flags), FOOTNOTE]));
@@ -69,6 +74,7 @@ export function define(command: Command): void {
     .option('--each', 'describe each function in full, however many there are')
     .option('--waves <n>', 'time this many waves on the SIMD, whatever the launch allows', integerFrom(1))
     .option('--trace <file>', 'write a trace of each loop, which Perfetto opens')
+    .option('--listing <file>', 'write the assembly that the line numbers refer to')
     .option('--json', 'write JSON')
     .option('--timeout <seconds>', "give up on a compiler or another of LLVM's programs after this long", seconds, 600)
     .addHelpText('after', '\nTwo files are compared loop by loop.')

@@ -9,6 +9,8 @@ export const END = /^s_(endpgm|code_end)/;
 const GET_PC = /^s_get_?pc/;
 /** What compilers and generators put between reading the program counter and jumping. */
 const ADDRESS_ARITHMETIC = /^s_(add|sub|abs|sext|cmp_ge|cbranch_scc|set_?pc|wait|delay|nop)/;
+/** In bytes, but for those on images. */
+const LONGEST_INSTRUCTION = 12;
 const LONGEST_FAR_BRANCH = 12;
 
 const partsOf = ({ operands }: Statement): string[] => operands.split(',').map((part) => part.trim());
@@ -57,6 +59,14 @@ export class Flow {
       );
     }
     return this.atAddress(branchTarget(address, Number(name)), at);
+  }
+
+  /** Whether a branch without a place goes to where its function ends. */
+  leaves(at: number): boolean {
+    const { statements, exits } = this.listing;
+    const { operands, address } = statements[at];
+    const past = branchTarget(address ?? Number.NaN, Number(operands)) - (statements.at(-1)?.address ?? Number.NaN);
+    return exits.has(operands.replace(/^(\d+)f$/, '$1')) || (past > 0 && past <= LONGEST_INSTRUCTION);
   }
 
   /** Each section of an object counts from 0, so an address may stand several times. */

@@ -128,9 +128,10 @@ class FunctionFinder {
     if (mnemonic[0] !== 's') return next;
     if (END.test(mnemonic)) return [];
     if (BRANCH.test(mnemonic)) {
-      const target = flow.target(at);
+      const place = flow.target(at);
+      const target = place === undefined || (this.declaredAt(place) ?? name) !== name ? undefined : place;
       const message = `this branch goes to '${operands}', which is not in the file`;
-      if (target === undefined) gaps.push({ kind: 'no-label', line, count: 1, message });
+      if (place === undefined && !flow.leaves(at)) gaps.push({ kind: 'no-label', line, count: 1, message });
       return [...new Set([...(mnemonic === 's_branch' ? [] : next), ...(target === undefined ? [] : [target])])];
     }
     if (JUMP.test(mnemonic)) {
@@ -197,13 +198,19 @@ class FunctionFinder {
     // Only a piece cut out of a function may branch to what is not there.
     if (lost && (hasEnd || listing.functions.has(name)))
       throw new AssemblyError(`${this.file}:${lost.line}: ${lost.message}`);
-    const isBareLoop = !hasEnd && blocks.every((block, index) => block.successors.every((next) => next > index));
+    const isBareLoop =
+      !hasEnd &&
+      !listing.closed.has(name) &&
+      blocks.every((block, index) => block.successors.every((next) => next > index));
     if (isBareLoop) blocks[blocks.length - 1].successors.push(0);
     const returns = lasts.some((mnemonic) => JUMP.test(mnemonic)) && !lasts.some((mnemonic) => END.test(mnemonic));
     const isKernel =
       owner === undefined &&
       (listing.descriptors.has(name) || listing.metadata.has(name) || (listing.descriptors.size === 0 && !returns));
-    return { name, entry, owner, isKernel, isBareLoop, blocks, gaps, padding: 0 };
+    // llc makes no tables of jumps, so in a function that is called any such jump is a tail call.
+    const isCallee = listing.functions.has(name) && returns && !listing.descriptors.has(name);
+    const own = gaps.filter(({ kind }) => !isCallee || kind !== 'indirect-jump');
+    return { name, entry, owner, isKernel, isBareLoop, blocks, gaps: own, padding: 0 };
   }
 
   private preloadEntry(entry: number, name: string): number | undefined {

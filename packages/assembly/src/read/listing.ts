@@ -33,6 +33,10 @@ export interface Listing {
   readonly target: string | undefined;
   /** The labels that directives call functions. */
   readonly functions: ReadonlySet<string>;
+  /** The functions whose end is marked, by their size. */
+  readonly closed: ReadonlySet<string>;
+  /** The labels at the end of a function or of the file, with no instruction after them. */
+  readonly exits: ReadonlySet<string>;
   /** By kernel: the fields of its `.amdhsa_kernel` block that have a value, without the prefix. */
   readonly descriptors: ReadonlyMap<string, ReadonlyMap<string, number>>;
   readonly metadata: ReadonlyMap<string, Metadata>;
@@ -66,6 +70,8 @@ const labelIn = (code: string): RegExpExecArray | null =>
 class ListingReader {
   private readonly statements: Statement[] = [];
   private readonly functions = new Set<string>();
+  private readonly closed = new Set<string>();
+  private readonly exits = new Set<string>();
   private readonly descriptors = new Map<string, Map<string, string>>();
   private readonly metadata = new Map<string, Metadata>();
   private readonly symbols = new Symbols(
@@ -109,6 +115,7 @@ class ListingReader {
       const name = unquoted(label[1] ?? label[2]);
       if (this.sections.at(-1)) this.labels.push({ name, line });
       if (this.functions.size === 0 ? name[0] !== '.' : this.functions.has(name)) this.function = name;
+      if (name.startsWith('.Lfunc_end')) this.closeFunction(this.function, true);
       code = code.slice(label[0].length);
     }
     if (code === '') return;
@@ -127,7 +134,8 @@ class ListingReader {
     const [descriptors, summaries] = [this.descriptors, this.summaries].map(
       (all) => new Map(Array.from(all, ([name, fields]) => [name, this.valuesOf(fields)])),
     );
-    return { statements, target, functions, descriptors, metadata, summaries };
+    for (const { name } of this.labels) this.exits.add(name);
+    return { statements, target, functions, closed: this.closed, exits: this.exits, descriptors, metadata, summaries };
   }
 
   /** llc's figures may name symbols that only the end of the file defines. */
@@ -150,6 +158,14 @@ class ListingReader {
     }
     const figure = this.summary && SUMMARY_FIGURE.exec(comment);
     if (figure) this.summary?.set(figure[1], figure[2]);
+  }
+
+  /** The labels at hand belong to the function that ends, and not to the next. A size may also come before the code. */
+  private closeFunction(name: string, isSure: boolean): void {
+    this.closed.add(name);
+    if (!isSure && (name !== this.function || this.labels.some((label) => label.name === name))) return;
+    for (const label of this.labels) this.exits.add(label.name);
+    this.labels = [];
   }
 
   private where(): string {
@@ -188,7 +204,8 @@ class ListingReader {
       const declared = FUNCTION_TYPE.exec(rest);
       if (declared) this.functions.add(unquoted(declared[1]));
       this.sources.current = undefined;
-    } else if (name === '.file') this.sources.readFile(rest);
+    } else if (name === '.size') this.closeFunction(unquoted(rest.replace(/\s*,[^,]*$/, '')), false);
+    else if (name === '.file') this.sources.readFile(rest);
     else if (name === '.amdgcn_target' || name === '.amd_amdgpu_isa') this.target ??= TARGET.exec(rest)?.[0];
     else if (FOREIGN_BLOCK.test(name)) this.block = { name: name.slice(1), line: this.line, lines: [] };
     else if (NOT_EXPANDED.test(name)) {

@@ -5,10 +5,10 @@ import { checkDestinations } from '../destinations.js';
 import { failureOf, InputError, UsageError } from '../errors.js';
 import { buildOfMs, digestOf, modulesDigest } from '../identity.js';
 import { withoutNative } from '../input/host.js';
-import { isIr } from '../input/kind.js';
+import { isFinal, isMir, kindAt } from '../input/kind.js';
 import { installedLlvm } from '../input/llvm.js';
 import { readSource } from '../input/mir.js';
-import { requestFor } from '../input/request.js';
+import { type Request, requestFor } from '../input/request.js';
 import { checkTarget } from '../input/target.js';
 import { launchFileOf } from '../input/triton.js';
 import { checkNumbers, llcSchedulerOf, type StrategyChoice } from '../options.js';
@@ -18,7 +18,7 @@ import { loadScheduler } from '../schedule/scheduler.js';
 import { warn } from '../warnings.js';
 import { findInputs, type Shard } from './inputs.js';
 import { type JournalMode, openJournal } from './journal.js';
-import type { FunctionResult } from './measure-file.js';
+import type { FunctionResult } from './metrics.js';
 import { type BatchRecord, RECORD_VERSION } from './records.js';
 import { type Entry, type MeasureOptions, type Variant, variantsOf } from './variants.js';
 
@@ -58,10 +58,11 @@ const LEAD = 64;
 const LEAN_HEAP_MB = 2000;
 
 const inputDigest = (file: string): string | undefined =>
-  digestOf([file, (file.endsWith('.llir') && launchFileOf(file)) || []].flat());
+  digestOf([file, (/\.(llir|amdgcn|hsaco)$/.test(file) && launchFileOf(file)) || []].flat());
 
 /** Only what several tasks need is read here. */
 async function prepare(file: string, common: MeasureOptions, isShared: boolean) {
+  if (isFinal(kindAt(file))) return { request: { ...common, file } as Request & MeasureOptions, source: undefined };
   const request = await requestFor(file, common);
   return { request, source: isShared || request.ir ? await readSource(request) : undefined };
 }
@@ -108,7 +109,7 @@ async function checkedEntrants(variants: readonly Variant[], files: string[], ou
   const modules = await Promise.all(variants.map(({ options }) => moduleFiles(options)));
   checkDestinations([...files, ...files.map(launchFileOf), ...modules.flat()], [output]);
   for (const { options } of variants) {
-    const notIr = options.final ? files.find((file) => !isIr(file)) : undefined;
+    const notIr = options.final ? files.find(isMir) : undefined;
     if (notIr) throw new UsageError(`--final needs .ll or .bc files, as MIR cannot be compiled faithfully: ${notIr}`);
     checkNumbers(options);
     checkTarget(options);

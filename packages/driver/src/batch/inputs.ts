@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { InputError, UsageError } from '../errors.js';
+import { FINAL_ENDINGS, filesIn } from '../kernels/files.js';
 
 /** Every `count`th file, from the one at `index`. */
 export interface Shard {
@@ -14,8 +15,10 @@ async function filesAt(path: string): Promise<string[]> {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory()) {
     const names = await glob('**/*.{mir,ll,llir,bc}', { cwd: path });
-    if (names.length === 0) throw new InputError(`${path} holds no .mir, .ll, .llir or .bc file`);
-    return names.map((name) => join(path, name));
+    if (names.length > 0) return names.map((name) => join(path, name));
+    const others = await filesIn(path, FINAL_ENDINGS);
+    if (others.length > 0) return others;
+    throw new InputError(`${path} holds no .mir, .ll, .llir or .bc file, and no final code or source of a kernel`);
   }
   if (found) return [path];
   if (!isDynamicPattern(path)) throw new InputError(`cannot read ${path}: no such file or directory`);

@@ -1,19 +1,14 @@
 import type { MachineFunction } from '@ms/mir';
 import { measure } from '@ms/scheduler';
 import type { Context } from '../call.js';
+import { isFinal, kindAt } from '../input/kind.js';
 import { measuredPhase, parseSource, readSource, type Source } from '../input/mir.js';
 import { isIrRequest, type Request } from '../input/request.js';
 import { targetOf } from '../input/target.js';
 import { judged, llcSchedulerOf, timingOf } from '../options.js';
 import { loadScheduler } from '../schedule/scheduler.js';
-import { codeMetrics, effortMetrics, type Metrics } from './metrics.js';
+import { codeMetrics, effortMetrics, type FunctionResult } from './metrics.js';
 import type { MeasureOptions } from './variants.js';
-
-export interface FunctionResult {
-  readonly function: string;
-  readonly cpu: string;
-  readonly metrics: Metrics;
-}
 
 /** Schedules one file under one strategy, and measures each of its functions. Without a source, reads it. */
 export async function measureFile(
@@ -21,6 +16,11 @@ export async function measureFile(
   { started, signal }: Context,
 ): Promise<FunctionResult[]> {
   const { request } = job;
+  if (job.source === undefined && isFinal(kindAt(request.file))) {
+    const { measureFinalCode } = await import('./final-code.js');
+    started();
+    return measureFinalCode(request, signal);
+  }
   const source = job.source ?? (await readSource(request));
   const run = llcSchedulerOf(request) === undefined ? await loadScheduler(request) : undefined;
   started();

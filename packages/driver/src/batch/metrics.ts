@@ -3,6 +3,12 @@ import type { FunctionMetrics, ScheduleResult } from '@ms/scheduler';
 /** A record's metrics. docs/batch.md defines them, and compare/metrics.ts says which way is better. */
 export type Metrics = Record<string, number>;
 
+export interface FunctionResult {
+  readonly function: string;
+  readonly cpu: string;
+  readonly metrics: Metrics;
+}
+
 const meanOf = (sum: number, count: number): number => (count > 0 ? sum / count : 0);
 
 export function codeMetrics({ instructions, pressure, occupancy, timing, loads, ...costs }: FunctionMetrics): Metrics {

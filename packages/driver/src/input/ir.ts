@@ -3,6 +3,7 @@ import { flagName, foldFlags, followIr, readIr, withAttribute, withDemands } fro
 import { InputError } from '../errors.js';
 import type { Options } from '../options.js';
 import { withoutNative } from './host.js';
+import { kindAt } from './kind.js';
 import { installedLlvm } from './llvm.js';
 import { checkTarget } from './target.js';
 import { isTritonIr, TRITON_FLAGS, type TritonLaunch, tritonFeatures } from './triton.js';
@@ -28,7 +29,20 @@ function edited(ir: string, mtune: string | undefined, isTriton: boolean): strin
   return hasCallees ? withAttribute(tuned, 'alwaysinline', 'noinline') : tuned;
 }
 
-export async function loadIr(file: string, given: Options, launch: TritonLaunch | undefined) {
+/** The IR of source code or in a container, with the options for llc. Undefined for a file of IR. */
+async function unpacked(file: string, given: Options): Promise<{ text: string; options: Options } | undefined> {
+  const kind = kindAt(file) ?? 'ir';
+  if (kind === 'ir') return undefined;
+  const { codeGenerationFlags, irIn } = await import('../kernels/ir.js');
+  const { mcpu, mtriple, llcFlags: flags = [], timeout } = given;
+  const text = await irIn(file, { mcpu, mtriple, flags, timeoutMs: timeout && timeout * 1000 });
+  const llcFlags = kind === 'source' ? codeGenerationFlags(flags, /^target triple = "amdgcn/m.test(text)) : flags;
+  return { text, options: { ...given, llcFlags } };
+}
+
+export async function loadIr(file: string, asked: Options, launch: TritonLaunch | undefined) {
+  const made = await unpacked(file, asked);
+  const given = made?.options ?? asked;
   const named = foldFlags({ triple: given.mtriple, cpu: given.mcpu, features: given.mattr, flags: given.llcFlags });
   const { triple, flags = [] } = named;
   const request = await withoutNative({ ...given, mtriple: triple, mcpu: named.cpu, mattr: named.features });
@@ -38,7 +52,7 @@ export async function loadIr(file: string, given: Options, launch: TritonLaunch 
     throw new InputError(`${file}: this is LLVM IR, not MIR, and it cannot be lowered: ${error.message}`);
   });
   const timeoutMs = timeout && timeout * 1000;
-  const original = await readIr(llvm, file, { timeoutMs });
+  const original = made?.text ?? (await readIr(llvm, file, { timeoutMs }));
   const isTriton = launch !== undefined || isTritonIr(file, original);
   const text = edited(original, mtune, isTriton);
   const ir = followIr(file, text, {
@@ -50,9 +64,10 @@ export async function loadIr(file: string, given: Options, launch: TritonLaunch 
   });
   return {
     ...request,
-    llcFlags: flags,
+    // Those of source code are clang's, which a saved schedule needs again.
+    llcFlags: made ? asked.llcFlags : flags,
     llvm,
     isTriton,
-    ir: text === original ? ir : { ...ir, text: text.trimStart() },
+    ir: text === original && !made ? ir : { ...ir, text: text.trimStart() },
   };
 }

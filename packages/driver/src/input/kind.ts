@@ -1,30 +1,116 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+// What a file holds, told by its first bytes. Its name counts only where those could be several things.
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { InputError } from '../errors.js';
 
-/** Read as Latin-1: bitcode, bare or in a wrapper; or, after any comments, what a line of IR starts with. */
-const IR_START =
-  /^(?:BC\xc0\xde|\xde\xc0\cW\v|(?:\xef\xbb\xbf)?(?:\s|;.*\n)*(?:(?:source_filename|target|define|declare|attributes|module)\s|[@%$!]\S+ *=))/;
-const HEAD_BYTES = 2 ** 16;
+export type Kind = 'mir' | 'ir' | 'assembly' | 'source' | 'text-bundle' | 'code-object' | 'bundle' | 'host' | 'archive';
 
-function headOf(path: string): string {
-  // A pipe can be read only once.
-  if (!statSync(path).isFile()) return '';
+export const KIND_NAMES: Readonly<Record<Kind, string>> = {
+  mir: 'MIR',
+  ir: 'LLVM IR',
+  assembly: 'assembly',
+  source: 'source code',
+  'text-bundle': 'an offload bundle',
+  'code-object': 'a GPU code object',
+  bundle: 'an offload bundle',
+  host: 'a host object or library',
+  archive: 'an archive of objects',
+};
+
+/** Enough to get past any licence at the top. */
+export const HEAD_BYTES = 2 ** 16;
+
+const ELF_MACHINE = { offset: 18, amdgpu: 224, cuda: 190 };
+
+/** All patterns here are for bytes read as Latin-1. */
+const MAGIC: readonly (readonly [RegExp, Kind])[] = [
+  [/^(BC\xc0\xde|\xde\xc0\cW\v)/, 'ir'],
+  [/^(__CLANG_OFFLOAD_BUNDLE__|CCOB[\cA-\cI]\0)/, 'bundle'],
+  [/^!<arch>\n/, 'archive'],
+];
+
+/** Each with what it is, and what to do. */
+const FOREIGN_BINARY: readonly (readonly [RegExp, string])[] = [
+  [/^(\xff\xfe\0\0|\0\0\xfe\xff)/, 'UTF-32 text; save it as UTF-8'],
+  [/^(\xff\xfe|\xfe\xff|([^\0]\0){4}|(\0[^\0]){4})/, 'UTF-16 text; save it as UTF-8'],
+  [/^(\c_\x8b|PK\cC\cD|\xfd7zXZ|\(\xb5\/\xfd|BZh\d)/, 'a compressed file; unpack it first'],
+  [/^\cC\cB#\cG/, "SPIR-V, which no GPU runs as it is; give its driver's listing, from RGA or RADV_DEBUG=shaders"],
+  [/\0/, 'not UTF-8 text, as it has zero bytes, and no binary that holds AMD GPU code'],
+];
+
+const FOREIGN_TEXT: readonly (readonly [RegExp, string])[] = [
+  [/^version https:\/\/git-lfs/, "a pointer to a file in Git LFS; get the file with 'git lfs pull'"],
+  [/^\.target\s+sm_/m, 'PTX, for NVIDIA GPUs, which are not supported'],
+  [/^ *tt\.func /m, "Triton's own IR; give the .llir or .amdgcn beside it, or its folder"],
+  [/^ *@(triton|gluon)\.jit/m, "a Triton program; run it, and give Triton's cache, such as ~/.triton/cache"],
+];
+
+const IR_START = /^(?:\s|;.*\n)*(?:(?:source_filename|target|define|declare|attributes|module)\s|[@%$!]\S+ *=)/;
+const TEXT_BUNDLE = /^\S+ __CLANG_OFFLOAD_BUNDLE____START__ /m;
+const MIR_KEY = /^[ \t]*(?:--- \|\s*$|body *: *\||bb\.\d.*:$|# Machine code for )/m;
+const GPU_ASSEMBLY =
+  /^[ \t]*(?:(?:[sv]|ds|global|buffer)_[a-z]\w*(?:[ \t]+[-\w.]|[ \t]*$)|\.amd(?:gcn|hsa|gpu)_|shader: MESA)/im;
+const GPU_SOURCE = /\b(?:__global__|__kernel|kernel\s+void)\b/;
+
+const SOURCE_ENDING = /\.(hip|cu|cl|clcpp|c|cc|cpp|cxx)$/i;
+const IR_ENDING = /\.(ll|llir|bc)$/i;
+const ASSEMBLY_ENDING = /\.(s|asm|amdgcn|isa)$/i;
+
+function textKind(text: string, file: string): Kind | undefined {
+  if (TEXT_BUNDLE.test(text)) return 'text-bundle';
+  if (IR_START.test(text)) return 'ir';
+  if (SOURCE_ENDING.test(file)) return 'source';
+  if (MIR_KEY.test(text) && !/^[ \t]*\.amdgpu_metadata/m.test(text)) return 'mir';
+  if (GPU_SOURCE.test(text) && !ASSEMBLY_ENDING.test(file) && /[{}]\s*$/m.test(text)) return 'source';
+  if (GPU_ASSEMBLY.test(text) || ASSEMBLY_ENDING.test(file)) return 'assembly';
+  if (IR_ENDING.test(file)) return 'ir';
+  return file.endsWith('.mir') ? 'mir' : undefined;
+}
+
+/** Undefined for text of no known kind, which its reader will say more of. Throws for what cannot hold a kernel. */
+export function kindOf(bytes: Buffer, file: string): Kind | undefined {
+  const head = bytes.toString('latin1', 0, HEAD_BYTES);
+  const refuse = (what: string): never => {
+    throw new InputError(`${file}: this is ${what}`);
+  };
+  if (head.startsWith('\x7fELF') && head.length > ELF_MACHINE.offset + 1) {
+    const machine = bytes.readUInt16LE(ELF_MACHINE.offset);
+    if (machine === ELF_MACHINE.cuda) refuse('code for an NVIDIA GPU, which is not supported');
+    return machine === ELF_MACHINE.amdgpu ? 'code-object' : 'host';
+  }
+  const binary = MAGIC.find(([pattern]) => pattern.test(head))?.[1];
+  if (binary) return binary;
+  const foreign = [...FOREIGN_BINARY, ...FOREIGN_TEXT].find(([pattern]) => pattern.test(head));
+  return foreign ? refuse(foreign[1]) : textKind(head.replace(/^\xef\xbb\xbf/, ''), file);
+}
+
+export const isFolder = (path: string): boolean => path !== '-' && existsSync(`${path}/.`);
+
+function headOf(path: string): Buffer {
   const head = Buffer.alloc(HEAD_BYTES);
-  const file = openSync(path, 'r');
   try {
-    return head.toString('latin1', 0, readSync(file, head));
-  } finally {
+    // A pipe can be read only once.
+    if (!statSync(path).isFile()) return head.subarray(0, 0);
+    const file = openSync(path, 'r');
+    const length = readSync(file, head);
     closeSync(file);
+    return head.subarray(0, length);
+  } catch {
+    // Whoever reads the file reports that.
+    return head.subarray(0, 0);
   }
 }
 
-/** Whether a file holds LLVM IR or bitcode, by its ending or else by its content. */
-export function isIr(path: string): boolean {
-  if (/\.(ll|llir|bc)$/i.test(path)) return true;
-  if (path.endsWith('.mir')) return false;
+/** The same for a path. Of a file that is named as MIR, the parser has more to say. */
+export const kindAt = (path: string): Kind | undefined => (path.endsWith('.mir') ? 'mir' : kindOf(headOf(path), path));
+
+/** Text of no known kind counts as MIR. What cannot hold a kernel does not, and fails when it is read. */
+export function isMir(path: string): boolean {
   try {
-    return IR_START.test(headOf(path));
+    return !isFolder(path) && (kindAt(path) ?? 'mir') === 'mir';
   } catch {
-    // Whoever reads the file reports that.
     return false;
   }
 }
+
+/** Whether a kind of file is past scheduling. A container may still hold IR. */
+export const isFinal = (kind: Kind | undefined): boolean => !['mir', 'ir', 'source', undefined].includes(kind);

@@ -4,7 +4,7 @@ import type { Input } from '@ms/llvm/internal';
 import { InputError, UsageError } from '../errors.js';
 import type { Options } from '../options.js';
 import { withoutNative } from './host.js';
-import { isIr } from './kind.js';
+import { isFolder, isMir, kindAt } from './kind.js';
 import { tritonLaunchOf } from './triton.js';
 
 /** The options as they hold for one file. It is plain data unless a plug-in was given as a value. */
@@ -33,8 +33,9 @@ async function withLaunch<Given extends Options>(file: string, given: Given) {
 }
 
 /** For a file that is to be compiled. */
-export async function irRequestFor<Given extends Options>(file: string, options: Given): Promise<Given & IrRequest> {
-  if (file.endsWith('.mir')) {
+export async function irRequestFor<Given extends Options>(path: string, options: Given): Promise<Given & IrRequest> {
+  const file = isFolder(path) ? await (await import('../kernels/ir.js')).irFileIn(path) : path;
+  if (kindAt(file) === 'mir') {
     const remedy = 'give the IR, and the MIR with --order';
     throw new UsageError(`${file}: a compile cannot be finished from MIR, which lacks some of LLVM's state; ${remedy}`);
   }
@@ -43,7 +44,7 @@ export async function irRequestFor<Given extends Options>(file: string, options:
   return { ...request, ...(await (await import('./ir.js')).loadIr(file, request, launch)) };
 }
 
-/** For a file of any kind, or `-` for standard input. */
+/** For MIR, for whatever gives IR, or `-` for standard input. */
 export async function requestFor<Given extends Options>(file: string, options: Given): Promise<Given & Request> {
-  return isIr(file) ? irRequestFor(file, options) : (await withLaunch(file, options)).request;
+  return isMir(file) ? (await withLaunch(file, options)).request : irRequestFor(file, options);
 }

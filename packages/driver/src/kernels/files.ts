@@ -1,10 +1,11 @@
 // Finds the files that hold kernels, and reads their bytes.
-import { createReadStream, existsSync } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ASSEMBLY_LIMITS } from '@ms/assembly';
+import { glob } from 'tinyglobby';
 import { causeOf, InputError } from '../errors.js';
-import { HEAD_BYTES, type Kind, kindOf } from './kind.js';
+import { HEAD_BYTES, isFolder, type Kind, kindOf } from '../input/kind.js';
 
 /** A file, told apart. */
 export interface Opened {
@@ -49,19 +50,15 @@ export const FINAL_ENDINGS = ['amdgcn', 's', 'S', 'asm', 'isa', 'hsaco', 'co', '
 
 /** The files in a folder and below it, in an order that is the same on every machine. */
 export async function filesIn(folder: string, endings: readonly string[]): Promise<string[]> {
-  const names = await readdir(folder, { recursive: true }).catch((error) => {
-    throw new InputError(`cannot read ${folder}: ${causeOf(error)}`);
-  });
+  const names = await glob(`**/*.{${endings}}`, { cwd: folder });
   const best = new Map<string, number>();
   for (const name of names) {
     const dot = name.lastIndexOf('.');
     const [stem, rank] = [name.slice(0, dot), endings.indexOf(name.slice(dot + 1))];
-    if (dot > 0 && rank >= 0) best.set(stem, Math.min(rank, best.get(stem) ?? rank));
+    best.set(stem, Math.min(rank, best.get(stem) ?? rank));
   }
   return Array.from(best, ([stem, rank]) => join(folder, `${stem}.${endings[rank]}`)).sort();
 }
-
-export const isFolder = (path: string): boolean => path !== '-' && existsSync(`${path}/.`);
 
 /** The files with kernels that a path stands for: itself, or those in it if it is a folder. */
 export async function kernelFilesAt(path: string): Promise<string[]> {

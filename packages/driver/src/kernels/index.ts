@@ -1,14 +1,15 @@
 // Whatever holds a GPU kernel becomes assembly here, and is read.
-import { type Assembly, AssemblyError, type ReadOptions, readAssembly } from '@ms/assembly';
+import type { Assembly, ReadOptions } from '@ms/assembly';
 import { runJob } from '@ms/llvm/internal';
 import { makeSafe } from '../build/safety.js';
 import { InputError } from '../errors.js';
 import { irRequestFor } from '../input/request.js';
+import type { Options } from '../options.js';
 import { readCodeObject } from './code-object.js';
 import { printCodeObject } from './disassembly.js';
-import { expand } from './expansion.js';
-import { kernelFilesAt, openFile } from './files.js';
+import { kernelFilesAt, type Opened, openFile } from './files.js';
 import { demangled, selectSymbols, shortNames } from './names.js';
+import { readText } from './text.js';
 import { toolsOf } from './tools.js';
 import { type Leaf, type UnpackOptions, withLeaves } from './unpack.js';
 
@@ -18,6 +19,12 @@ export interface LoadOptions extends UnpackOptions {
   readonly function?: string;
   /** IR then gives the code that a compile would write, and not llc's own with any wait that it lacks. */
   readonly repairs?: boolean;
+}
+
+/** For a command that also schedules, and so shows IR as a compile would write it. */
+export function loadOptionsOf(options: Options & Pick<LoadOptions, 'function'>): LoadOptions {
+  const { mcpu, mattr, mtriple, llcFlags: flags, timeout, function: pattern } = options;
+  return { mcpu, mattr, mtriple, flags, timeoutMs: timeout && timeout * 1000, function: pattern, repairs: true };
 }
 
 /** Assembly for one processor. Most files hold one of these, and a library many. */
@@ -62,31 +69,10 @@ async function textOf(leaf: Leaf, options: LoadOptions): Promise<Text | undefine
   return { text, reading: { file, cpu, features }, warnings: object.warnings };
 }
 
-/** Words in a disassembly are those that LLVM could not decode. */
-const hasRawWords = ({ functions }: Assembly): boolean =>
-  functions.some(
-    ({ blocks, gaps }) => blocks[0].statements[0].address === undefined && gaps.some(({ kind }) => kind === 'words'),
-  );
-
-/** Text goes through the assembler only if it has to: most needs no LLVM, and some is of a later one. */
-async function read({ text, reading }: Text, options: LoadOptions): Promise<Pick<KernelFile, 'reading' | 'assembly'>> {
-  try {
-    const assembly = readAssembly(text, reading);
-    if (!hasRawWords(assembly)) return { reading, assembly };
-  } catch (error) {
-    if (!(error instanceof AssemblyError && error.code === 'needs-assembler')) throw error;
-  }
-  // Of a bundle, only one part is assembled.
-  const part: string[] = [];
-  for (const { line, text } of reading.expansion ?? []) part[line - 1] = text;
-  const expansion = await expand(reading.expansion ? part.join('\n') : text, { ...options, ...reading });
-  return { reading: { ...reading, expansion }, assembly: readAssembly(text, { ...reading, expansion }) };
-}
-
 async function load(path: string, leaf: Leaf, options: LoadOptions): Promise<KernelFile | undefined> {
   const found = await textOf(leaf, options);
   if (found === undefined) return undefined;
-  const { reading, assembly } = await read(found, options);
+  const { reading, assembly } = await readText(found.text, found.reading, options);
   const names = await demangled(
     assembly.functions.map(({ name }) => name),
     toolsOf(options),
@@ -111,13 +97,14 @@ async function load(path: string, leaf: Leaf, options: LoadOptions): Promise<Ker
  * rest is still read.
  */
 export async function eachKernelFile(
-  path: string,
+  input: string | Opened,
   options: LoadOptions,
   use: (kernels: KernelFile) => unknown,
   onFailure: (error: unknown) => void = (error) => {
     throw error;
   },
 ): Promise<void> {
+  const path = typeof input === 'string' ? input : input.path;
   const others = new Set<string>();
   let hasAnswered = false;
   const fail = (error: unknown): void => {
@@ -136,7 +123,7 @@ export async function eachKernelFile(
     const takeAll = async (leaves: Leaf[]): Promise<void> => {
       for (const leaf of leaves) await take(file, leaf).catch(fail);
     };
-    await openFile(file)
+    await (typeof input === 'string' ? openFile(file) : Promise.resolve(input))
       .then((opened) => withLeaves(opened, { ...options, wants: 'assembly' }, takeAll))
       .catch(fail);
   }

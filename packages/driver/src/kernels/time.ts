@@ -1,14 +1,25 @@
 import type { TimedKernel } from '@ms/report/internal';
-import { type AssemblyOptions, timeAssembly } from '@ms/timing';
+import { type AssemblyOptions, type AssemblyTiming, timeAssembly } from '@ms/timing';
 import { tritonLaunchOf } from '../input/triton.js';
-import { eachKernelFile, type LoadOptions } from './index.js';
+import { eachKernelFile, type KernelFile, type LoadOptions } from './index.js';
 import { shortNames } from './names.js';
+
+/** What the options leave open of the launch comes from Triton's file beside it. */
+export function timeFile({ path, assembly, reading: { file } }: KernelFile, options: AssemblyOptions): AssemblyTiming {
+  const launch = tritonLaunchOf(path);
+  const { lds = launch?.lds, workgroupSize = launch?.workgroupSize } = options;
+  return timeAssembly(assembly, { ...options, lds, workgroupSize, file });
+}
 
 /** Times every function at each path. A path that fails has none. */
 export async function timeKernels(
   paths: readonly string[],
   options: LoadOptions & { readonly timing: AssemblyOptions },
-  { onWarning, onFailure }: { onWarning(text: string): void; onFailure(error: unknown): void },
+  {
+    onWarning,
+    onFailure,
+    onText,
+  }: { onWarning(text: string): void; onFailure(error: unknown): void; onText?(text: string): void },
 ): Promise<TimedKernel[][]> {
   const all: Omit<TimedKernel, 'shortName'>[][] = [];
   for (const path of paths) {
@@ -17,15 +28,10 @@ export async function timeKernels(
     await eachKernelFile(
       path,
       { ...options, repairs: true },
-      ({ path: file, assembly, reading, names }) => {
-        const launch = tritonLaunchOf(file);
-        const { lds = launch?.lds, workgroupSize = launch?.workgroupSize } = options.timing;
-        const { cpu, functions, warnings } = timeAssembly(assembly, {
-          ...options.timing,
-          lds,
-          workgroupSize,
-          file: reading.file,
-        });
+      (kernels) => {
+        const { path: file, names } = kernels;
+        const { cpu, functions, warnings } = timeFile(kernels, options.timing);
+        onText?.(kernels.text);
         warnings.forEach(onWarning);
         for (const fn of functions) timed.push({ file, cpu, demangled: names.get(fn.name) ?? fn.name, ...fn });
       },

@@ -4,9 +4,9 @@ import type { ExpandedLine } from '@ms/assembly';
 import { bundleParts, splitLines } from '@ms/assembly/internal';
 import type { RunLimits } from '@ms/llvm';
 import { InputError } from '../errors.js';
+import { KIND_NAMES, kindOf } from '../input/kind.js';
 import { archiveMembers, hostParts, isWanted, newPath, type Unpacking, unbundle } from './containers.js';
 import { type Opened, openFile } from './files.js';
-import { KIND_NAMES, kindOf } from './kind.js';
 import { compileSource, type SourceOptions } from './source.js';
 import { inScratchFolder, toolsOf } from './tools.js';
 

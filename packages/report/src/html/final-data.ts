@@ -10,7 +10,8 @@ import type { PageFinal, PageFunction, PageInstrs } from './page-data.js';
 export interface FinalBuild {
   /** Whose code it is. */
   readonly label: string;
-  readonly assembly: string;
+  /** Its text, or its functions as they were read. */
+  readonly assembly: string | readonly AssemblyFunction[];
   /** With timelines. Absent on a CPU. */
   readonly timing?: AssemblyTiming;
   /** What the compiler said of each function. Without it, the registers are those of the assembly's metadata. */
@@ -45,6 +46,8 @@ const KINDS: readonly (readonly [RegExp, string])[] = [
   [/^s_/, 's'],
 ];
 
+const MACRO_WIDTH = 100;
+
 function instrsOf(blocks: AssemblyFunction['blocks']): PageInstrs {
   const instrs: Record<number, PageInstrs[number]> = {};
   for (const { line, labels, mnemonic, operands, source } of blocks.flatMap(({ statements }) => statements)) {
@@ -52,7 +55,14 @@ function instrsOf(blocks: AssemblyFunction['blocks']): PageInstrs {
     for (const label of labels) if (!label.name.startsWith('.Ltmp')) instrs[label.line] = [`${label.name}:`, ''];
     const text = `${mnemonic} ${operands}`.replace(/\s+/g, ' ').trim();
     const kind = KINDS.find(([pattern]) => pattern.test(text))?.[1] ?? '.';
-    instrs[line] = source === undefined ? [text, kind] : [text, kind, source];
+    // The instructions of a macro share its line, which shows the first few of them.
+    const [before, firstKind] = instrs[line]?.[1] ? instrs[line] : ['', kind];
+    const shown = before.endsWith('…')
+      ? before
+      : before.length > MACRO_WIDTH
+        ? `${before}; …`
+        : [before, text].filter(Boolean).join('; ');
+    instrs[line] = source === undefined ? [shown, firstKind] : [shown, firstKind, source];
   }
   return instrs;
 }
@@ -73,7 +83,9 @@ export function versionsIn({ label, assembly, timing: timed, figures = [] }: Fin
   }
   if (timed === undefined) return versions;
   const timings = new Map(timed.functions.map((timing) => [timing.name, timing]));
-  for (const fn of readAssembly(assembly, { file: label, cpu: timed.cpu }).functions) {
+  const functions =
+    typeof assembly === 'string' ? readAssembly(assembly, { file: label, cpu: timed.cpu }).functions : assembly;
+  for (const fn of functions) {
     const timing = timings.get(fn.name);
     if (timing === undefined) continue;
     const [vgprs, sgprs, spills] = ['.vgpr_count', '.sgpr_count', '.vgpr_spill_count']
@@ -93,7 +105,7 @@ export function versionsIn({ label, assembly, timing: timed, figures = [] }: Fin
       instrs: instrsOf(fn.blocks),
       loops: loopsOf(fn, timing),
     };
-    versions.set(fn.name, { final, timing, cpu: timed.cpu, isKernel: fn.descriptor !== undefined });
+    versions.set(fn.name, { final, timing, cpu: fn.subtarget.cpu, isKernel: fn.descriptor !== undefined });
   }
   return versions;
 }

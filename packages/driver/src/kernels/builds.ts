@@ -1,0 +1,51 @@
+// Final code as the report's page shows it.
+import { basename } from 'node:path';
+import type { FinalBuild } from '@ms/report/internal';
+import type { AssemblyTiming } from '@ms/timing';
+import { type Options, timingOf } from '../options.js';
+import { warn } from '../warnings.js';
+import type { Opened } from './files.js';
+import { eachKernelFile, type KernelFile, loadOptionsOf } from './index.js';
+import { shortNames } from './names.js';
+import { timeFile } from './time.js';
+
+/** One build for each input. Functions get their short names and, where one stands in several files, their file's too. */
+export async function finalBuildsOf(
+  inputs: readonly (string | Opened)[],
+  options: Options & { readonly function?: string },
+): Promise<FinalBuild[]> {
+  const sides: { kernels: KernelFile; timing: AssemblyTiming }[][] = [];
+  for (const input of inputs) {
+    const side: (typeof sides)[number] = [];
+    sides.push(side);
+    await eachKernelFile(input, loadOptionsOf(options), (kernels) => {
+      side.push({ kernels, timing: timeFile(kernels, { ...timingOf(options), timeline: true }) });
+    });
+  }
+  const short = shortNames(sides.flat().flatMap(({ kernels }) => [...kernels.names.values()]));
+  const paths = inputs.map((input) => (typeof input === 'string' ? input : input.file));
+  return sides.map((side, at) => {
+    const parts = side.map(({ kernels: { assembly, names, reading }, timing }) => {
+      const nameOf = (symbol: string): string => {
+        const name = short.get(names.get(symbol) ?? symbol) ?? symbol;
+        return side.filter(({ kernels }) => kernels.names.has(symbol)).length > 1 ? `${name} in ${reading.file}` : name;
+      };
+      const renamed = <Named extends { name: string }>(each: Named): Named => ({ ...each, name: nameOf(each.name) });
+      timing.warnings.forEach(warn);
+      const warnings = timing.warnings.map((text) =>
+        timing.functions.reduce((said, { name }) => said.replace(` ${name} `, () => ` ${nameOf(name)} `), text),
+      );
+      return { read: assembly.functions.map(renamed), functions: timing.functions.map(renamed), warnings };
+    });
+    const isAmbiguous = paths.some((other, index) => index !== at && basename(other) === basename(paths[at]));
+    return {
+      label: isAmbiguous ? paths[at] : basename(paths[at]),
+      assembly: parts.flatMap(({ read }) => read),
+      timing: {
+        cpu: side[0].timing.cpu,
+        functions: parts.flatMap(({ functions }) => functions),
+        warnings: parts.flatMap(({ warnings }) => warnings),
+      },
+    };
+  });
+}
