@@ -59,7 +59,7 @@ describe('input', () => {
 
   test.each([
     [1, ['schedule', 'absent.mir'], 'cannot read absent.mir: no such file or directory'],
-    [1, ['schedule', 'examples'], 'cannot read examples'],
+    [1, ['schedule', 'examples'], 'files of IR; give one'],
     [2, ['schedule'], "missing required argument 'file'"],
     [2, ['schedule', 'a.mir', 'b.mir', '-o', 'c.mir'], 'use --out-dir'],
     [2, ['schedule', 'a.mir', '--jobs', '0'], '1 or more'],

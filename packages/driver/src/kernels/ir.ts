@@ -24,7 +24,8 @@ export function finalCodeError(file: string, kind: Kind): InputError {
 
 export async function irIn(file: string, options: UnpackOptions): Promise<string> {
   const opened = await openFile(file);
-  return withLeaves(opened, { ...options, wants: 'ir' }, async (leaves) => {
+  const flags = options.flags?.filter((...each) => !isLlcs(...each));
+  return withLeaves(opened, { ...options, flags, wants: 'ir' }, async (leaves) => {
     const modules = leaves.flatMap((leaf) => (leaf.kind === 'ir' ? leaf : []));
     if (modules.length === 0) throw finalCodeError(file, opened.kind ?? 'assembly');
     if (modules.length === 1) return readIr(await installedLlvm(), modules[0].path, options);
@@ -33,8 +34,12 @@ export async function irIn(file: string, options: UnpackOptions): Promise<string
   });
 }
 
+/** A saved schedule adds flags of llc's own to those that it was tuned with. */
+const isLlcs = (flag: string, at: number, flags: readonly string[]): boolean =>
+  flag.startsWith('-amdgpu-') && flags[at - 1] !== '-mllvm';
+
 /** Of clang's flags for a source file, those that it would pass on to code generation. */
 export function codeGenerationFlags(flags: readonly string[], isGpu: boolean): string[] {
   const level = flags.map((flag) => /^-O([0-3])$/.exec(flag)?.[1]).findLast(Boolean) ?? (isGpu ? 3 : 2);
-  return [`-O${level}`, ...flags.filter((_, at) => flags[at - 1] === '-mllvm')];
+  return [`-O${level}`, ...flags.filter((flag, at) => flags[at - 1] === '-mllvm' || isLlcs(flag, at, flags))];
 }
