@@ -138,6 +138,13 @@ describe('assembly as people and generators write it', () => {
     expect(loop.waits.at(-1).line).toBe(12);
   });
 
+  test('a descriptor right after expanded code still gives the waves', () => {
+    const descriptor =
+      '.amdhsa_kernel k\n.amdhsa_next_free_vgpr 256\n.amdhsa_next_free_sgpr 8\n.amdhsa_accum_offset 4\n.end_amdhsa_kernel';
+    const { functions, stderr } = time(scratch({ 'k.s': caseText('raw-words.s') + descriptor }), 'k.s');
+    expect([functions, stderr]).toMatchObject([[{ waves: 2 }], '']);
+  });
+
   test.each([
     ['a wrong instruction in a macro', '.macro m\nv_frob v0\n.endm\nv_nop\nm', 'k.s:6: invalid instruction'],
     ['a missing file', 'v_nop\n.include "absent.inc"', "k.s:3: Could not find include file 'absent.inc'"],
@@ -165,6 +172,29 @@ test('IR for no operating system takes its processor from its functions', () => 
   const ir =
     'target triple = "amdgcn--"\ndefine amdgpu_cs float @f(float %x) #0 {\n  %y = fmul float %x, %x\n  ret float %y\n}\nattributes #0 = { "target-cpu"="gfx1030" }\n';
   expect(time(scratch({ 'k.ll': ir }), 'k.ll').functions).toMatchObject([{ name: 'f', cpu: 'gfx1030' }]);
+});
+
+test('a large code object is read in parts', () => {
+  const kernel = (name, vgprs) => `.text
+.globl ${name}
+.type ${name},@function
+${name}: s_endpgm
+.p2align 21
+.rodata
+.p2align 6
+.amdhsa_kernel ${name}
+.amdhsa_next_free_vgpr ${vgprs}
+.amdhsa_next_free_sgpr 8
+.amdhsa_accum_offset 4
+.end_amdhsa_kernel
+`;
+  const cwd = scratch({ 'k.s': TARGET + kernel('first', 256) + kernel('second', 128).replace('.p2align 21', '') });
+  run(cwd, 'llvm-mc-22', '-triple=amdgcn-amd-amdhsa', '-mcpu=gfx942', '-filetype=obj', 'k.s', '-o', 'k.o');
+  run(cwd, 'ld.lld-22', '-shared', 'k.o', '-o', 'k.co');
+  expect(time(cwd, 'k.co', '--function', 'sec*', '--listing', 'part.s').functions).toMatchObject([
+    { name: 'second', waves: 4 },
+  ]);
+  expect(readFileSync(join(cwd, 'part.s'), 'utf8')).not.toContain('first');
 });
 
 test('many kernels get one ranked table, with short names that a pattern picks', () => {

@@ -23,6 +23,7 @@ test.each([
   ['gemm', ['a', 'b', 'c']],
   ['gemm<256>', ['c']],
   ['128*float', ['a']],
+  ['gemm<64, _Float16>', ['b']],
   ['fix', ['gemm_fixup']],
   ['b', ['b']],
   ['conv', []],

@@ -41,7 +41,7 @@ export function timeCode(request: IrRequest, assembly: string, more: AssemblyOpt
     if (!(error instanceof TimingError)) throw error;
     const rest = assembly.replace(INLINE_ASSEMBLY, (lines) => lines.replace(/.+/g, ';'));
     const timing = timeAssembly(rest, options);
-    warn(`${options.file}: the clocks leave out its inline assembly; 'ms time' says why`);
+    warn(`${options.file}: the clocks leave out its inline assembly; 'ms time' expands it, or says why not`);
     return { assembly: rest, timing };
   }
 }

@@ -1,6 +1,7 @@
-// What LLVM's tools say of a code object: its processor, functions, descriptors, metadata and instructions.
+// What llvm-objdump says of a code object: its descriptors and instructions.
 import { ASSEMBLY_LIMITS } from '@ms/assembly';
 import { InputError } from '../errors.js';
+import type { ObjectHeader } from './object-header.js';
 import type { Tools } from './tools.js';
 
 export interface Instruction {
@@ -15,39 +16,22 @@ export interface Instruction {
   readonly relocations: (readonly [number, string, string])[];
 }
 
-export interface CodeObject {
-  /** The processor, with the features of its target ID. */
-  readonly target: string;
-  readonly functions: ReadonlySet<string>;
+export interface CodeObject extends ObjectHeader {
   /** The `.amdhsa_kernel` blocks and the `.amdgpu_metadata` block. */
   readonly declarations: readonly string[];
   readonly instructions: readonly Instruction[];
-  readonly hasLineTable: boolean;
   readonly warnings: readonly string[];
 }
 
-interface Section {
-  readonly name: string;
-  readonly size: number;
-  readonly isCode: boolean;
-}
-
-const SECTION = /^ *\[ *(\d+)\] (\S+) +\w+ +[\da-f]{16} [\da-f]+ ([\da-f]+) [\da-f]+ +([A-Za-z]*) /gm;
-const SYMBOL = /^ *\d+: ([\da-f]{16}) +(\w+) (\w+) +\w+ +\w+ +(\d+) (.+)$/gm;
 const DESCRIPTOR = /^\.amdhsa_kernel (.*)\n(?:\t.*\n)*\.end_amdhsa_kernel$/gm;
-const METADATA = /^ +---\n([\s\S]*?)^\.\.\.$/gm;
 const INSTRUCTION = /^\t(.*?) *\/\/ ([\dA-F]{12,16}): ((?:[\dA-F]+ ?)*)/;
 const LABEL = /^[\da-f]{16} <(.*)>:$/;
 const RELOCATION = /^\t+([\da-f]{16}): +(\w+)\s+(.*)/;
 /** Most instructions take 4 or 8 bytes, and each takes a line. */
 const MAX_CODE_BYTES = 5 * ASSEMBLY_LIMITS.lines;
 
-function targetIn(header: string, file: string): string {
-  const [flags, cpu, ...features] = /^ *Flags: +(.*)/m.exec(header)?.[1].split(', ') ?? [];
-  if (cpu?.startsWith('gfx'))
-    return [cpu, ...features.filter((name) => /^(xnack|sramecc)[+-]$/.test(name)).sort()].join(':');
-  throw new InputError(`${file}: this code object is for no processor that this LLVM knows (its flags are ${flags})`);
-}
+/** A command line has room for this many long names. */
+const NAMES_AT_ONCE = 200;
 
 function instructionsIn(disassembly: string): Instruction[] {
   const instructions: Instruction[] = [];
@@ -81,44 +65,51 @@ function byWaveSize(wave32: Instruction[], wave64: Instruction[], sizes: Readonl
 }
 
 /** `features` are as for llc's `-mattr`. They give the wave size of code that has no descriptor. */
-export async function readCodeObject(path: string, file: string, tools: Tools, features = ''): Promise<CodeObject> {
-  const header = await tools('llvm-readelf', ['--file-header', '--sections', '--symbols', '--notes', '--wide', path]);
-  const target = targetIn(header, file);
-  const sections = new Map<string, Section>();
-  for (const [, index, name, size, flags] of header.matchAll(SECTION)) {
-    sections.set(index, { name, size: Number.parseInt(size, 16), isCode: flags.includes('X') });
+export async function readCodeObject(
+  path: string,
+  file: string,
+  header: ObjectHeader,
+  tools: Tools,
+  features = '',
+): Promise<CodeObject> {
+  const { kernels, metadata, codeSizes, range: [start, stop] = [] } = header;
+  const bytes = codeSizes.reduce((sum, size) => sum + size, 0);
+  if (start === undefined && bytes > MAX_CODE_BYTES) {
+    throw new InputError(
+      `${file}: it has ${bytes} bytes of code, and the limit for an object that is not linked is ${MAX_CODE_BYTES}`,
+    );
   }
-  const bytes = [...sections.values()].reduce((sum, { size, isCode }) => sum + (isCode ? size : 0), 0);
-  if (bytes > MAX_CODE_BYTES) {
-    throw new InputError(`${file}: it has ${bytes} bytes of code, and the limit is ${MAX_CODE_BYTES}`);
-  }
-  const symbols = Array.from(header.matchAll(SYMBOL), ([, , , type, section, name]) => ({ type, section, name }));
-  const kernels = symbols.filter(({ type, name }) => type === 'OBJECT' && name.endsWith('.kd'));
-  const holders = new Set(kernels.map(({ section }) => `--section=${sections.get(section)?.name}`));
   const objdump = (...flags: string[]) => tools('llvm-objdump', [...flags, path]);
-  const described = holders.size > 0 ? await objdump('--disassemble-all', ...holders) : '';
+  // Only the descriptors: llvm-objdump can crash on other data.
+  let described = '';
+  for (let at = 0; at < kernels.length; at += NAMES_AT_ONCE) {
+    const flags = kernels.slice(at, at + NAMES_AT_ONCE).map((name) => `--disassemble-symbols=${name}.kd`);
+    described += await objdump('--disassemble-all', ...flags);
+  }
   const descriptors = new Map(Array.from(described.matchAll(DESCRIPTOR), ([block, name]) => [name, block]));
-  const undecoded = new Set(
-    kernels.map(({ name }) => name.slice(0, -'.kd'.length)).filter((name) => !descriptors.has(name)),
-  );
-
+  const undecoded = kernels.filter((name) => !descriptors.has(name));
+  const bounds = [...(start ? [`--start-address=${start}`] : []), ...(stop ? [`--stop-address=${stop}`] : [])];
   const isWave64 = new Map(Array.from(descriptors, ([name, block]) => [name, block.includes('wavefront_size32 0')]));
   const disassemble = async (mattr: string): Promise<Instruction[]> =>
     instructionsIn(
-      await objdump('--disassemble', '--disassemble-zeroes', '--show-all-symbols', '--reloc', `--mattr=${mattr}`),
+      await objdump(
+        '--disassemble',
+        '--disassemble-zeroes',
+        '--show-all-symbols',
+        '--reloc',
+        `--mattr=${mattr}`,
+        ...bounds,
+      ),
     );
   const sizes = new Set(isWave64.values());
   const first = await disassemble(sizes.has(true) ? '+wavefrontsize64' : features);
-  const metadata = Array.from(header.matchAll(METADATA), ([, yaml]) => yaml).filter((yaml) => yaml.includes('amdhsa.'));
   return {
-    target,
-    functions: new Set(symbols.filter(({ type }) => type === 'FUNC').map(({ name }) => name)),
+    ...header,
     declarations: [
       ...descriptors.values(),
       ...metadata.map((yaml) => `.amdgpu_metadata\n---\n${yaml}...\n.end_amdgpu_metadata`),
     ].flatMap((block) => block.split('\n')),
     instructions: sizes.size > 1 ? byWaveSize(await disassemble(''), first, isWave64) : first,
-    hasLineTable: [...sections.values()].some(({ name }) => name === '.debug_line'),
     warnings: Array.from(
       undecoded,
       (name) => `${file}: LLVM cannot decode the descriptor of ${name}; its metadata is taken in its place`,

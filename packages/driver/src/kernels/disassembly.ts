@@ -9,7 +9,7 @@ const quoted = (name: string): string => (PLAIN_NAME.test(name) ? name : `"${nam
 export const headOf = ({ target, functions }: CodeObject): string[] => [
   `.amdgcn_target "amdgcn-amd-amdhsa--${target}"`,
   '.text',
-  ...Array.from(functions, (name) => `.type ${quoted(name)},@function`),
+  ...Array.from(functions.keys(), (name) => `.type ${quoted(name)},@function`),
 ];
 
 export const tailOf = ({ declarations }: CodeObject): string[] =>

@@ -8,6 +8,7 @@ import type { RunLimits } from '@ms/llvm';
 import { InputError } from '../errors.js';
 import { type CodeObject, readCodeObject } from './code-object.js';
 import { headOf, instructionLine, labelLine, tailOf } from './disassembly.js';
+import { readHeader } from './object-header.js';
 import { inScratchFolder, toolsOf } from './tools.js';
 
 /** What the assembler needs to know besides the text. */
@@ -40,6 +41,13 @@ interface Marked {
   readonly labels: Map<string, number>;
 }
 
+/** llvm-objdump decodes a descriptor only if it is aligned, which llvm-mc leaves to the author. */
+function assembledAs(word: string, line: string): string[] {
+  if (word === '.amdhsa_kernel') return ['.pushsection .rodata', '.p2align 6', line];
+  if (word === '.end_amdhsa_kernel') return [line, '.popsection'];
+  return [word === '.amdgcn_target' ? successorOf(line) : line];
+}
+
 function mark(text: string, file: string): Marked {
   const marked: Marked = { lines: [], origins: [], words: new Map(), labels: new Map() };
   const comments = new CommentCutter();
@@ -60,8 +68,10 @@ function mark(text: string, file: string): Marked {
       marked.origins.push(line);
       if (repeats.length === 1) marked.words.set(line, word.toLowerCase());
     }
-    marked.lines.push(word === '.amdgcn_target' ? successorOf(source) : source);
-    marked.origins.push(line);
+    for (const each of assembledAs(word, source)) {
+      marked.lines.push(each);
+      marked.origins.push(line);
+    }
     depth = Math.max(0, depth + Number(OPENS.test(rest)) - Number(CLOSES.test(rest)));
     if (word === '.set') symbols.define(argument.split(',')[0].trim(), argument.slice(argument.indexOf(',') + 1));
     if (word === '.endr' && repeats.length > 1) repeats.pop();
@@ -172,6 +182,7 @@ export async function expand(text: string, options: ExpandOptions): Promise<Expa
     } catch (error) {
       throw (error as Error).name === 'LlvmError' ? atOwnLine(error as Error, marked, file) : error;
     }
-    return expandedLines(await readCodeObject(path, file, toolsOf(options), features), marked, text);
+    const header = await readHeader(path, file, tools);
+    return expandedLines(await readCodeObject(path, file, header, toolsOf(options), features), marked, text);
   });
 }

@@ -9,8 +9,9 @@ import { readCodeObject } from './code-object.js';
 import { printCodeObject } from './disassembly.js';
 import { kernelFilesAt, type Opened, openFile } from './files.js';
 import { demangled, selectSymbols, shortNames } from './names.js';
+import { piecesOf, readHeader } from './object-header.js';
 import { readText } from './text.js';
-import { toolsOf } from './tools.js';
+import { type Tools, toolsOf } from './tools.js';
 import { type Leaf, type UnpackOptions, withLeaves } from './unpack.js';
 
 export interface LoadOptions extends UnpackOptions {
@@ -42,42 +43,65 @@ export interface KernelFile {
   readonly names: ReadonlyMap<string, string>;
 }
 
-type Text = Pick<KernelFile, 'text' | 'reading'> & { readonly warnings?: readonly string[] };
+type Text = Pick<KernelFile, 'text' | 'reading'> & {
+  readonly warnings?: readonly string[];
+  readonly chosen?: ReadonlySet<string>;
+};
 
 const NAMES_SHOWN = 20;
 
-/** Undefined for a code object without code, of which a library has one for each file that has no kernel. */
-async function textOf(leaf: Leaf, options: LoadOptions): Promise<Text | undefined> {
+/** A large object gives several. One without code gives none: a library has one for each file that has no kernel. */
+async function* disassemblies(
+  path: string,
+  name: string,
+  options: LoadOptions,
+  others: Set<string>,
+): AsyncGenerator<Text> {
+  const { mcpu: cpu, mattr: features, function: pattern } = options;
+  const tools: Tools = (...call) =>
+    toolsOf(options)(...call).catch((error: Error) => {
+      throw error.name === 'LlvmError'
+        ? new InputError(`${name}: cannot read this code object: ${error.message}`)
+        : error;
+    });
+  const header = await readHeader(path, name, tools);
+  const pieces = piecesOf(header);
+  const names =
+    pattern !== undefined && pieces.length > 1 ? await demangled([...header.functions.keys()], tools) : undefined;
+  const chosen = names && selectSymbols(names, pattern ?? '');
+  for (const each of names?.values() ?? []) others.add(each);
+  for (const [index, piece] of pieces.entries()) {
+    if (chosen && ![...piece.functions.keys()].some((symbol) => chosen.has(symbol))) continue;
+    const object = await readCodeObject(path, name, piece, tools, features);
+    if (object.instructions.length === 0) continue;
+    const file = `${name} (as assembly${pieces.length > 1 ? `, part ${index + 1}` : ''})`;
+    const text = await printCodeObject(path, object, tools);
+    yield { text, reading: { file, cpu, features }, warnings: object.warnings, chosen };
+  }
+}
+
+async function textOf(leaf: Leaf, options: LoadOptions): Promise<Text> {
   const { mcpu: cpu, mattr: features } = options;
   if (leaf.kind === 'assembly')
     return { text: leaf.text, reading: { file: leaf.file, cpu, features, expansion: leaf.expansion } };
   const file = `${leaf.file} (as assembly)`;
-  if (leaf.kind === 'ir') {
-    const { mtriple, timeoutMs, signal } = options;
-    const given = { mtriple, mcpu: cpu, mattr: features, llcFlags: leaf.isPart ? [] : options.flags };
-    const { llvm, ir } = await irRequestFor(leaf.path, given);
-    const { assembly } = await runJob(llvm, { ...ir, timeoutMs, signal }, {});
-    const reading = { file, cpu: ir.cpu, features: ir.features };
-    const safe = options.repairs ? await makeSafe(assembly, reading, options) : undefined;
-    const notes = safe?.remarks.filter(({ level }) => level === 'note');
-    return { text: safe?.text ?? assembly, reading, warnings: notes?.map(({ message }) => message) };
-  }
-  const tools = toolsOf(options);
-  const object = await readCodeObject(leaf.path, leaf.file, tools, features);
-  if (object.instructions.length === 0) return undefined;
-  const text = await printCodeObject(leaf.path, object, tools);
-  return { text, reading: { file, cpu, features }, warnings: object.warnings };
+  const { mtriple, timeoutMs, signal } = options;
+  const given = { mtriple, mcpu: cpu, mattr: features, llcFlags: leaf.isPart ? [] : options.flags };
+  const { llvm, ir } = await irRequestFor(leaf.path, given);
+  const { assembly } = await runJob(llvm, { ...ir, timeoutMs, signal }, {});
+  const reading = { file, cpu: ir.cpu, features: ir.features };
+  const safe = options.repairs ? await makeSafe(assembly, reading, options) : undefined;
+  const notes = safe?.remarks.filter(({ level }) => level === 'note');
+  return { text: safe?.text ?? assembly, reading, warnings: notes?.map(({ message }) => message) };
 }
 
-async function load(path: string, leaf: Leaf, options: LoadOptions): Promise<KernelFile | undefined> {
-  const found = await textOf(leaf, options);
-  if (found === undefined) return undefined;
+async function load(path: string, leaf: Leaf, found: Text, options: LoadOptions): Promise<KernelFile> {
   const { reading, assembly } = await readText(found.text, found.reading, options);
   const names = await demangled(
     assembly.functions.map(({ name }) => name),
     toolsOf(options),
   );
-  const chosen = options.function === undefined ? undefined : selectSymbols(names, options.function);
+  const chosen = found.chosen ?? (options.function === undefined ? undefined : selectSymbols(names, options.function));
   const functions = assembly.functions.filter(
     ({ name, owner }) => !chosen || chosen.has(name) || chosen.has(owner ?? name),
   );
@@ -113,11 +137,17 @@ export async function eachKernelFile(
     onFailure(error);
   };
   const take = async (file: string, leaf: Leaf): Promise<void> => {
-    const kernels = await load(file, leaf, options);
-    for (const name of kernels?.names.values() ?? []) others.add(name);
-    if (!kernels?.assembly.functions.length) return;
-    hasAnswered = true;
-    await use(kernels);
+    const texts =
+      leaf.kind === 'code-object'
+        ? disassemblies(leaf.path, leaf.file, options, others)
+        : [await textOf(leaf, options)];
+    for await (const text of texts) {
+      const kernels = await load(file, leaf, text, options);
+      for (const name of kernels.names.values()) others.add(name);
+      if (kernels.assembly.functions.length === 0) continue;
+      hasAnswered = true;
+      await use(kernels);
+    }
   };
   for (const file of await kernelFilesAt(path)) {
     const takeAll = async (leaves: Leaf[]): Promise<void> => {

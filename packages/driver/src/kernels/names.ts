@@ -68,10 +68,13 @@ export function shortNames(names: readonly string[]): Map<string, string> {
   return short;
 }
 
-/** Whether the parts between the stars stand in a name, in their order. */
+/** A star, or where a short name leaves something out. It may be short beside the kernels of other files. */
+const GAP = /\.?\*|…|, |(?<=<)|>$/;
+
+/** Whether the parts between the gaps stand in a name, in their order. */
 function matches(name: string, pattern: string): boolean {
   let from = 0;
-  return pattern.split(/\.?\*/).every((part) => {
+  return pattern.split(GAP).every((part) => {
     const at = name.indexOf(part, from);
     from = at + part.length;
     return at >= 0;
