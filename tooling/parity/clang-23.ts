@@ -19,7 +19,9 @@ async function compile(kernel: Kernel, ir: string, phase: Phase, llvmFlags: read
   const postRa = phase === 'post-ra' ? ['-misched-postra', '-enable-post-misched'] : [];
   const args = [
     `--target=${kernel.triple}`,
-    ...(isGpu(kernel) ? [`-mcpu=${kernel.cpu}`, '-nogpulib'] : []),
+    ...(isGpu(kernel) ? ['-nogpulib'] : []),
+    // A function's attributes win over it.
+    `${kernel.triple.startsWith('x86') ? '-march' : '-mcpu'}=${kernel.retarget?.to.family ?? kernel.cpu}`,
     ...(kernel.features ? ['-Xclang', '-target-feature', '-Xclang', kernel.features] : []),
     ...['-O2', '-w', '-Xclang', '-disable-llvm-passes', '-S', '-x', 'ir', '-', '-o', '-'],
     ...[...postRa, ...llvmFlags].flatMap((flag) => ['-mllvm', flag]),

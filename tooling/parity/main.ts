@@ -54,7 +54,7 @@ function failOn(findings: number): void {
   if (findings > 0) process.exitCode = 1;
 }
 
-program.name('parity').description('Compares ms with llc 22. Exits with 1 if it finds a difference.');
+program.name('parity').description('Compares ms with llc 22 or clang 23. Exits with 1 if it finds a difference.');
 
 mode('table', 'the parity table, and the kernels that differ', true)
   .addOption(release)

@@ -21,7 +21,7 @@ export function agree(a: readonly Line[], b: readonly Line[], field: 'identity' 
 }
 
 /** Without `ours`, because we failed, every block that llc reorders counts against us. */
-export function score(inputs: readonly Listing[], references: readonly Listing[], ours?: readonly Listing[]): Score {
+export function score(inputs: readonly Listing[], references: readonly Listing[], ours?: readonly Listing[], comparesFlags = true): Score {
   const total = emptyScore();
   for (const [f, input] of inputs.entries()) {
     let same = ours !== undefined;
@@ -31,7 +31,7 @@ export function score(inputs: readonly Listing[], references: readonly Listing[]
       const mine = ours?.[f].blocks[b].lines ?? lines;
       const matches = agree(theirs, mine, 'identity');
       same &&= matches;
-      identical &&= agree(theirs, mine, 'text');
+      identical &&= !comparesFlags || agree(theirs, mine, 'text');
       if (matches && agree(lines, mine, 'identity')) continue;
       total.blocks++;
       if (matches) total.sameBlocks++;

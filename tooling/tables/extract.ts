@@ -4,29 +4,15 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { parseArgs } from 'node:util';
 import { loadExtractor } from '@ms/machine-model/internal';
 import { ask } from './ask.js';
+import { DATA, format, moduleText } from './module-text.js';
 
-const DATA = new URL('../../packages/machine-model/src/data/', import.meta.url);
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
-
-/** One line per entry down to `depth`, so that a change of LLVM makes a readable diff. */
-function format(value: unknown, depth: number): string {
-  const line = JSON.stringify(value);
-  if (depth === 0 || line.length <= 120 || typeof value !== 'object' || value === null) return line;
-  if (Array.isArray(value)) return `[\n${value.map((item) => format(item, depth - 1)).join(',\n')}\n]`;
-  const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}: ${format(item, depth - 1)}`);
-  return `{\n${entries.join(',\n')}\n}`;
-}
 
 /** The text of each module, by its path. */
 const files = new Map<string, string>();
 
 function add(path: string, type: string, literal: string): void {
-  const text = `// Generated from LLVM 22 by tooling/tables/extract.ts. Do not edit.
-import type { ${type} } from '${'../'.repeat(path.split('/').length)}tables/format.js';
-
-export const data: ${type} = ${literal};
-`;
-  files.set(`${path}.ts`, text);
+  files.set(`${path}.ts`, moduleText(path, type, literal, 'LLVM 22 by tooling/tables/extract.ts'));
 }
 
 const { extractTables, extractable } = await loadExtractor();
@@ -56,7 +42,7 @@ if (check) {
   else console.error(`The installed LLVM gives other tables than ${stale.join(', ')}; run this script without --check`);
   process.exitCode = Math.min(stale.length, 1);
 } else {
-  rmSync(DATA, { recursive: true });
+  for (const arch of extractable) rmSync(new URL(arch, DATA), { recursive: true, force: true });
   for (const [path, text] of files) {
     mkdirSync(new URL('.', new URL(path, DATA)), { recursive: true });
     writeFileSync(new URL(path, DATA), text);

@@ -1,4 +1,5 @@
 import { data as catalogs } from './data/catalogs.js';
+import { data as added } from './data/23/added.js';
 import { ModelError } from './errors.js';
 import type { Arch, CatalogData } from './tables/format.js';
 import { unpackNumbers } from './tables/packed.js';
@@ -8,11 +9,14 @@ export function processorNames(arch: Arch): readonly string[] {
   return Object.keys(catalogs[arch].processors);
 }
 
+/** Those that LLVM 23 has added. */
+export const addedProcessors = (arch: Arch): readonly string[] => added[arch].processors;
+
 export const architectures = Object.keys(catalogs) as readonly Arch[];
 
 /** Undefined for a processor without built-in tables. `generic`, which all have, counts as AMDGPU's. */
 export function architectureOf(cpu: string): Arch | undefined {
-  return architectures.find((arch) => Object.hasOwn(catalogs[arch].processors, cpu));
+  return architectures.find((arch) => Object.hasOwn(catalogs[arch].processors, cpu) || addedProcessors(arch).includes(cpu));
 }
 
 const MAX_CHOICES = 12;
@@ -39,11 +43,11 @@ function parseMattr(mattr: string): { name: string; isEnabled: boolean }[] {
 }
 
 /**
- * The features in `mattr` that LLVM 22 does not know. Loading ignores them, as llc does, since the attributes in MIR
+ * The features in `mattr` that neither LLVM 22 nor 23 knows. Loading ignores them, as llc does, since the attributes in MIR
  * from another release may name some.
  */
 export function unknownFeatures(arch: Arch, mattr: string): string[] {
-  const known = catalogs[arch].features.split(' ');
+  const known = [...catalogs[arch].features.split(' '), ...added[arch].features];
   return parseMattr(mattr)
     .map(({ name }) => name)
     .filter((name) => !known.includes(name));

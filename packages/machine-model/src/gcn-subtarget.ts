@@ -5,7 +5,7 @@ import type { CatalogData } from './tables/format.js';
 /** The register files and limits of a GCN processor. Loading one needs no opcode table. */
 export interface GcnSubtarget {
   readonly cpu: string;
-  /** The major version: 6 to 12. */
+  /** The major version: 6 to 13. */
   readonly generation: number;
   readonly features: ReadonlySet<string>;
   readonly wavefrontSize: 32 | 64;
@@ -33,7 +33,7 @@ export interface GcnSubtarget {
   maxSgprs(waves: number, addressable: boolean): number;
 }
 
-const GENERATIONS = ['southern-islands', 'sea-islands', 'volcanic-islands', 'gfx9', 'gfx10', 'gfx11', 'gfx12'];
+const GENERATIONS = ['southern-islands', 'sea-islands', 'volcanic-islands', 'gfx9', 'gfx10', 'gfx11', 'gfx12', 'gfx13'];
 const LDS_SIZES = [32768, 65536, 163840, 327680];
 const TRAP_HANDLER_SGPRS = 16;
 const SGPRS_WITH_INIT_BUG = 96;

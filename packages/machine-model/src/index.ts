@@ -20,4 +20,4 @@ export type { InstrDesc, InstructionTable, OperandDesc } from './instructions.js
 export { loadProcessor, type Processor, type ProcessorOptions } from './processor.js';
 export type { PhysReg, PressureSet, RegClass, RegisterTable, SubRegIndex } from './registers.js';
 export type { ProcResource, ResourceUse, SchedClass, SchedModel, TimingVariant } from './sched-model.js';
-export type { Arch } from './tables/format.js';
+export type { Arch, LlvmRelease } from './tables/format.js';

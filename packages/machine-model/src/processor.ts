@@ -1,12 +1,13 @@
 import type { MachineModel } from './custom/definition.js';
 import { data as modules } from './data/modules.js';
 import { ModelError } from './errors.js';
-import { architectureOf, architectures, chooseAmong, processorNames, resolveFeatures } from './features.js';
+import { addedProcessors, architectureOf, architectures, chooseAmong, processorNames, resolveFeatures } from './features.js';
 import { type GcnSubtarget, gcnSubtargetIn } from './gcn-subtarget.js';
 import type { InstrDesc, InstructionTable } from './instructions.js';
 import type { RegisterTable } from './registers.js';
 import type { SchedClass, Timing, TimingVariant } from './sched-model.js';
-import type { Arch, ExtractedTables } from './tables/format.js';
+import type { Arch, ExtractedTables, InstructionData, LlvmRelease } from './tables/format.js';
+import { changedTiming, loadChanges, overlaid, withClassAliases, withOperandsOf } from './tables/changes.js';
 import { createInstructionTable } from './tables/instruction-table.js';
 import { createRegisterTable } from './tables/register-table.js';
 import { createTiming } from './tables/timing-table.js';
@@ -43,6 +44,10 @@ export interface ProcessorOptions {
   readonly triple?: string;
   /** Changes the processor's timing or, with an `isa`, replaces the processor. */
   readonly model?: MachineModel;
+  /** The release of LLVM whose tables apply; 22 by default. */
+  readonly llvm?: LlvmRelease;
+  /** The release that wrote the code, which decides what operands an opcode has. By default `llvm`. */
+  readonly writtenBy?: LlvmRelease;
   /** @internal Those of another LLVM, in place of the built-in ones. */
   readonly tables?: ExtractedTables;
 }
@@ -75,19 +80,40 @@ function archOf(cpu: string): Arch {
 }
 
 async function loadBuiltIn(cpu: string, options: ProcessorOptions): Promise<Processor> {
-  const { arch = archOf(cpu), features: mattr = '', tables } = options;
-  const catalog = tables?.catalog;
-  const gcn = arch === 'amdgcn' ? gcnSubtargetIn(catalog, cpu, mattr, options.triple) : undefined;
+  const { arch = archOf(cpu), features: mattr = '', tables, llvm = 22, writtenBy = llvm } = options;
   // AMDGPU has no tuning apart from its processors.
-  const tuneCpu = (!gcn && options.tuneCpu) || cpu;
+  const tuneCpu = (arch !== 'amdgcn' && options.tuneCpu) || cpu;
+  const isAdded = [cpu, tuneCpu].some((name) => addedProcessors(arch).includes(name));
+  const changes = !tables && (isAdded || llvm === 23 || writtenBy === 23) ? await loadChanges(arch) : undefined;
+  // A processor that only one release knows has that one's features and timing.
+  const later = changes && [cpu, tuneCpu].every((name) => Object.hasOwn(changes.processors, name));
+  const followsLater = later && (isAdded || llvm === 23);
+  const catalog = followsLater ? changes.catalog : tables?.catalog;
+  const gcn = arch === 'amdgcn' ? gcnSubtargetIn(catalog, cpu, mattr, options.triple) : undefined;
   const features = gcn?.features ?? resolveFeatures(arch, { cpu, tuneCpu, mattr, catalog });
   const data = tables?.target ?? (await modules[arch].target()).data;
-  const { model, modes } = data.processors[tuneCpu];
-  const timing = createTiming(tuneCpu, tables?.models[model] ?? (await modules[arch].models[model]()).data, features);
+  const { model, modes } = data.processors[followsLater ? changes.processors[tuneCpu][1] : tuneCpu];
+  const timingOf = async (id: number): Promise<Timing> =>
+    createTiming(tuneCpu, tables?.models[id] ?? (await modules[arch].models[id]()).data, features);
   const mode = data.modes[modes[gcn?.wavefrontSize === 32 ? 1 : 0]];
-  const instructions = createInstructionTable(data.instructions, mode, data.registers.classNames);
-  const registers = createRegisterTable(data.registers);
-  return assemble({ arch, cpu, features, instructions, registers, gcn }, timing);
+  const tableOf = (instructions: InstructionData): InstructionTable =>
+    createInstructionTable(instructions, mode, data.registers.classNames);
+  const [instructions, registers] = [tableOf(data.instructions), createRegisterTable(data.registers)];
+  const facts = { arch, cpu, features, instructions, registers, gcn };
+  if (changes === undefined) return assemble(facts, await timingOf(model));
+
+  const laterInstructions = overlaid(tableOf(changes.instructions), instructions);
+  const [ruling, other] = followsLater ? [laterInstructions, instructions] : [instructions, laterInstructions];
+  const own = followsLater ? changes.models[changes.processors[tuneCpu][0]] : undefined;
+  const base = own === undefined ? await timingOf(model) : own.base === undefined ? undefined : await timingOf(own.base);
+  return assemble(
+    {
+      ...facts,
+      instructions: (writtenBy === 23) === followsLater ? ruling : withOperandsOf(other, ruling),
+      registers: withClassAliases(registers, changes.classes),
+    },
+    own === undefined ? (base as Timing) : changedTiming(tuneCpu, own, base, features),
+  );
 }
 
 async function loadWithModel(model: MachineModel, options: ProcessorOptions): Promise<Processor> {
@@ -115,7 +141,7 @@ async function loadWithModel(model: MachineModel, options: ProcessorOptions): Pr
   }
   const processor = await loadBuiltIn(cpu, options);
   const inherited =
-    base === undefined ? processor : await loadBuiltIn(base, { arch: processor.arch as Arch, tables: options.tables });
+    base === undefined ? processor : await loadBuiltIn(base, { arch: processor.arch as Arch, tables: options.tables, llvm: options.llvm });
   const writeNames = await custom.loadWriteNames(processor.arch as Arch, options.tables);
   return assemble(processor, custom.deriveTiming(model, inherited, processor.instructions, writeNames));
 }

@@ -97,6 +97,8 @@ export interface MachineBlock {
   readonly number: number;
   /** Indices into {@link MachineFunction.blocks}: those listed or, without a list, those that operands name. */
   readonly successors: readonly number[];
+  /** How likely each is, as parts of their sum; empty unless the text says so for all. */
+  readonly weights: readonly number[];
   /** The text lists no successors, so the next block is one too unless this one ends in a barrier. */
   readonly mayFallThrough: boolean;
   /** Physical registers. `lanes` is absent when the whole register is live. */
@@ -140,6 +142,8 @@ export interface MachineFunction {
   readonly attributes: ReadonlyMap<string, string>;
   /** Such as `amdgpu_kernel`; `ccc` when the IR names none or is absent. */
   readonly callingConvention: string;
+  /** The release of LLVM that printed it, as far as that can be told: 22 stands for the earlier ones too. */
+  readonly writtenBy: 22 | 23 | undefined;
   /** The module's `target triple`. */
   readonly triple: string | undefined;
   /** The names of the synchronization scopes, by the numbers that llc gives them on loading; `''` is the system. */

@@ -94,6 +94,7 @@ function readFunction(document: FunctionDocument, context: FileContext): ParsedF
     properties,
     attributes: ir.attributes,
     callingConvention: ir.callingConvention,
+    writtenBy: releaseOf(properties, operands),
     triple: module.triple,
     get syncScopes() {
       context.syncScopes ??= syncScopesOf(source);
@@ -107,6 +108,13 @@ function readFunction(document: FunctionDocument, context: FileContext): ParsedF
     writtenOccupancy: occupancy,
     occupancySpan: occupancy === undefined ? undefined : document.occupancy,
   };
+}
+
+/** MIR does not name its release. But llc prints every key of `frameInfo`, and 23 has one more. */
+function releaseOf({ frameInfo }: Record<string, unknown>, { hasAsmWords }: OperandTable): 22 | 23 | undefined {
+  const keys = Object.keys(frameInfo ?? {});
+  if (hasAsmWords || keys.includes('framePointerPolicy')) return 23;
+  return keys.includes('isFrameAddressTaken') && keys.includes('stackProtector') ? 22 : undefined;
 }
 
 function syncScopesOf(source: string): string[] {

@@ -1,6 +1,5 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 export { describeEdge } from './graph/graph.js';
-export { HUGE_REGION } from './graph/memory-dependences.js';
 export { cycleBounds } from './metrics/bounds.js';
 export { QUEUE_LIMIT } from './picking/zone.js';
 export { checkMutation, checkStrategy, DIRECTIONS, optionsOf, resolveSettings } from './plugin-check.js';

@@ -1,4 +1,4 @@
-import { HUGE_REGION } from './graph/memory-dependences.js';
+import { RULE_CHANGES } from '@ms/targets';
 import type { Mutation, Setting } from './region.js';
 import type { OptionSpec, Strategy } from './strategy.js';
 
@@ -105,8 +105,8 @@ function expectation({ default: value, choices, min, max }: OptionSpec): string 
 /** The options of the scheduler itself. Plug-ins see one among their settings only if it was set. */
 const COMMON_OPTIONS: Readonly<Record<string, OptionSpec>> = {
   'dag-maps-huge-region': {
-    description: 'With this many accesses to compare, half are put behind a barrier',
-    default: HUGE_REGION,
+    description: 'With this many accesses to compare, half are put behind a barrier; in LLVM 23 all, at 500',
+    default: RULE_CHANGES.hugeRegion[22].accesses,
     min: 2,
   },
 };

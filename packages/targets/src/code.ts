@@ -2,7 +2,7 @@
 import type {
   GcnSubtarget,
   InstrDesc,
-  InstructionTable,
+  InstructionTable, LlvmRelease,
   PhysReg,
   RegClass,
   RegisterTable,
@@ -12,6 +12,7 @@ import type {
 import type { MachineFunction } from '@ms/mir';
 import type { Mentions } from './bind/mentions.js';
 import type { Block, Instr, VirtualReg } from './instr.js';
+import type { LlvmRules } from './releases.js';
 import type { Address, Direction, FunctionLimits, GcnFunction, HazardRecognizer, RegionPolicy } from './target.js';
 
 /** @internal The instructions of a function that repeat another with a result of their own. */
@@ -82,6 +83,9 @@ export interface Target {
   readonly triple: string;
   readonly cpu: string;
   readonly features: ReadonlySet<string>;
+  /** The release of LLVM whose scheduler is followed, and what depends on that. */
+  readonly llvm: LlvmRelease;
+  readonly llvmRules: LlvmRules;
   readonly instructions: InstructionTable;
   readonly registers: RegisterTable;
   readonly model: SchedModel;
@@ -109,6 +113,8 @@ export interface Target {
   regionPolicy(code: Code, instrCount: number): RegionPolicy;
   /** The direction of scheduling after allocation. */
   postRaDirection(code: Code): Direction;
+  /** False where a use takes nothing from a definition that it overlaps. The edge then keeps their order, and has no latency. */
+  feeds?(def: Instr, defOperand: number, use: Instr, useOperand: number): boolean;
   /** Cycles from a definition to a use, by operand index. `use` is undefined for a value that leaves the region. */
   dataLatency(def: Instr, defOperand: number, use: Instr | undefined, useOperand: number): number;
   /** The subtarget's last word on a data edge whose latency would otherwise be `latency`. */

@@ -3,6 +3,7 @@ import type { Target } from './code.js';
 import { isCommonBoundary, isRematerializable } from './generic-rules.js';
 import type { Instr } from './instr.js';
 import { latencyRules } from './latency.js';
+import { rulesOf } from './releases.js';
 import type { RegionPolicy } from './target.js';
 
 /** Where an architecture departs from the defaults. */
@@ -47,6 +48,8 @@ export function createTarget(processor: Processor, rules: TargetRules = {}, trip
     registers,
     model,
     gcn,
+    llvm: 22,
+    llvmRules: rulesOf(22),
     tracksLanes: false,
     stackGrowsUp: false,
     limitsOf: () => ({ reserved: [] }),

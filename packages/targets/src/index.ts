@@ -19,3 +19,4 @@ export type {
   TargetOptions,
 } from './target.js';
 export { targetOptionsOf } from './target-options.js';
+export { type LlvmRules, RULE_CHANGES, type RuleChange } from './releases.js';

@@ -2,6 +2,7 @@ import { type Arch, loadProcessor, type MachineModel, type Processor } from '@ms
 import type { Target } from './code.js';
 import { createTarget, type TargetRules } from './create-target.js';
 import { physRegs } from './operands.js';
+import { type LlvmRules, rulesOf } from './releases.js';
 import type { TargetOptions } from './target.js';
 
 /** A target that cannot be loaded. The message says which ones can. */
@@ -13,7 +14,7 @@ interface Architecture {
   readonly arch: Arch;
   /** The first part of a triple. */
   readonly spellings: readonly string[];
-  loadRules(): Promise<(processor: Processor, options: TargetOptions) => TargetRules>;
+  loadRules(): Promise<(processor: Processor, options: TargetOptions, llvmRules: LlvmRules) => TargetRules>;
 }
 
 const ARCHITECTURES: readonly Architecture[] = [
@@ -58,9 +59,11 @@ export async function loadTarget(options: TargetOptions | { readonly model: Mach
     const supported = ARCHITECTURES.map(({ arch }) => arch).join(', ');
     throw new TargetError(`unsupported target triple '${triple}'; use one that starts with ${supported}`);
   }
-  const [processor, rulesOf] = await Promise.all([
-    loadProcessor({ arch: architecture.arch, cpu, tuneCpu, features, triple, model, tables }),
+  const { llvm = options.writtenBy ?? 22, writtenBy = llvm } = options;
+  const llvmRules = rulesOf(llvm, options.exceptRule);
+  const [processor, targetRules] = await Promise.all([
+    loadProcessor({ arch: architecture.arch, cpu, tuneCpu, features, triple, model, tables, llvm: llvmRules.tables, writtenBy }),
     architecture.loadRules(),
   ]);
-  return createTarget(processor, rulesOf(processor, options), triple);
+  return createTarget(processor, { ...targetRules(processor, options, llvmRules), llvm, llvmRules }, triple);
 }

@@ -72,7 +72,7 @@ export function defaultProcessor(triple: string, cpu: string | undefined): Pick<
  * The target that llc would use for `fn` if given `overrides` as flags. What they leave open comes from the first
  * `RUN:` line of `text`, the file that `fn` was parsed from, and then from its IR.
  * As in llc, the function's `target-cpu` and `tune-cpu` attributes win over any flag, flags add to its
- * `target-features`, and a triple has a default processor.
+ * `target-features`, and a triple has a default processor. The release of LLVM is the one that wrote `fn`.
  */
 export function targetOptionsOf(fn: MachineFunction, overrides: Partial<TargetOptions> = {}, text = ''): TargetOptions {
   const { model } = overrides;
@@ -83,5 +83,5 @@ export function targetOptionsOf(fn: MachineFunction, overrides: Partial<TargetOp
   const defaults = defaultProcessor(triple, named);
   const tuneCpu = fn.attributes.get('tune-cpu') || overrides.tuneCpu || defaults.tuneCpu;
   const features = [fn.attributes.get('target-features'), overrides.features ?? run.features].filter(Boolean).join(',');
-  return { ...overrides, triple, cpu: defaults.cpu, ...(tuneCpu && { tuneCpu }), features };
+  return { ...(fn.writtenBy && { writtenBy: fn.writtenBy }), ...overrides, triple, cpu: defaults.cpu, ...(tuneCpu && { tuneCpu }), features };
 }

@@ -1,6 +1,7 @@
-import type { GcnSubtarget, MachineModel, PhysReg } from '@ms/machine-model';
+import type { GcnSubtarget, LlvmRelease, MachineModel, PhysReg } from '@ms/machine-model';
 import type { ExtractedTables } from '@ms/machine-model/internal';
 import type { Instr, InstrOperand } from './instr.js';
+import type { LlvmRules } from './releases.js';
 
 /** Names a target, as llc's `-mtriple`, `-mcpu` and `-mattr` do. */
 export interface TargetOptions {
@@ -12,6 +13,12 @@ export interface TargetOptions {
   readonly features?: string;
   /** Changes the processor's timing or, with an `isa`, replaces the processor. */
   readonly model?: MachineModel;
+  /** The release of LLVM whose scheduler is followed. By default `writtenBy`, or else 22. */
+  readonly llvm?: LlvmRelease;
+  /** The release that wrote the code, which decides what operands an opcode has. By default `llvm`. */
+  readonly writtenBy?: LlvmRelease;
+  /** One rule that is as in the other release, to see what it does. */
+  readonly exceptRule?: keyof LlvmRules;
   /** @internal Those of another LLVM, in place of the built-in ones. */
   readonly tables?: ExtractedTables;
 }

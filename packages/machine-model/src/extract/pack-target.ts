@@ -9,7 +9,7 @@ import { RECIPES, type TargetRecipe } from './recipes.js';
 import { findTargetFlag } from './target-flags.js';
 
 /** The numbers of operand names. A line that contradicts an earlier one describes another release, and is left out. */
-function findOperandNames(recipe: TargetRecipe, opcodes: readonly Opcode[]): Map<number, string> {
+export function findOperandNames(recipe: TargetRecipe, opcodes: readonly Opcode[]): Map<number, string> {
   const found = new Map<number, string>();
   for (const line of recipe.namedOperands) {
     const [opcode, ...names] = line.split(' ');
@@ -28,7 +28,7 @@ function findOperandNames(recipe: TargetRecipe, opcodes: readonly Opcode[]): Map
   return found;
 }
 
-function packCatalog({ features, processors }: Catalog): CatalogData {
+export function packCatalog({ features, processors }: Catalog): CatalogData {
   const names = Object.keys(features);
   const numbered = (list: string[]): string => packNumbers(list.map((name) => names.indexOf(name)));
   return {

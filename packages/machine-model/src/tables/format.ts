@@ -123,6 +123,32 @@ export interface ExtractedTables {
   readonly writes: WriteData;
 }
 
+/** The releases of LLVM that have built-in tables. */
+export type LlvmRelease = 22 | 23;
+
+/** In {@link ModelChanges}, the timing of a class that is as in the base. */
+export const AS_IN_BASE = -2;
+
+export interface ModelChanges extends ModelData {
+  /** A model of LLVM 22 with the same resources. */
+  readonly base?: number;
+}
+
+/** How a later LLVM's tables depart from 22's. Registers, classes and operand names are numbered as there. */
+export interface ReleaseChanges {
+  readonly catalog: CatalogData;
+  /** `like` is the processor of LLVM 22 whose modes it has. */
+  readonly processors: Readonly<Record<string, readonly [model: number, like: string]>>;
+  /** For each register class that 22 lacks or does not allocate from, the one that stands in for it. */
+  readonly classes: Readonly<Record<string, string>>;
+  /** The opcodes that are new or have changed. A scheduling class keeps its number where it can. */
+  readonly instructions: InstructionData;
+  readonly models: readonly ModelChanges[];
+}
+
+/** What a program must know of those before it loads any. */
+export type AddedNames = Readonly<Record<Arch, Readonly<Record<'processors' | 'features', readonly string[]>>>>;
+
 /** The same as modules, so that a program loads one model of the many. */
 export type TableModules = Readonly<
   Record<

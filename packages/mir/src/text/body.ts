@@ -18,6 +18,7 @@ interface BlockDraft {
   headerEnd: number;
   /** Block numbers; undefined without a `successors:` line. */
   listed: { readonly number: number; readonly line: number }[] | undefined;
+  readonly weights: number[];
   readonly liveIns: { name: string; lanes?: bigint }[];
   readonly slots: ParsedInstr[];
 }
@@ -48,9 +49,10 @@ export function readBody(
 
   const indexOf = indexBlocks(scanner, drafts);
   for (const { form, line } of operands.blockReferences) form.value = indexOf(form.value, line);
-  return Array.from(drafts, ({ number, line, start, headerEnd, listed, liveIns, slots }) => ({
+  return Array.from(drafts, ({ number, line, start, headerEnd, listed, weights, liveIns, slots }) => ({
     number,
     successors: listed ? Array.from(listed, (it) => indexOf(it.number, it.line)) : namedBlocks(slots),
+    weights: weights.length === listed?.length ? weights : [],
     mayFallThrough: listed === undefined,
     liveIns,
     instructions: slots.slice(),
@@ -73,7 +75,7 @@ function readLabel(scanner: Scanner): BlockDraft {
   if (scanner.peek() === Char.OPEN_PAREN) scanner.skipBrackets();
   scanner.expect(Char.COLON);
   const headerEnd = scanner.atLineEnd() ? endOfComment(scanner) : scanner.tokenEnd;
-  return { number, line: scanner.line, start, headerEnd, listed: undefined, liveIns: [], slots: [] };
+  return { number, line: scanner.line, start, headerEnd, listed: undefined, weights: [], liveIns: [], slots: [] };
 }
 
 /** Reads a `successors:` or `liveins:` line, if one starts here. */
@@ -86,13 +88,19 @@ function readList(scanner: Scanner, operands: OperandReader, block: BlockDraft):
     do {
       if (isSuccessors) {
         block.listed?.push({ number: operands.readBlockNumber(), line: scanner.line });
-        if (scanner.peek() === Char.OPEN_PAREN) scanner.skipBrackets();
+        if (scanner.peek() === Char.OPEN_PAREN) block.weights.push(readWeight(scanner));
       } else block.liveIns.push(readLiveIn(scanner));
     } while (scanner.accept(Char.COMMA));
   }
   if (!scanner.atLineEnd()) scanner.expected("',' or the end of the line");
   block.headerEnd = endOfComment(scanner);
   return true;
+}
+
+function readWeight(scanner: Scanner): number {
+  const start = scanner.pos;
+  scanner.skipBrackets();
+  return Number(scanner.text.slice(start + 1, scanner.pos - 1)) || 0;
 }
 
 function readLiveIn(scanner: Scanner): { name: string; lanes?: bigint } {

@@ -41,6 +41,8 @@ export class OperandTable {
 
   /** Whether any operand is a register mask. */
   hasMasks = false;
+  /** Whether any inline assembly has its flags in words. */
+  hasAsmWords = false;
 
   /** `source` is the whole file. */
   constructor(

@@ -58,8 +58,10 @@ export class OperandReader {
   /** False, with nothing read, if the operand is not flags in words. */
   readAsmFlags(): boolean {
     const flags = readAsmFlags(this.scanner);
-    if (flags !== undefined) this.add(SMALL_IMMEDIATES[flags]);
-    return flags !== undefined;
+    if (flags === undefined) return false;
+    this.add(SMALL_IMMEDIATES[flags]);
+    this.table.hasAsmWords = true;
+    return true;
   }
 
   private add(form: OperandForm): undefined {

@@ -1,7 +1,7 @@
 import { type Edge, EdgeKind, type SUnit } from '@ms/dag';
 import { countNames, vectorRegisters } from '@ms/regpressure/internal';
 import type { RegionGraph } from '@ms/scheduler';
-import { HUGE_REGION, QUEUE_LIMIT } from '@ms/scheduler/internal';
+import { QUEUE_LIMIT } from '@ms/scheduler/internal';
 import type { Code, GcnFunction } from '@ms/targets';
 import { count } from '../text/words.js';
 import type { Cause, Decision, StageAttempt, Trace } from '../trace/record.js';
@@ -26,7 +26,7 @@ export function isShortcut({ dag }: RegionGraph, edge: Edge): boolean {
 function* effortCaps({ graph, picks }: Decision): Generator<Finding> {
   if (graph.instrs.some((_, node) => graph.dag.succs(node).some((edge) => isShortcut(graph, edge)))) {
     yield {
-      input: `dag-maps-huge-region=${graph.settings['dag-maps-huge-region'] ?? HUGE_REGION}`,
+      input: `dag-maps-huge-region=${graph.settings['dag-maps-huge-region'] ?? graph.code.target.llvmRules.hugeRegion.accesses}`,
       effect: 'ordered memory accesses that were never compared',
     };
   }

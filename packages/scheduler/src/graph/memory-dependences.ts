@@ -3,9 +3,6 @@ import type { Code, Instr } from '@ms/targets';
 import { AliasOracle, type MemorySite, memoryObjects } from '@ms/targets/internal';
 import type { RegionDag } from './graph.js';
 
-/** When this many accesses wait for a partner, the lower half go behind a barrier. That bounds the edges per node. */
-export const HUGE_REGION = 1000;
-
 /** The object of an access that could not be traced to one. */
 const UNKNOWN = {};
 
@@ -50,10 +47,12 @@ interface Pool {
 export class MemoryDependences {
   private readonly aliased: Pool = { stores: new Accesses(0), loads: new Accesses(1) };
   /** Spill slots and the like, which no IR pointer can reach. */
-  private readonly unaliased: Pool = { stores: new Accesses(0), loads: new Accesses(1) };
+  private readonly unaliased: Pool;
   private readonly fpExceptions = new Accesses(0);
   /** The nearest node below that every access must precede, or -1. */
   private barrier: SUnit = -1;
+  /** With a limit that closes all at once: the accesses since it last did. Otherwise undefined. */
+  private seen: number | undefined;
   private readonly oracle: AliasOracle;
   /** By node, once it has been compared. */
   private readonly sites: (MemorySite | undefined)[];
@@ -63,6 +62,9 @@ export class MemoryDependences {
     private readonly dag: RegionDag,
     private readonly limit: number,
   ) {
+    const closesAll = code.target.llvmRules.hugeRegion.closes === 'all';
+    this.seen = closesAll ? 0 : undefined;
+    this.unaliased = closesAll ? this.aliased : { stores: new Accesses(0), loads: new Accesses(1) };
     this.oracle = AliasOracle.of(code);
     this.sites = new Array(dag.size);
   }
@@ -75,18 +77,24 @@ export class MemoryDependences {
     }
     if (instr.mayRaiseFpException) {
       this.addBarrierEdge(node, this.barrier);
-      fpExceptions.add(UNKNOWN, node);
+      if (this.seen !== undefined && fpExceptions.count + 1 >= this.limit) this.raiseBarrier(node, [fpExceptions]);
+      else fpExceptions.add(UNKNOWN, node);
       if (fpExceptions.count >= this.limit) this.shrink([fpExceptions]);
     }
     if (!instr.mayStore && (!instr.mayLoad || instr.isInvariantLoad)) return;
     this.addBarrierEdge(node, this.barrier);
+    if (this.seen !== undefined && ++this.seen >= this.limit) {
+      this.seen = 0;
+      this.raiseBarrier(node, [aliased.stores, aliased.loads]);
+      return;
+    }
     const objects = memoryObjects(this.code, instr);
     if (objects === undefined) {
       this.precedeAll(node, aliased.stores);
-      this.precedeAll(node, unaliased.stores);
+      if (unaliased !== aliased) this.precedeAll(node, unaliased.stores);
       if (instr.mayStore) {
         this.precedeAll(node, aliased.loads);
-        this.precedeAll(node, unaliased.loads);
+        if (unaliased !== aliased) this.precedeAll(node, unaliased.loads);
       }
       (instr.mayStore ? aliased.stores : aliased.loads).add(UNKNOWN, node);
     } else {
@@ -102,6 +110,7 @@ export class MemoryDependences {
       if (instr.mayStore) this.precede(node, aliased.loads, UNKNOWN);
       this.precede(node, aliased.stores, UNKNOWN);
     }
+    if (this.seen !== undefined) return;
     if (aliased.stores.count + aliased.loads.count >= this.limit) this.shrink([aliased.stores, aliased.loads]);
     if (unaliased.stores.count + unaliased.loads.count >= this.limit) this.shrink([unaliased.stores, unaliased.loads]);
   }

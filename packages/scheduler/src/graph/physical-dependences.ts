@@ -3,7 +3,7 @@ import type { PhysReg } from '@ms/machine-model';
 import { RegFlag } from '@ms/mir';
 import type { Code, Instr } from '@ms/targets';
 import type { RegionDag } from './graph.js';
-import { operandLatency, redefinitionLatency } from './latency.js';
+import { connectUse, redefinitionLatency } from './latency.js';
 import { END, Field, ListTable } from './list-table.js';
 
 /** In place of an operand index: the unit is merely live out of the region. */
@@ -123,9 +123,7 @@ export class PhysicalDependences {
         dag.connect(node, reader, EdgeKind.artificial, latency);
         continue;
       }
-      const latency = operandLatency(code, dag, node, index, reader, operand, undeclared || readReg < 0);
-      dag.connect(node, reader, EdgeKind.data, latency, Math.abs(readReg));
-      isRead = true;
+      if (connectUse(code, dag, node, index, reader, operand, Math.abs(readReg), undeclared || readReg < 0)) isRead = true;
     }
     return isRead;
   }

@@ -3,7 +3,7 @@ import { RegFlag } from '@ms/mir';
 import type { Code, Lanes } from '@ms/targets';
 import { Extent } from '@ms/targets/internal';
 import { type RegionDag, virtualLabel } from './graph.js';
-import { operandLatency, redefinitionLatency } from './latency.js';
+import { connectUse, redefinitionLatency } from './latency.js';
 import { END, Field, ListTable } from './list-table.js';
 
 const ALL_LANES = -1;
@@ -79,9 +79,7 @@ export class VirtualDependences {
     for (let read = reads.first(reg[at]); read !== END; read = reads.next(read)) {
       const reader = fields[read + Field.node];
       if (fields[read + Field.what] & feeds) {
-        const latency = operandLatency(code, dag, node, position[at], reader, fields[read + Field.operand], false);
-        dag.connect(node, reader, EdgeKind.data, latency, virtualLabel(reg[at]));
-        isRead = true;
+        if (connectUse(code, dag, node, position[at], reader, fields[read + Field.operand], virtualLabel(reg[at]), false)) isRead = true;
       }
       fields[read + Field.what] &= ~ended;
       if (fields[read + Field.what] === 0) reads.remove(read, kept);

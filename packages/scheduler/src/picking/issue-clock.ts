@@ -11,6 +11,7 @@ export class IssueClock {
   /** The slots of this cycle that are taken. */
   issued = 0;
   private readonly width: number;
+  private readonly countsStallAfter: boolean;
   private readonly reservations: Reservations | undefined;
 
   constructor(
@@ -19,6 +20,7 @@ export class IssueClock {
     private readonly hazards: HazardRecognizer | undefined,
   ) {
     this.width = workload.issueWidth;
+    this.countsStallAfter = workload.code.target.llvmRules.countsStallAfter;
     this.reservations = workload.hasReservations ? new Reservations(workload.model, isTop) : undefined;
   }
 
@@ -50,12 +52,13 @@ export class IssueClock {
     const { width, cycle } = this;
     const start = Math.max(cycle, earliest, reserves ? this.freeCycle(instr) : 0);
     if (reserves) this.reservations?.reserve(resourceUses(instr), cycle, start);
-    this.hazards?.emit(instr);
     // LLVM quirk: an instruction that has to wait also sits out the idle cycles, and then closes no group.
     const first = start > cycle ? Math.max(start, idleUntil) : cycle;
     const closesCycle = this.isTop ? instr.schedClass?.endsGroup : instr.schedClass?.beginsGroup;
     const taken = first * width + (first === cycle ? this.issued : 0) + instr.microOps;
     const end = closesCycle ? Math.max(taken, (start + 1) * width) : taken;
+    if (!this.countsStallAfter) this.waitUntil(first);
+    this.hazards?.emit(instr);
     this.moveTo(end >= (first + 1) * width ? Math.max(end, idleUntil * width) : end);
   }
 

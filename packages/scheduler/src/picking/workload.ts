@@ -51,7 +51,7 @@ export class Workload {
   hasReservations = false;
   hasCopies = false;
 
-  constructor(private readonly code: Code) {
+  constructor(readonly code: Code) {
     this.model = code.target.model;
     const { resources, issueWidth } = this.model;
     this.issueWidth = issueWidth;

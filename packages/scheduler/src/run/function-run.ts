@@ -7,7 +7,6 @@ import { Gate } from '../gate/gate.js';
 import type { RegionState } from '../gate/regions.js';
 import type { Graph } from '../graph/graph.js';
 import type { GraphOptions } from '../graph/graph-builder.js';
-import { HUGE_REGION } from '../graph/memory-dependences.js';
 import type { Observer } from '../observer.js';
 import { favourCriticalPath } from '../picking/list-scheduler.js';
 import type { Mutation, Phase, Region, Setting, UseDef } from '../region.js';
@@ -97,7 +96,7 @@ export class FunctionRun implements Run {
     this.withLanes = {
       ignoresLanes: false,
       ignoresWaits: strategy.ignoresWaits === true,
-      hugeRegion: Number(gate.settings['dag-maps-huge-region'] ?? HUGE_REGION),
+      hugeRegion: Number(gate.settings['dag-maps-huge-region'] ?? code.target.llvmRules.hugeRegion.accesses),
     };
   }
 

@@ -1,41 +1,10 @@
 import type { GcnPressure } from '@ms/regpressure';
-import type { Region, Run, Stage } from '@ms/scheduler';
-import type { Block, GcnFunction, Instr, Lanes, VirtualReg } from '@ms/targets';
+import type { Region, Run, Stage, StageHooks } from '@ms/scheduler';
+import type { Block, Instr, Lanes } from '@ms/targets';
 import { gcnStageHooks } from './checked-stage.js';
 import { gcnOf, progressOf, raiseOccupancy, wavesInWords } from './progress.js';
-
-/** The most registers that a region may use. */
-class RegisterCeiling {
-  private readonly sgprs: number;
-  private readonly perVectorFile: number;
-  private readonly vectors: number;
-
-  constructor(
-    private readonly gcn: GcnFunction,
-    sgprs: number,
-    vectors: number,
-  ) {
-    const { subtarget } = gcn;
-    this.sgprs = Math.min(sgprs, subtarget.addressableSgprs);
-    this.perVectorFile = Math.min(vectors, subtarget.addressableArchVgprs);
-    this.vectors = subtarget.hasUnifiedRegisterFile
-      ? Math.min(vectors, subtarget.addressableVgprs(gcn.dynamicVgprBlockSize))
-      : Infinity;
-  }
-
-  /** Whether freeing a register of this file brings the pressure nearer to the ceiling. */
-  needsRelief(pressure: GcnPressure, file: VirtualReg['file']): boolean {
-    if (file === 'sgpr') return pressure.sgprs > this.sgprs;
-    const inFile = file === 'agpr' ? pressure.agprs : pressure.vgprs;
-    return inFile > this.perVectorFile || pressure.vectorRegisters(this.gcn.subtarget) > this.vectors;
-  }
-
-  isExceededBy(pressure: GcnPressure): boolean {
-    return (
-      this.needsRelief(pressure, 'sgpr') || this.needsRelief(pressure, 'vgpr') || this.needsRelief(pressure, 'agpr')
-    );
-  }
-}
+import { RegisterCeiling } from './register-ceiling.js';
+import { rematerializeByScore } from './scored-rematerialization.js';
 
 interface Move {
   readonly instr: Instr;
@@ -102,26 +71,18 @@ function chooseMoves(run: Run, ceiling: RegisterCeiling, over: Map<Region, GcnPr
 function plan(run: Run): { moves: Move[]; goal: number | undefined } {
   const gcn = gcnOf(run);
   const { minOccupancy } = progressOf(run);
-  const available = new RegisterCeiling(gcn, gcn.conservativeMaxSgprs, gcn.maxVgprs);
+  const available = RegisterCeiling.available(gcn);
   const spilling = regionsOver(run, available);
   if (spilling.size > 0) return { moves: chooseMoves(run, available, spilling), goal: undefined };
   const goal = minOccupancy + 1;
   if (goal > gcn.wavesPerEu[1]) return { moves: [], goal };
-  const ceiling = new RegisterCeiling(
-    gcn,
-    gcn.subtarget.maxSgprs(goal, false),
-    gcn.subtarget.maxVgprs(goal, gcn.dynamicVgprBlockSize),
-  );
+  const ceiling = RegisterCeiling.forWaves(gcn, goal);
   const over = regionsOver(run, ceiling);
   const moves = over.size > 0 ? chooseMoves(run, ceiling, over) : [];
   return { moves: over.size === 0 ? moves : [], goal };
 }
 
-export const rematerializationStage: Stage = {
-  name: 'rematerialization',
-  mustBeLast: true,
-  start(run) {
-    if (run.settings['rematerialization-stage'] === false || run.regions.length < 2) return undefined;
+function rematerializeFirstFound(run: Run): StageHooks | undefined {
     const { moves, goal } = plan(run);
     if (moves.length === 0) return undefined;
     const gcn = gcnOf(run);
@@ -158,5 +119,15 @@ export const rematerializationStage: Stage = {
         if (Math.max(achieved, progress.minOccupancy) < (goal ?? 0)) run.undoRematerialization(moved);
       },
     });
+}
+
+const METHODS = { 'first-found': rematerializeFirstFound, scored: rematerializeByScore };
+
+export const rematerializationStage: Stage = {
+  name: 'rematerialization',
+  mustBeLast: true,
+  start(run) {
+    if (run.settings['rematerialization-stage'] === false || run.regions.length < 2) return undefined;
+    return METHODS[run.code.target.llvmRules.rematerialization](run);
   },
 };

@@ -4,8 +4,10 @@ import type { Instr } from '../instr.js';
 /** In this order LLVM numbers those that the module does not mention. */
 const WAVE_SCOPES = ['singlethread', 'wavefront', 'wavefront-one-as', 'singlethread-one-as'];
 
-/** The scope of an `ATOMIC_FENCE`, empty for the system. Undefined within one wave, where it waits for nothing. */
-export function fenceScope({ fn }: Code, fence: Instr): string | undefined {
+/** The scope of an `ATOMIC_FENCE`, empty for the system. Undefined where LLVM takes it to wait for nothing, as within a wave. */
+export function fenceScope({ fn, target }: Code, fence: Instr): string | undefined {
   const scope = [...new Set([...fn.syncScopes, ...WAVE_SCOPES])][fence.operands[1]?.value] ?? '';
-  return WAVE_SCOPES.includes(scope) ? undefined : scope;
+  const spansUnits = target.features.has('tgsplit') || fn.attributes.has('amdgpu-tg-split');
+  const waitsInWorkgroup = spansUnits || (target.gcn?.generation ?? 0) >= target.llvmRules.workgroupFenceFrom;
+  return WAVE_SCOPES.includes(scope) || (scope === 'workgroup' && !waitsInWorkgroup) ? undefined : scope;
 }

@@ -6,6 +6,7 @@ import { isCommonBoundary, isRematerializable } from '../generic-rules.js';
 import type { Instr, InstrOperand } from '../instr.js';
 import { latencyRules } from '../latency.js';
 import { clobbers, definesRegisterOf, isImplicit, isUse, namedOperand, physRegs } from '../operands.js';
+import type { LlvmRules } from '../releases.js';
 import type { Direction, RegionPolicy, TargetOptions } from '../target.js';
 import { decodeAddress, shouldCluster } from './address.js';
 import { usesXnack } from './budgets.js';
@@ -13,6 +14,7 @@ import { bundleLatency, latencyIntoBundle, latencyOutOfBundle } from './bundles.
 import { hazardRecognizers } from './hazards/recognizer.js';
 import { BUFFER, Encoding, hasEncoding, isSmem, isValu } from './kinds.js';
 import { functionLimits } from './limits.js';
+import { feedsPackedSource } from './packed-halves.js';
 import { GcnRegisters } from './registers.js';
 import { dualIssueRule } from './vopd.js';
 import { waveRules } from './waves.js';
@@ -92,7 +94,7 @@ function worksLaneByLane(instr: Instr): boolean {
 }
 
 /** The rules of the GCN processors. */
-export function amdgpuRules(processor: Processor, options: TargetOptions): TargetRules {
+export function amdgpuRules(processor: Processor, options: TargetOptions, llvmRules: LlvmRules): TargetRules {
   const { gcn: subtarget, registers: table, instructions } = processor;
   if (subtarget === undefined) throw new Error(`${processor.cpu} is not a GCN processor`);
   const registers = new GcnRegisters(table);
@@ -101,6 +103,12 @@ export function amdgpuRules(processor: Processor, options: TargetOptions): Targe
     desc.mayLoad && ((desc.knownFlags ?? 0) & (BUFFER | Encoding.mimg | Encoding.flat)) !== 0;
   const { dataLatency } = latencyRules(processor.model, isHighLatency);
   const laneMaskVcc = subtarget.wavefrontSize === 32 ? vccLo : vcc;
+
+  function carried(written: InstrOperand, read: InstrOperand): InstrOperand {
+    if (!llvmRules.timesRegisterParts || read.physReg === 0) return read;
+    const units = table.units(written.physReg);
+    return table.units(read.physReg).every((unit) => units.includes(unit)) ? read : written;
+  }
 
   return {
     waves: waveRules(table, subtarget.generation),
@@ -118,7 +126,7 @@ export function amdgpuRules(processor: Processor, options: TargetOptions): Targe
     postRaDirection,
     address: (_code, instr) => decodeAddress(registers, instr),
     shouldCluster,
-    canDualIssue: dualIssueRule(registers, subtarget),
+    canDualIssue: dualIssueRule(registers, subtarget, llvmRules),
     createHazardRecognizer: hazardRecognizers(registers, subtarget, usesXnack(subtarget, options)),
 
     isBoundary(code, block, index) {
@@ -129,12 +137,16 @@ export function amdgpuRules(processor: Processor, options: TargetOptions): Targe
 
     adjustDataLatency(def, defOperand, use, useOperand, latency) {
       if (use === undefined || useOperand < 0) return latency;
-      if (def.opcode === 'BUNDLE') return latencyOutOfBundle(table, def, use.operands[useOperand]);
-      if (use.opcode === 'BUNDLE') return latencyIntoBundle(table, def, use, use.operands[useOperand]);
+      if (def.opcode === 'BUNDLE' || use.opcode === 'BUNDLE') {
+        const register = carried(def.operands[defOperand], use.operands[useOperand]);
+        return def.opcode === 'BUNDLE' ? latencyOutOfBundle(table, def, register) : latencyIntoBundle(table, def, use, register);
+      }
       // In wave32 `$vcc_lo` looks like an implicit operand that the opcode does not declare, which would cost nothing.
       const isMisread = latency === 0 && use.operands[useOperand].physReg === vccLo;
       return isMisread ? dataLatency(def, defOperand, use, useOperand) : latency;
     },
+
+    feeds: llvmRules.timesRegisterParts ? (...ends) => feedsPackedSource(table, ...ends) : undefined,
 
     shouldFuse(_code, first, second) {
       const mask = MASK_READERS.has(second.opcode) ? namedOperand(second, 'src2') : undefined;

@@ -1,7 +1,8 @@
 import type { GcnSubtarget, PhysReg } from '@ms/machine-model';
 import type { Target } from '../code.js';
 import type { Instr, InstrOperand } from '../instr.js';
-import { isSameOperand, namedOperand, writesPhysReg } from '../operands.js';
+import { isSameOperand, isUse, namedOperand, writesPhysReg } from '../operands.js';
+import type { LlvmRules } from '../releases.js';
 import { Encoding, hasEncoding } from './kinds.js';
 import type { GcnRegisters } from './registers.js';
 
@@ -47,7 +48,7 @@ interface Half {
   /** At the destination and the three source ports; undefined where there is no VGPR. */
   readonly vgprs: readonly (InstrOperand | undefined)[];
   readonly scalarSource: PhysReg | undefined;
-  /** A lane mask, which takes a place on the scalar bus even when both halves read the same one. */
+  /** A lane mask, which in LLVM 22 takes a place on the scalar bus even when both halves read the same one. */
   readonly mask: PhysReg | undefined;
   readonly literals: readonly InstrOperand[];
   readonly fitsNarrow: boolean;
@@ -92,11 +93,13 @@ function halfOf(registers: GcnRegisters, instr: Instr): Half {
 export function dualIssueRule(
   registers: GcnRegisters,
   { features, generation, wavefrontSize }: GcnSubtarget,
+  { vopdSharesOperands: sharesOperands }: LlvmRules,
 ): Target['canDualIssue'] {
   if (!features.has('vopd') || wavefrontSize !== 32) return undefined;
   const { table } = registers;
   const isGfx1250 = features.has('gfx1250-insts');
   const forms = isGfx1250 ? [VOPD, VOPD3] : [VOPD];
+  const sharesSources = sharesOperands ? generation >= 12 : isGfx1250;
   const halves = new WeakMap<Instr, Half>();
 
   function half(instr: Instr): Half {
@@ -114,12 +117,12 @@ export function dualIssueRule(
     );
   }
 
-  function banksFit(form: Form, x: Half, y: Half, slots: number): boolean {
+  function banksFit(form: Form, x: Half, y: Half, slots: number, mayShare: boolean): boolean {
     for (let slot = 0; slot < slots; slot++) {
       const [a, b] = [x.vgprs[slot], y.vgprs[slot]];
       if (a === undefined || b === undefined) continue;
       if (slot === 0 && table.overlaps(a.physReg, b.physReg)) return false;
-      if (form.bankMasks[slot] === 0 || (slot > 0 && isGfx1250 && a.physReg === b.physReg)) continue;
+      if (form.bankMasks[slot] === 0 || (slot > 0 && mayShare && a.physReg === b.physReg)) continue;
       if (shareBank(a, b, form.bankMasks[slot])) return false;
     }
     return true;
@@ -131,26 +134,33 @@ export function dualIssueRule(
     const isShared = y.scalarSource === x.scalarSource || y.scalarSource === x.mask;
     const scalars = [x.scalarSource, x.mask, isShared ? undefined : y.scalarSource, y.mask].filter(
       (reg) => reg !== undefined,
-    ).length;
-    return scalars + Math.min(literals.length, 1) <= SCALAR_BUS_WIDTH;
+    );
+    return (sharesOperands ? new Set(scalars).size : scalars.length) + Math.min(literals.length, 1) <= SCALAR_BUS_WIDTH;
   }
+
+  /** As in LLVM 22, an implicit definition may count as a read, so that two moves into one tuple never pair. */
+  const reads = (reader: Instr, writer: Instr): boolean =>
+    reader.operands.some(
+      (operand, index) =>
+        (sharesOperands ? isUse(operand) : index > 0) && operand.physReg !== 0 && writesPhysReg(table, writer, operand.physReg),
+    );
 
   function fits(form: Form, first: Instr, second: Instr): boolean {
     const [a, b] = [first.desc.traits, second.desc.traits];
-    if (!(a.has(form.x) && b.has(form.y)) && !(a.has(form.y) && b.has(form.x))) return false;
+    const isInOrder = a.has(form.x) && b.has(form.y);
+    if (!isInOrder && !(a.has(form.y) && b.has(form.x))) return false;
+    // Swapped, the half that issues first overwrites what the other reads.
+    const overtakes = sharesOperands && !isInOrder && reads(first, second);
+    if (overtakes && b.has('dpmacc')) return false;
     const [x, y] = [half(first), half(second)];
     if (form.isWide ? !x.fitsWide || !y.fitsWide : !x.fitsNarrow || !y.fitsNarrow) return false;
-    // From gfx12 the second of two moves reads through another port.
-    const areMoves = generation >= 12 && first.opcode === 'V_MOV_B32_e32' && second.opcode === 'V_MOV_B32_e32';
-    return banksFit(form, x, y, areMoves ? 1 : 4) && scalarBusFits(x, y);
+    // From gfx1170 the second of two moves reads through another port.
+    const areMoves = (generation >= 12 || features.has('gfx11-7-insts')) && first.opcode === 'V_MOV_B32_e32' && second.opcode === 'V_MOV_B32_e32';
+    return banksFit(form, x, y, areMoves ? 1 : 4, sharesSources && !overtakes) && scalarBusFits(x, y);
   }
 
   return (first: Instr | undefined, second: Instr): boolean => {
     if (first === undefined) return forms.some(({ x, y }) => second.desc.traits.has(x) || second.desc.traits.has(y));
-    if (!forms.some((form) => fits(form, first, second))) return false;
-    // As in LLVM, an implicit definition counts as a read, so two moves into one tuple never pair.
-    return !second.operands.some(
-      ({ physReg }, index) => index > 0 && physReg !== 0 && writesPhysReg(table, first, physReg),
-    );
+    return forms.some((form) => fits(form, first, second)) && !reads(second, first);
   };
 }
