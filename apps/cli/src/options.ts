@@ -42,10 +42,21 @@ export function addTargetOptions(command: Command): Command {
     .optionsGroup(OTHER_GROUP);
 }
 
+function releaseOption(): Option {
+  const description = 'follow the scheduler of LLVM 22 or 23 (default: the one that wrote the MIR, or else 22)';
+  const option = new Option('--llvm <release>', description).argParser((text) => {
+    if (text === '22' || text === '23') return Number(text);
+    throw new InvalidArgumentError('Expected 22 or 23.');
+  });
+  // In a request, `llvm` is the one that is installed.
+  return Object.assign(option, { attributeName: () => 'llvmRelease' });
+}
+
 export function addInputOptions(command: Command): Command {
   return addTargetOptions(command)
     .optionsGroup(TARGET_GROUP)
     .option('--model <module>', 'a machine model of your own: a .ts or .mjs file, or a package')
+    .addOption(releaseOption())
     .option('--post-ra', 'work on code after register allocation')
     .optionsGroup(OTHER_GROUP);
 }

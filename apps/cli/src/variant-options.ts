@@ -21,11 +21,12 @@ export function addVariantOptions(command: Command): () => Omit<Changes, 'strate
     .on('option:strategy', (strategy) => strategies.push({ strategy, mutation: [], set: [] }))
     .on('option:mutation', (name) => current().mutation.push(name))
     .on('option:no-mutation', (name) => current().mutation.push(`-${name}`))
+    .on('option:llvm', () => Object.assign(current(), { llvmRelease: command.getOptionValue('llvmRelease') }))
     .on('option:set', (setting) => current().set.push(setting))
     .on('option:no-alias-analysis', () => Object.assign(current(), { aliasAnalysis: false }))
     .addHelpText(
       'after',
-      "\n--model and the other options under 'Strategy' change the --strategy before them, or all if they come first.",
+      "\n--model, --llvm and the options under 'Strategy' change the --strategy before them, or all if they come first.",
     );
   const single = ['direction', 'seed', 'effort', 'model', 'label'];
   for (const name of single) {
@@ -35,7 +36,7 @@ export function addVariantOptions(command: Command): () => Omit<Changes, 'strate
   return () => {
     if (all.label !== undefined) throw new UsageError('--label goes after the --strategy that it names');
     // What commander has kept of these is the last of each, whichever strategy that was for.
-    const unset = Object.fromEntries([...single, 'strategy', 'aliasAnalysis'].map((name) => [name, undefined]));
+    const unset = Object.fromEntries([...single, 'strategy', 'aliasAnalysis', 'llvmRelease'].map((name) => [name, undefined]));
     return { ...unset, ...all, strategies: strategies.length > 0 ? strategies : [{ strategy: 'default' }] };
   };
 }

@@ -67,6 +67,7 @@ export class Dag<Item> {
   private arrays: Map<number, Edge[]> | undefined = undefined;
   /** Absent until a search needs it, or an edge goes against index order. */
   private order: TopologicalOrder | undefined = undefined;
+  private earlierLatencies: Map<Edge, number> | undefined = undefined;
   private hasPaths = false;
   private linkMark = 0;
   private linkSource: SUnit = -1;
@@ -142,6 +143,11 @@ export class Dag<Item> {
     return this.read(edge, EdgeField.latency);
   }
 
+  /** The latency for depths and for scheduling from the bottom. It is `latency` unless that was set by `setLatencyAhead`. */
+  latencyBack(edge: Edge): number {
+    return this.earlierLatencies?.get(edge) ?? this.latency(edge);
+  }
+
   kind(edge: Edge): EdgeKind {
     return this.read(edge, EdgeField.tag) & KIND_MASK;
   }
@@ -197,6 +203,13 @@ export class Dag<Item> {
     checkLatency(latency);
     this.write(edge, EdgeField.latency, latency);
     this.hasPaths = false;
+  }
+
+  /** Sets the latency for heights and for scheduling from the top alone. */
+  setLatencyAhead(edge: Edge, latency: number): void {
+    this.earlierLatencies ??= new Map();
+    this.earlierLatencies.set(edge, this.latencyBack(edge));
+    this.setLatency(edge, latency);
   }
 
   /** Exchanges an edge with the first of those into the same node. */
@@ -390,7 +403,7 @@ export class Dag<Item> {
       const depth = nodes[node * NodeField.size + NodeField.depth];
       for (let edge = this.firstSucc(node); edge >= 0; edge = this.nextSucc(edge)) {
         const at = this.to(edge) * NodeField.size + NodeField.depth;
-        nodes[at] = Math.max(nodes[at], depth + this.latency(edge));
+        nodes[at] = Math.max(nodes[at], depth + this.latencyBack(edge));
       }
     }
     this.hasPaths = true;

@@ -1,3 +1,4 @@
+import type { LlvmRelease } from '@ms/machine-model';
 import type { Launch } from '@ms/regpressure';
 import type { Mutation, Strategy } from '@ms/scheduler';
 import type { StrategyContext } from '@ms/strategies';
@@ -23,6 +24,8 @@ export interface StrategyOptions {
   readonly aliasAnalysis?: boolean;
   /** The module that holds a machine model, or the processor whose model to take. */
   readonly model?: string;
+  /** `--llvm`: the release of LLVM whose scheduler is followed. By default the one that wrote the MIR, or else 22. */
+  readonly llvmRelease?: LlvmRelease;
 }
 
 /** What is asked for, named as the command's flags are. Whatever is left out comes from the input. */

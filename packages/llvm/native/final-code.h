@@ -108,8 +108,6 @@ class FinalCode {
   void unbundle(MachineInstr &Member) {
     MachineInstr &Head = *getBundleStart(Member.getIterator());
     for (auto Next = std::next(Head.getIterator()), End = getBundleEnd(Next); Next != End; ++Next) {
-      if (MF.getSubtarget().getInstrInfo()->getName(Next->getOpcode()).starts_with("S_GETPC"))
-        fail("cannot repair " + MF.getName() + " in the middle of an address that counts from s_getpc");
       Next->unbundleFromPred();
       for (MachineOperand &Operand : Next->all_uses())
         Operand.setIsInternalRead(false);
@@ -166,7 +164,10 @@ public:
       auto [Instr, Line] = Origins[Number - 1];
       auto [Kind, Text] = Edit.drop_front().split(' ');
       bool Replaces = Kind == "replace";
-      edit({Instr, Line + LinesAdded[Instr]}, Replaces, Text);
+      // In inline assembly a single $ names an operand.
+      SmallVector<StringRef> Parts;
+      Text.split(Parts, '$');
+      edit({Instr, Line + LinesAdded[Instr]}, Replaces, join(Parts, "$$"));
       LinesAdded[Instr] += !Replaces;
       if (Replaces && !Instr->isInlineAsm())
         Replaced.push_back(Instr);

@@ -105,9 +105,15 @@ test('edits go before and in place of lines, in bundles and in inline assembly t
   expect(upToEnd(await disassembled(edited))).toEqual(upToEnd(expected));
 });
 
-test('an edit that would shift a relative address ends the compile', async () => {
-  const editsFor = (lines) => [
-    { line: lines.findIndex((line) => line.includes('s_getpc')) + 2, kind: 'insert', text: 's_nop 0' },
-  ];
-  await expect(build(['-mcpu=gfx942', '-O2', '-c'], editsFor)).rejects.toThrow('counts from s_getpc');
+test('a relative address can be written anew', async () => {
+  const editsFor = (lines) =>
+    lines.flatMap((text, index) =>
+      text.includes('@rel32@lo+4') ? [{ line: index + 1, kind: 'replace', text: text.replace('+4', '+0x400') }] : [],
+    );
+  const distance = async (edits) => {
+    const { path } = await build(['-mcpu=gfx942', '-O2'], edits);
+    const { stdout } = await run('llvm-objdump-22', ['-d', '--disassemble-symbols=k', path]);
+    return /s_getpc.*\n.*s_add_u32 \w+, \w+, (\w+)/.exec(stdout)[1] | 0;
+  };
+  expect((await distance(editsFor)) - (await distance())).toBe(0x400 - 4);
 });

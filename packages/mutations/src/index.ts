@@ -1,3 +1,4 @@
+export { hazardLatency } from './hazard-latency.js';
 export { type BarrierLatencyOptions, barrierLatency } from './barrier-latency.js';
 export { MUTATIONS } from './builtins.js';
 export { copyConstraint } from './copy-constraint.js';

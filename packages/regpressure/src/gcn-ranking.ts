@@ -20,14 +20,20 @@ function costOf(pressure: GcnPressure, gcn: GcnFunction, maxWaves: number): Cost
   const vgprSpills = (extra: number): number =>
     over(vectors + extra, gcn.maxVgprs) + over(largerFile + extra, subtarget.addressableArchVgprs);
   const agprLimit = subtarget.hasUnifiedRegisterFile ? subtarget.addressableArchVgprs : gcn.maxVgprs;
-  const sgprSpills = over(pressure.sgprs, gcn.maxSgprs);
+  const { ranksSpillsInOneFile } = gcn.llvmRules;
+  const sgprSpills = over(pressure.sgprs, ranksSpillsInOneFile ? gcn.conservativeMaxSgprs : gcn.maxSgprs);
+  const forSgprs = Math.ceil(sgprSpills / subtarget.wavefrontSize);
+  const oneFile = Math.min(gcn.maxVgprs, subtarget.addressableArchVgprs);
+  const archSpills = ranksSpillsInOneFile
+    ? over(vectors + forSgprs, oneFile) + over(pressure.vgprs + forSgprs, agprLimit)
+    : vgprSpills(forSgprs);
   const sgprWaves = Math.min(maxWaves, subtarget.wavesWithSgprs(pressure.sgprs));
   const vgprWaves = Math.min(maxWaves, subtarget.wavesWithVgprs(vectors, gcn.dynamicVgprBlockSize));
   return {
     waves: Math.min(sgprWaves, vgprWaves),
     isSgprBound: sgprWaves < vgprWaves,
     sgprSpills,
-    vectorSpills: vgprSpills(Math.ceil(sgprSpills / subtarget.wavefrontSize)) + over(pressure.agprs, agprLimit),
+    vectorSpills: archSpills + over(pressure.agprs, agprLimit),
     ownVgprSpills: vgprSpills(0),
   };
 }

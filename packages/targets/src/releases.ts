@@ -12,10 +12,14 @@ export interface LlvmRules {
   readonly hugeRegion: { readonly accesses: number; readonly closes: 'older-half' | 'all' };
   /** Which values the last GCN stage moves to their users. */
   readonly rematerialization: 'first-found' | 'scored';
+  /** Whether orders that spill are ranked as if VGPRs and AGPRs together had only the room of one of the two. */
+  readonly ranksSpillsInOneFile: boolean;
   /** The cycles that are added from a load to a fence. */
   readonly fenceLatency: number | 'of-the-load';
   /** The first generation on which a fence for the workgroup is taken to wait. */
   readonly workgroupFenceFrom: number;
+  /** On gfx11 in wave64, what the latency of an SGPR from one VALU instruction to another is multiplied by. */
+  readonly maskLatencyFactor: number;
   /** Whether the cycles that an instruction stalls count as wait states after it, and not before. */
   readonly countsStallAfter: boolean;
   /** Whether a data edge is timed for the part of a register that passes along it, rather than for all that is read. */
@@ -50,12 +54,14 @@ export const RULE_CHANGES: { readonly [Rule in keyof LlvmRules]: RuleChange<Rule
     23: 'scored',
     summary: 'scores the values to rematerialize by the frequency of their blocks, and keeps all new orders or none',
   },
+  ranksSpillsInOneFile: { 22: false, 23: true, summary: 'counts the spills of an order from 256 vector registers on' },
   fenceLatency: {
     22: 2000,
     23: 'of-the-load',
     summary: "adds a load's own latency before a fence, in place of 2,000 cycles",
   },
   workgroupFenceFrom: { 22: 0, 23: 10, summary: 'takes a fence for the workgroup to wait for nothing before gfx10' },
+  maskLatencyFactor: { 22: 1, 23: 3, summary: 'triples the latency of a lane mask on gfx11 in wave64' },
   countsStallAfter: {
     22: true,
     23: false,

@@ -67,6 +67,7 @@ export interface GcnFunction {
   readonly maxVgprs: number;
   /** `maxSgprs` as LLVM estimates it from the IR function alone, with flat scratch always set aside. */
   readonly conservativeMaxSgprs: number;
+  readonly llvmRules: LlvmRules;
   /** How `maxVgprs` divides between the two vector files. */
   readonly maxArchVgprs: number;
   readonly maxAgprs: number;

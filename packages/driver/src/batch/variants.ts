@@ -34,6 +34,7 @@ function variantOf({ label, ...own }: Entry, { effort: everyEffort, ...all }: Me
     ...mutation.map(nameOf).map((name) => (name.startsWith('-') ? name : `+${name}`)),
     ...set,
     ...(own.model === undefined ? [] : [`model=${own.model}`]),
+    ...(own.llvmRelease === undefined ? [] : [`llvm=${own.llvmRelease}`]),
   ];
   if (llcSchedulerOf(own) !== undefined && changes.length > 0) {
     throw new UsageError(`${strategy} is LLVM's own scheduler, and cannot take ${changes.join(' ')}`);

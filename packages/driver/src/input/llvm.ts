@@ -1,5 +1,5 @@
 import type { Llvm } from '@ms/llvm';
-import { FOLLOWS_22 } from '../tables/choose.js';
+import { rulesFor } from '../tables/choose.js';
 import { note } from '../warnings.js';
 
 const found = new Map<string, Promise<Llvm>>();
@@ -11,6 +11,7 @@ export async function installedLlvm(): Promise<Llvm> {
   found.set(key, search);
   const llvm = await search;
   // The MIR of an earlier release shows where it is from, and gets its note when it is read.
-  if (Number.parseInt(llvm.version, 10) > 22) note(`this is LLVM ${llvm.version}; ${FOLLOWS_22}`);
+  const release = Number.parseInt(llvm.version, 10);
+  if (release > 23) note(`this is LLVM ${llvm.version}; ${rulesFor(release)}`);
   return llvm;
 }

@@ -1,6 +1,6 @@
 // From options and a function to the target that it is scheduled for.
 import { type Arch, processorNames } from '@ms/machine-model';
-import { architectures, chooseAmong, unknownFeatures } from '@ms/machine-model/internal';
+import { addedProcessors, architectures, chooseAmong, unknownFeatures } from '@ms/machine-model/internal';
 import type { MachineFunction, MirModule } from '@ms/mir';
 import { bindFunction, loadTarget, type Target, type TargetOptions, targetOptionsOf } from '@ms/targets';
 import { archOfTriple, hasExactOperands, likelyArchitecture } from '@ms/targets/internal';
@@ -38,7 +38,7 @@ export function checkTarget(given: Options, guess?: () => Arch | undefined): voi
   for (const [flag, cpu] of Object.entries({ '--mcpu': mcpu, '--mtune': mtune })) {
     if (cpu === undefined) continue;
     const has = (arch: Arch): boolean =>
-      processorNames(arch).includes(cpu) || addedNames(arch, 'processors').includes(cpu);
+      [processorNames(arch), addedProcessors(arch), addedNames(arch, 'processors')].some((names) => names.includes(cpu));
     if (!candidates.some(has)) {
       const likely = archOfTriple(mtriple ?? '') ?? guess?.();
       const choices = (likely ? [likely] : candidates).flatMap(processorNames);
@@ -56,9 +56,9 @@ export function checkTarget(given: Options, guess?: () => Arch | undefined): voi
 
 /** The target that llc would use for the function if given these options. */
 export function resolveTarget(fn: MachineFunction, given: Options, model?: TargetOptions['model']): TargetOptions {
-  const { mtriple: triple, mcpu, mtune, mattr: features } = given;
+  const { mtriple: triple, mcpu, mtune, mattr: features, llvmRelease: llvm } = given;
   checkTarget(given, () => likelyArchitecture(fn));
-  const overrides = { triple, cpu: mcpu, features, model, ...(mtune && { tuneCpu: mtune }) };
+  const overrides = { triple, cpu: mcpu, features, model, ...(mtune && { tuneCpu: mtune }), ...(llvm && { llvm }) };
   const options = targetOptionsOf(fn, overrides, files.get(fn)?.runLines);
   for (const [attribute, flag, asked] of [
     ['target-cpu', '--mcpu', mcpu],
@@ -101,8 +101,9 @@ function tablesFor(fn: MachineFunction, given: Options, triple: string): Promise
   return file.tables;
 }
 
-export async function targetOf(fn: MachineFunction, given: Options): Promise<Target> {
-  const options = resolveTarget(fn, given, await readModel(given.model));
+/** `rules` go over what the options and the function say of the release of LLVM. */
+export async function targetOf(fn: MachineFunction, given: Options, rules: Pick<TargetOptions, 'llvm' | 'exceptRule'> = {}): Promise<Target> {
+  const options = { ...resolveTarget(fn, given, await readModel(given.model)), ...rules };
   const entry = await tablesFor(fn, given, options.triple);
   return load(options, given, entry).catch((error: Error) => {
     const isModelAtFault = /^(machine )?model\b/.test(error.message);

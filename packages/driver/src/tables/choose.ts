@@ -8,7 +8,8 @@ import { InputError } from '../errors.js';
 import { note } from '../warnings.js';
 import { cachedEntries, type TableEntry, tablesOf } from './cache.js';
 
-export const FOLLOWS_22 = "the order follows LLVM 22's rules";
+/** What to say of the rules for the code of a release. */
+export const rulesFor = (release: number): string => `the order follows LLVM ${release < 23 ? 22 : 23}'s rules`;
 
 /** The release before 22 that printed a function, told by the keys that each writes. */
 function olderRelease({ properties }: MachineFunction): number | undefined {
@@ -41,10 +42,10 @@ async function announce(entry: TableEntry | undefined, release?: number): Promis
   if (entry === undefined) {
     if (release === undefined) return;
     const remedy = `'ms tables llc-${release}' extracts its own`;
-    return note(`this looks like MIR of LLVM ${release}, but is read with 22's tables (${remedy}); ${FOLLOWS_22}`);
+    return note(`this looks like MIR of LLVM ${release}, but is read with 22's tables (${remedy}); ${rulesFor(release)}`);
   }
   const { version, binDir, stamp } = entry;
-  note(`using the tables of LLVM ${version} in ${binDir}; ${FOLLOWS_22}`);
+  note(`using the tables of LLVM ${version} in ${binDir}; ${rulesFor(Number.parseInt(version, 10))}`);
   const { buildStamp } = await import('@ms/llvm/internal');
   if (![stamp, undefined].includes(buildStamp(binDir))) {
     throw new InputError(

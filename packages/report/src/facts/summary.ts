@@ -34,6 +34,8 @@ export interface Summary {
   readonly name: string;
   readonly cpu: string;
   readonly strategy: string;
+  /** The release of LLVM whose rules were followed. */
+  readonly llvm: number;
   readonly phase: Phase;
   /** These three are absent on a CPU. */
   readonly occupancy?: OccupancyFacts;
@@ -85,6 +87,7 @@ export function summarize(trace: Trace): Summary {
     name: code.fn.name,
     cpu: code.target.cpu,
     strategy,
+    llvm: code.target.llvm,
     phase,
     ...gcnFacts(trace),
     ...(!code.gcn && phase === 'pre-ra' && { pressure: setPressures(code, trace.input, trace.result) }),

@@ -227,7 +227,7 @@ function hintsSection({ hints, regions }: Summary, isFull: boolean): string[] {
 
 /** A summary as text for a terminal. A short answer describes the costliest region alone. */
 export function formatSummary(summary: Summary, { topics, final = [] }: SummaryOptions = {}): string {
-  const { name, cpu, strategy, phase, regions } = summary;
+  const { name, cpu, strategy, llvm, phase, regions } = summary;
   const isFull = topics !== undefined;
   const shown = isFull ? regions : regions.slice(0, 1);
   const sections: Record<Topic, string[][]> = {
@@ -242,7 +242,7 @@ export function formatSummary(summary: Summary, { topics, final = [] }: SummaryO
   const isAsked = (topic: Topic): boolean =>
     !isFull || topics.includes(topic) || (topic === 'causes' && (isAsked('occupancy') || isAsked('stages')));
   const chosen = (Object.keys(sections) as Topic[]).filter(isAsked).flatMap((topic) => sections[topic]);
-  return [[`${name} on ${cpu}, scheduled by ${strategy} ${when} register allocation`], ...chosen]
+  return [[`${name} on ${cpu}, scheduled by ${strategy} ${when} register allocation, under LLVM ${llvm}'s rules`], ...chosen]
     .filter((lines) => lines.length > 0)
     .map(joinLines)
     .join('\n');

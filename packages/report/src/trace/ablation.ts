@@ -11,23 +11,33 @@ type Counts = Readonly<Record<string, number>>;
 /** Schedules as before, except that the mutation of this name does nothing. */
 export type MutedSchedule = (options: ScheduleOptions, mutation: string) => unknown;
 
-function countsWithout(schedule: MutedSchedule, mutation: string): Counts {
-  const peaks: Record<string, number> = {};
+/** What a schedule comes to. */
+export interface Outcome {
+  /** The peaks before allocation. */
+  readonly counts: Counts;
+  /** By block, the ids of its instructions. */
+  readonly orders: readonly string[];
+}
+
+export function outcomeOf(schedule: (options: ScheduleOptions) => unknown): Outcome {
+  const counts: Record<string, number> = {};
+  const orders: string[] = [];
   const observer: Observer = {
     finish({ code, liveness }) {
       for (const block of code.blocks) {
+        orders.push(block.instrs.map(({ id }) => id).join());
         for (const [name, peak] of Object.entries(peakCounts(liveness, block.instrs, liveness.liveOut(block)))) {
-          peaks[name] = Math.max(peaks[name] ?? 0, peak);
+          counts[name] = Math.max(counts[name] ?? 0, peak);
         }
       }
     },
   };
-  schedule({ observer, dryRun: true }, mutation);
-  return peaks;
+  schedule({ observer, dryRun: true });
+  return { counts, orders };
 }
 
 /** The spills or the waves that `counts` cost and `otherwise` would not, in words. */
-function harm(code: Code, counts: Counts, otherwise: Counts): string | undefined {
+export function harm(code: Code, counts: Counts, otherwise: Counts): string | undefined {
   const { gcn } = code;
   const rise = (name: string, limit: number, of: (each: Counts) => number): string | undefined =>
     of(counts) > Math.max(limit, of(otherwise)) ? `raised ${name} from ${of(otherwise)} to ${of(counts)}` : undefined;
@@ -64,7 +74,7 @@ export function costlyMutations(trace: Trace, schedule: MutedSchedule): Cause[] 
   const counts = new OrderPressure(code, result).counts();
   if (harm(code, counts, {}) === undefined) return [];
   return [...activeMutations(trace)].flatMap((name) => {
-    const effect = harm(code, counts, countsWithout(schedule, name));
+    const effect = harm(code, counts, outcomeOf((options) => schedule(options, name)).counts);
     return effect === undefined ? [] : { input: `The mutation ${name}`, effect };
   });
 }

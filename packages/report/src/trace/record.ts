@@ -16,6 +16,7 @@ import type { TimingOptions } from '@ms/timing';
 import { type InstrRef, refOf } from '../instructions.js';
 import { costlyMutations, type MutedSchedule } from './ablation.js';
 import { type Pick, PickLog } from './picks.js';
+import { changedRules, type ScheduleUnder } from './releases.js';
 import { type Snapshot, takeSnapshot } from './snapshot.js';
 
 /** What one order of a region costs. The register counts are known before allocation. */
@@ -109,6 +110,8 @@ export interface RecordOptions {
   readonly allPicks?: boolean;
   /** With this, a function that spills or loses waves is scheduled again without each mutation, to find one at fault. */
   readonly scheduleWithout?: MutedSchedule;
+  /** With this, it is scheduled again under the other release of LLVM, to name the changed rules that bear on it. */
+  readonly scheduleUnder?: ScheduleUnder;
   /** The launch, and whatever else a GPU's waves and clocks depend on. */
   readonly timing?: TimingOptions;
 }

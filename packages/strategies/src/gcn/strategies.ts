@@ -2,6 +2,7 @@ import {
   barrierLatency,
   exportCluster,
   hasPipelineHint,
+  hazardLatency,
   iglp,
   iglpOptions,
   loadCluster,
@@ -62,7 +63,7 @@ export function gcnMaxOccupancy(): Strategy {
     ...BASE,
     name: 'gcn-max-occupancy',
     heuristics: GENERIC_HEURISTICS,
-    mutations: [loadCluster(), gcnStoreCluster(), iglp(), macroFusion(), exportCluster(), barrierLatency()],
+    mutations: [loadCluster(), gcnStoreCluster(), iglp(), macroFusion(), exportCluster(), barrierLatency(), hazardLatency()],
     stages: [initialStage, unclusteredStage, lowOccupancyStage, rematerializationStage],
     options: {
       'unclustered-stage': { description: 'Run the unclustered high-pressure stage', default: true },
@@ -123,7 +124,7 @@ export function gcnMaxMemoryClause(): Strategy {
       heuristics.latency,
       heuristics.nodeOrder,
     ],
-    mutations: [loadCluster(), gcnStoreCluster(), exportCluster(), barrierLatency()],
+    mutations: [loadCluster(), gcnStoreCluster(), exportCluster(), barrierLatency(), hazardLatency()],
     stages: [memoryClauseStage],
     options: PRESSURE_OPTIONS,
   });
@@ -150,7 +151,7 @@ export function gcnPostRa(): Strategy {
   return asLlvm({
     ...postRaGeneric(),
     name: 'gcn-post-ra',
-    mutations: [loadCluster(), gcnStoreCluster(), iglp(), vopdPairing(), exportCluster(), barrierLatency()],
+    mutations: [loadCluster(), gcnStoreCluster(), iglp(), vopdPairing(), exportCluster(), barrierLatency(), hazardLatency()],
     stages: [postRaStage],
     options: iglpOptions,
   });

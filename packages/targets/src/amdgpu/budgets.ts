@@ -5,7 +5,7 @@ import type { FunctionInfo } from './function-info.js';
 type Range = readonly [number, number];
 
 /** A function's limits, before it is known which registers are reserved. */
-export type Budgets = Omit<GcnFunction, 'allocatableSgprs' | 'allocatableVgprs'>;
+export type Budgets = Omit<GcnFunction, 'allocatableSgprs' | 'allocatableVgprs' | 'llvmRules'>;
 
 const MAX_WORKGROUP_SIZE = 1024;
 const AGPR_COUNT = 256;

@@ -2,6 +2,7 @@ import type { GcnSubtarget, PhysReg, RegisterTable } from '@ms/machine-model';
 import type { MachineFunction } from '@ms/mir';
 import { hasFlaggedUnit, unitFlags } from '../bind/function-registers.js';
 import { existingRegs } from '../operands.js';
+import type { LlvmRules } from '../releases.js';
 import type { FunctionLimits, TargetOptions } from '../target.js';
 import { type Budgets, budgetsOf } from './budgets.js';
 import { FunctionInfo } from './function-info.js';
@@ -60,6 +61,7 @@ export function functionLimits(
   registers: RegisterTable,
   subtarget: GcnSubtarget,
   options: TargetOptions,
+  llvmRules: LlvmRules,
 ): (fn: MachineFunction) => FunctionLimits {
   const alwaysReserved = existingRegs(registers, ALWAYS_RESERVED);
   const [sgprs, vgprs, agprs] = ['sgpr_32', 'vgpr_32', 'agpr_32'].map(
@@ -92,6 +94,7 @@ export function functionLimits(
       gcn: {
         allocatableSgprs: allocatable(sgprs, budgets.maxSgprs),
         allocatableVgprs: allocatable(vgprs, budgets.maxArchVgprs),
+        llvmRules,
         // Last, because an object that starts with a spread gets a hidden class of its own.
         ...budgets,
       },

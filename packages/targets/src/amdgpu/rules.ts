@@ -114,7 +114,7 @@ export function amdgpuRules(processor: Processor, options: TargetOptions, llvmRu
     waves: waveRules(table, subtarget.generation),
     tracksLanes: true,
     stackGrowsUp: true,
-    limitsOf: functionLimits(table, subtarget, options),
+    limitsOf: functionLimits(table, subtarget, options, llvmRules),
     describe: (opcode) => instructions.get(opcode) ?? instructions.get(RENAMED_OPCODES.get(opcode) ?? opcode),
     implicitRegister: (reg) => (reg === vcc ? laneMaskVcc : reg),
     registerFile: (regClass) => registers.fileOfClass(regClass),
