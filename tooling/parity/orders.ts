@@ -15,7 +15,12 @@ export function orders({ flags = false, llvm = '22' }): Comparison<Score> {
       const inputs = readListings(input);
       const references = readListings(answer, { loaded: true });
       try {
-        const counts = score(inputs, references, readListings(await scheduleOurs(input, kernel, setting)), comparesFlags);
+        const counts = score(
+          inputs,
+          references,
+          readListings(await scheduleOurs(input, kernel, setting)),
+          comparesFlags,
+        );
         const wrong = counts.blocks - counts.sameBlocks;
         if (wrong > 0) return { counts, finding: `${wrong} of ${counts.blocks} blocks` };
         return {

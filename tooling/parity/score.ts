@@ -21,7 +21,12 @@ export function agree(a: readonly Line[], b: readonly Line[], field: 'identity' 
 }
 
 /** Without `ours`, because we failed, every block that llc reorders counts against us. */
-export function score(inputs: readonly Listing[], references: readonly Listing[], ours?: readonly Listing[], comparesFlags = true): Score {
+export function score(
+  inputs: readonly Listing[],
+  references: readonly Listing[],
+  ours?: readonly Listing[],
+  comparesFlags = true,
+): Score {
   const total = emptyScore();
   for (const [f, input] of inputs.entries()) {
     let same = ours !== undefined;

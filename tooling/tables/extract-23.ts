@@ -42,7 +42,10 @@ function subtargetOf(arch: Arch, cpu: string): Said.Subtarget {
 
 async function read22(arch: Arch): Promise<Answers22> {
   const questions = [['catalog'], ['opcodes'], ['registers']] as const;
-  const [, catalog, opcodes, registers] = await ask<[Said.Catalog, Said.Opcode[], Said.Registers]>(RECIPES[arch], questions);
+  const [, catalog, opcodes, registers] = await ask<[Said.Catalog, Said.Opcode[], Said.Registers]>(
+    RECIPES[arch],
+    questions,
+  );
   const models: Said.Model[] = [];
   let classNames: string[] = [];
   for (const [cpu, { model }] of Object.entries(catalog.processors)) {
@@ -56,7 +59,9 @@ async function read22(arch: Arch): Promise<Answers22> {
 
 function read23(arch: Arch): Answers23 {
   const library = `${output(beside('../clang-23-env'))}/../lib/libLLVM.so.23.1`;
-  return JSON.parse(output(`${output(beside('../python-env'))}/python`, beside('read_llvm_23.py'), library, TARGETS[arch]));
+  return JSON.parse(
+    output(`${output(beside('../python-env'))}/python`, beside('read_llvm_23.py'), library, TARGETS[arch]),
+  );
 }
 
 /** The processor of 22 that is most like one of 23: itself, or else the nearest by model and features. */
@@ -87,7 +92,9 @@ function withoutBase(whole: ModelData, base: ModelData, opcodes: readonly Said.O
   const byClass = new Array<number>(Math.max(...opcodes.map((it) => it.schedClass)) + 1).fill(AS_IN_BASE);
   const byOpcode = new Map<string, number>();
   for (const opcode of opcodes.filter(({ schedClass }) => changed.has(schedClass))) {
-    const own = now(opcode).map(([name, record, ...rest]) => [name, record ? timings.id(record) : -1, ...rest] as const);
+    const own = now(opcode).map(
+      ([name, record, ...rest]) => [name, record ? timings.id(record) : -1, ...rest] as const,
+    );
     const varies = whole.variants.length > 0 && lookUp(whole.variantOpcodes, opcode.name) !== undefined;
     byClass[opcode.schedClass] = varies ? -1 : own[0][1];
     if (varies) byOpcode.set(opcode.name, variants.id(own));
@@ -102,7 +109,11 @@ function withoutBase(whole: ModelData, base: ModelData, opcodes: readonly Said.O
 }
 
 /** What is true of an opcode, as far as rules ask. */
-function essence(opcode: Said.Opcode, flagPlaces: readonly number[], operandNames: ReadonlyMap<number, string>): string {
+function essence(
+  opcode: Said.Opcode,
+  flagPlaces: readonly number[],
+  operandNames: ReadonlyMap<number, string>,
+): string {
   const { numDefs, flags, schedClass, operands, implicitDefs, implicitUses, targetFlagsLow, targetFlagsHigh } = opcode;
   const known = flagPlaces.map((bit) => bit >= 0 && ((bit < 32 ? targetFlagsLow : targetFlagsHigh) >>> (bit & 31)) & 1);
   const shapes = operands.map(({ name, tiedTo }) => [operandNames.get(name), tiedTo]);
@@ -124,7 +135,9 @@ async function extractChanges(arch: Arch, old: Answers22): Promise<ReleaseChange
 
   const { data: target } = await modules[arch].target();
   const places22 = target.instructions.flagPlaces;
-  const witnesses = new Map([...all, ...all.map((it) => ({ ...it, name: it.name.replace(/_d4$/, '') }))].map((it) => [it.name, it]));
+  const witnesses = new Map(
+    [...all, ...all.map((it) => ({ ...it, name: it.name.replace(/_d4$/, '') }))].map((it) => [it.name, it]),
+  );
   const places = (recipe.targetFlags ?? []).map((names) => findTargetFlag(names, witnesses));
   const changed = opcodes.filter((opcode) => {
     const before = old.opcodes[numbers22.get(opcode.name) ?? -1];
@@ -144,7 +157,9 @@ async function extractChanges(arch: Arch, old: Answers22): Promise<ReleaseChange
   const leaders = now.models.map((_, id) => likes.find(([cpu]) => catalog.processors[cpu].model === id));
   const bases = now.models.map(({ resources }, id) => {
     const users = likes.filter(([cpu]) => catalog.processors[cpu].model === id);
-    const fitting = users.find(([, like]) => isDeepStrictEqual(old.models[old.catalog.processors[like].model].resources, resources));
+    const fitting = users.find(([, like]) =>
+      isDeepStrictEqual(old.models[old.catalog.processors[like].model].resources, resources),
+    );
     if (fitting) leaders[id] = fitting;
     return fitting && old.catalog.processors[fitting[1]].model;
   });
@@ -156,9 +171,11 @@ async function extractChanges(arch: Arch, old: Answers22): Promise<ReleaseChange
     const like = leaders[id]?.[1] ?? recipe.cpu;
     const model = withOldWrites(own);
     // After the classes as they are now numbered come 23's own, which variants resolve to.
-    const classes = model.classes.length > 0 ? [...schedClasses.map((number) => model.classes[number]), ...model.classes] : [];
+    const classes =
+      model.classes.length > 0 ? [...schedClasses.map((number) => model.classes[number]), ...model.classes] : [];
     const varied = ({ name }: Said.Opcode): boolean =>
-      old.models[old.catalog.processors[like].model].classes[old.opcodes[numbers22.get(name) ?? -1]?.schedClass] === 'variant';
+      old.models[old.catalog.processors[like].model].classes[old.opcodes[numbers22.get(name) ?? -1]?.schedClass] ===
+      'variant';
     const askBoth = async (subtarget: Said.Subtarget, questions: readonly Said.Question[]): Promise<unknown[]> => {
       if (questions[0]?.[0] === 'model') return [[], { ...model, classes }];
       const opcodeOf = (question: Said.Question): Said.Opcode => opcodes[question[1] as number];
@@ -173,7 +190,8 @@ async function extractChanges(arch: Arch, old: Answers22): Promise<ReleaseChange
           const named = classes23.get(old.classNames[number]) ?? plain;
           return schedClasses.length + (typeof model.classes[named] === 'object' ? named : plain);
         };
-        const answer = answers[askable.indexOf(question)] ?? (question[0] === 'resolve' ? -1 : { axes: [], classes: [-1] });
+        const answer =
+          answers[askable.indexOf(question)] ?? (question[0] === 'resolve' ? -1 : { axes: [], classes: [-1] });
         return typeof answer === 'number' ? translate(answer) : { ...answer, classes: answer.classes.map(translate) };
       });
       return [[], ...translated];
@@ -181,7 +199,9 @@ async function extractChanges(arch: Arch, old: Answers22): Promise<ReleaseChange
     const facts = { opcodes, registers: old.registers, operandNames, recipe };
     const whole = await packModel(askBoth as Said.Ask, subtargetOf(arch, like), facts);
     const base = bases[id];
-    models.push(base === undefined ? whole : { base, ...withoutBase(whole, (await modules[arch].models[base]()).data, opcodes) });
+    models.push(
+      base === undefined ? whole : { base, ...withoutBase(whole, (await modules[arch].models[base]()).data, opcodes) },
+    );
   }
   return {
     catalog: packCatalog(catalog),

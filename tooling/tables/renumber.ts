@@ -85,9 +85,13 @@ export function renumberedOpcodes(old: Answers22, now: Answers23): { opcodes: Op
     .filter(([a, b]) => a.operands.length === b.operands.length)
     .flatMap(([a, b]) => a.operands.map((operand, index) => [operand, b.operands[index]] as const));
   const names = correspondence(operands.map(([a, b]) => [a.name, b.name]));
-  const byMode = correspondence(operands.flatMap(([a, b]) => (a.isByMode && b.isByMode ? [[a.regClass, b.regClass]] : [])));
+  const byMode = correspondence(
+    operands.flatMap(([a, b]) => (a.isByMode && b.isByMode ? [[a.regClass, b.regClass]] : [])),
+  );
   const aliases = classAliases(old, now);
-  const classes = now.classes.map(({ name }) => old.registers.classes.findIndex((it) => it.name === (aliases[name] ?? name)));
+  const classes = now.classes.map(({ name }) =>
+    old.registers.classes.findIndex((it) => it.name === (aliases[name] ?? name)),
+  );
   const registers = registerNumbers(old, now);
 
   // A class of 22 that 23 has split keeps its number for the largest part.
@@ -129,7 +133,9 @@ export function writeRenumbering(
   const pairs = now.models.flatMap((model, id) =>
     schedClasses.flatMap((after, before) => {
       const earlier = writesOf(old.models[bases[id] ?? -1]?.classes[before]);
-      return writesOf(model.classes[after]).flatMap((write, at) => (write && earlier[at] ? [[write, earlier[at]] as const] : []));
+      return writesOf(model.classes[after]).flatMap((write, at) =>
+        write && earlier[at] ? [[write, earlier[at]] as const] : [],
+      );
     }),
   );
   const numbers = correspondence([[0, 0], ...pairs]);

@@ -36,7 +36,9 @@ export function addVariantOptions(command: Command): () => Omit<Changes, 'strate
   return () => {
     if (all.label !== undefined) throw new UsageError('--label goes after the --strategy that it names');
     // What commander has kept of these is the last of each, whichever strategy that was for.
-    const unset = Object.fromEntries([...single, 'strategy', 'aliasAnalysis', 'llvmRelease'].map((name) => [name, undefined]));
+    const unset = Object.fromEntries(
+      [...single, 'strategy', 'aliasAnalysis', 'llvmRelease'].map((name) => [name, undefined]),
+    );
     return { ...unset, ...all, strategies: strategies.length > 0 ? strategies : [{ strategy: 'default' }] };
   };
 }

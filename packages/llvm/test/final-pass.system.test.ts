@@ -112,7 +112,7 @@ test('a relative address can be written anew', async () => {
     );
   const distance = async (edits) => {
     const { path } = await build(['-mcpu=gfx942', '-O2'], edits);
-    const { stdout } = await run('llvm-objdump-22', ['-d', '--disassemble-symbols=k', path]);
+    const { stdout } = await run('llvm-objdump-22', ['-d', path]);
     return /s_getpc.*\n.*s_add_u32 \w+, \w+, (\w+)/.exec(stdout)[1] | 0;
   };
   expect((await distance(editsFor)) - (await distance())).toBe(0x400 - 4);

@@ -1,5 +1,5 @@
-import { data as catalogs } from './data/catalogs.js';
 import { data as added } from './data/23/added.js';
+import { data as catalogs } from './data/catalogs.js';
 import { ModelError } from './errors.js';
 import type { Arch, CatalogData } from './tables/format.js';
 import { unpackNumbers } from './tables/packed.js';
@@ -16,7 +16,9 @@ export const architectures = Object.keys(catalogs) as readonly Arch[];
 
 /** Undefined for a processor without built-in tables. `generic`, which all have, counts as AMDGPU's. */
 export function architectureOf(cpu: string): Arch | undefined {
-  return architectures.find((arch) => Object.hasOwn(catalogs[arch].processors, cpu) || addedProcessors(arch).includes(cpu));
+  return architectures.find(
+    (arch) => Object.hasOwn(catalogs[arch].processors, cpu) || addedProcessors(arch).includes(cpu),
+  );
 }
 
 const MAX_CHOICES = 12;

@@ -1,13 +1,20 @@
 import type { MachineModel } from './custom/definition.js';
 import { data as modules } from './data/modules.js';
 import { ModelError } from './errors.js';
-import { addedProcessors, architectureOf, architectures, chooseAmong, processorNames, resolveFeatures } from './features.js';
+import {
+  addedProcessors,
+  architectureOf,
+  architectures,
+  chooseAmong,
+  processorNames,
+  resolveFeatures,
+} from './features.js';
 import { type GcnSubtarget, gcnSubtargetIn } from './gcn-subtarget.js';
 import type { InstrDesc, InstructionTable } from './instructions.js';
 import type { RegisterTable } from './registers.js';
 import type { SchedClass, Timing, TimingVariant } from './sched-model.js';
-import type { Arch, ExtractedTables, InstructionData, LlvmRelease } from './tables/format.js';
 import { changedTiming, loadChanges, overlaid, withClassAliases, withOperandsOf } from './tables/changes.js';
+import type { Arch, ExtractedTables, InstructionData, LlvmRelease } from './tables/format.js';
 import { createInstructionTable } from './tables/instruction-table.js';
 import { createRegisterTable } from './tables/register-table.js';
 import { createTiming } from './tables/timing-table.js';
@@ -105,7 +112,8 @@ async function loadBuiltIn(cpu: string, options: ProcessorOptions): Promise<Proc
   const laterInstructions = overlaid(tableOf(changes.instructions), instructions);
   const [ruling, other] = followsLater ? [laterInstructions, instructions] : [instructions, laterInstructions];
   const own = followsLater ? changes.models[changes.processors[tuneCpu][0]] : undefined;
-  const base = own === undefined ? await timingOf(model) : own.base === undefined ? undefined : await timingOf(own.base);
+  const base =
+    own === undefined ? await timingOf(model) : own.base === undefined ? undefined : await timingOf(own.base);
   return assemble(
     {
       ...facts,
@@ -141,7 +149,9 @@ async function loadWithModel(model: MachineModel, options: ProcessorOptions): Pr
   }
   const processor = await loadBuiltIn(cpu, options);
   const inherited =
-    base === undefined ? processor : await loadBuiltIn(base, { arch: processor.arch as Arch, tables: options.tables, llvm: options.llvm });
+    base === undefined
+      ? processor
+      : await loadBuiltIn(base, { arch: processor.arch as Arch, tables: options.tables, llvm: options.llvm });
   const writeNames = await custom.loadWriteNames(processor.arch as Arch, options.tables);
   return assemble(processor, custom.deriveTiming(model, inherited, processor.instructions, writeNames));
 }

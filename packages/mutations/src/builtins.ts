@@ -2,6 +2,7 @@ import type { Mutation } from '@ms/scheduler';
 import { barrierLatency } from './barrier-latency.js';
 import { copyConstraint } from './copy-constraint.js';
 import { exportCluster } from './export-cluster.js';
+import { hazardLatency } from './hazard-latency.js';
 import { iglp } from './iglp/index.js';
 import { macroFusion } from './macro-fusion.js';
 import { loadCluster, storeCluster } from './memory-cluster.js';
@@ -19,6 +20,7 @@ export const MUTATIONS: ReadonlyMap<string, { readonly summary: string; create()
       [copyConstraint, "Keeps a copy's two registers from being live at once"],
       [exportCluster, 'Keeps exports together, positions first (AMDGPU)'],
       [barrierLatency, 'Leaves time between a load and a fence (AMDGPU)'],
+      [hazardLatency, 'Leaves time after a vector instruction that reads a lane mask (AMDGPU, wave64, LLVM 23)'],
       [iglp, 'Follows sched_barrier, sched_group_barrier and iglp_opt hints (AMDGPU)'],
       [vopdPairing, 'Keeps dual-issue pairs together (AMDGPU, wave32, after allocation)'],
       [mfmaShadow, 'Fills the cycles after an MFMA with scalar work (AMDGPU, after allocation)'],

@@ -29,7 +29,8 @@ export function hazardLatency(): Mutation {
         for (const edge of dag.succs(node)) {
           const isToValu = dag.kind(edge) === EdgeKind.data && dag.to(edge) !== exit && isValu(instrs[dag.to(edge)]);
           // LLVM quirk: it changes only the copy of the edge that the writer holds.
-          if (isToValu && carriesScalar(graph, edge)) dag.setLatencyAhead(edge, dag.latency(edge) * llvmRules.maskLatencyFactor);
+          if (isToValu && carriesScalar(graph, edge))
+            dag.setLatencyAhead(edge, dag.latency(edge) * llvmRules.maskLatencyFactor);
         }
       }
     },

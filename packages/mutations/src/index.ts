@@ -1,8 +1,8 @@
-export { hazardLatency } from './hazard-latency.js';
 export { type BarrierLatencyOptions, barrierLatency } from './barrier-latency.js';
 export { MUTATIONS } from './builtins.js';
 export { copyConstraint } from './copy-constraint.js';
 export { exportCluster } from './export-cluster.js';
+export { hazardLatency } from './hazard-latency.js';
 export {
   type GroupNote,
   hasPipelineHint,

@@ -2,7 +2,8 @@
 import type {
   GcnSubtarget,
   InstrDesc,
-  InstructionTable, LlvmRelease,
+  InstructionTable,
+  LlvmRelease,
   PhysReg,
   RegClass,
   RegisterTable,

@@ -9,6 +9,7 @@ export type { Block, Instr, InstrOperand, Lanes, VirtualReg } from './instr.js';
 export { loadTarget, TargetError } from './load-target.js';
 export { mayAlias } from './memory/index.js';
 export { namedOperand } from './operands.js';
+export { type LlvmRules, RULE_CHANGES, type RuleChange } from './releases.js';
 export type {
   Address,
   Direction,
@@ -19,4 +20,3 @@ export type {
   TargetOptions,
 } from './target.js';
 export { targetOptionsOf } from './target-options.js';
-export { type LlvmRules, RULE_CHANGES, type RuleChange } from './releases.js';

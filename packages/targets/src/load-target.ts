@@ -62,7 +62,17 @@ export async function loadTarget(options: TargetOptions | { readonly model: Mach
   const { llvm = options.writtenBy ?? 22, writtenBy = llvm } = options;
   const llvmRules = rulesOf(llvm, options.exceptRule);
   const [processor, targetRules] = await Promise.all([
-    loadProcessor({ arch: architecture.arch, cpu, tuneCpu, features, triple, model, tables, llvm: llvmRules.tables, writtenBy }),
+    loadProcessor({
+      arch: architecture.arch,
+      cpu,
+      tuneCpu,
+      features,
+      triple,
+      model,
+      tables,
+      llvm: llvmRules.tables,
+      writtenBy,
+    }),
     architecture.loadRules(),
   ]);
   return createTarget(processor, { ...targetRules(processor, options, llvmRules), llvm, llvmRules }, triple);

@@ -79,6 +79,9 @@ export const RULE_CHANGES: { readonly [Rule in keyof LlvmRules]: RuleChange<Rule
 /** The rules of a release, but for the one named, which is as in the other release. */
 export function rulesOf(release: LlvmRelease, except?: keyof LlvmRules): LlvmRules {
   const other = release === 22 ? 23 : 22;
-  const values = Object.entries(RULE_CHANGES).map(([rule, change]) => [rule, change[rule === except ? other : release]]);
+  const values = Object.entries(RULE_CHANGES).map(([rule, change]) => [
+    rule,
+    change[rule === except ? other : release],
+  ]);
   return Object.fromEntries(values);
 }

@@ -83,5 +83,12 @@ export function targetOptionsOf(fn: MachineFunction, overrides: Partial<TargetOp
   const defaults = defaultProcessor(triple, named);
   const tuneCpu = fn.attributes.get('tune-cpu') || overrides.tuneCpu || defaults.tuneCpu;
   const features = [fn.attributes.get('target-features'), overrides.features ?? run.features].filter(Boolean).join(',');
-  return { ...(fn.writtenBy && { writtenBy: fn.writtenBy }), ...overrides, triple, cpu: defaults.cpu, ...(tuneCpu && { tuneCpu }), features };
+  return {
+    ...(fn.writtenBy && { writtenBy: fn.writtenBy }),
+    ...overrides,
+    triple,
+    cpu: defaults.cpu,
+    ...(tuneCpu && { tuneCpu }),
+    features,
+  };
 }

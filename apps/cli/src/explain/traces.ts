@@ -30,7 +30,12 @@ export async function traceOf(
   const comparesReleases = (target.llvm === 23 || flags.llvmRelease !== undefined) && flags.strategy !== 'search';
   const others = comparesReleases ? await otherTargets(fn, flags, target) : undefined;
   const scheduleUnder = others && ((observing: ScheduleOptions, rule: string) => run(fn, others[rule], observing));
-  const trace = recordSchedule(schedule, { ...options, timing: timingOf(flags), scheduleWithout: schedule, scheduleUnder });
+  const trace = recordSchedule(schedule, {
+    ...options,
+    timing: timingOf(flags),
+    scheduleWithout: schedule,
+    scheduleUnder,
+  });
   if (trace === undefined) warn(`${fn.file}:${fn.line}: '${fn.name}' is optnone, so it is not scheduled`);
   if (trace?.code.gcn) timingWarnings(trace.code, flags).forEach(warn);
   return trace;

@@ -27,7 +27,8 @@ export async function measureFile(
   const { functions } = parseSource(source);
   const resultOf = async (fn: MachineFunction, scheduled: MachineFunction): Promise<FunctionResult> => {
     const target = await targetOf(fn, request);
-    const judge = await targetOf(fn, judged(request));
+    // The releases differ in latencies, and variants can be compared only under one measure.
+    const judge = await targetOf(fn, { ...judged(request), llvmRelease: undefined });
     const start = performance.now();
     const effort = run && effortMetrics(run(fn, target), performance.now() - start);
     const how = { aliasAnalysis: request.aliasAnalysis, phase: measuredPhase(fn, request), timing: timingOf(request) };

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { availableParallelism } from 'node:os';
-import { type Answer, clangFlags, converse, type Request as Message } from '@ms/llvm/internal';
+import { type Answer, clangFlags, converse, type FinalRequest, type Request as Message } from '@ms/llvm/internal';
 import pLimit from 'p-limit';
 import { phasesOf } from '../build/plan.js';
 import { failureOf } from '../errors.js';
@@ -62,19 +62,26 @@ export async function serveBuild(settings: string): Promise<void> {
   const compiles = new Set<Socket>();
   const endAfter = (seconds: number) => setTimeout(() => process.exit(), seconds * 1000);
 
-  async function answer(by: Pool, message: Message, compile: AbortController): Promise<Answer> {
+  async function answer(by: Pool, message: Message | FinalRequest, compile: AbortController): Promise<Answer> {
     const timer = setTimeout(() => compile.abort(new Error('timed out')), options.timeout * 1000);
-    return by
-      .run('answer', { options, message }, { signal: compile.signal })
-      .catch((error) => ({ fail: `scheduling ${message.name}: ${failureOf(error).message}` }))
+    const limits = { signal: compile.signal };
+    const isFinal = message.kind === 'final';
+    return (isFinal ? by.run('finish', message, limits) : by.run('answer', { options, message }, limits))
+      .catch((error) => ({
+        fail: `${isFinal ? 'checking' : 'scheduling'} ${message.name}: ${failureOf(error).message}`,
+      }))
       .finally(() => clearTimeout(timer));
   }
 
   // The way to another thread costs as much as a small function. But this one cannot be stopped, nor serve many.
-  const respond = (message: Message, compile: AbortController): Promise<Answer> =>
-    isQuick && message.mir.length < QUICK_MIR_LENGTH && compiles.size <= FEW_COMPILES
-      ? answer(THIS_THREAD, message, compile)
-      : inTurn(answer, pool, message, compile);
+  const respondIn =
+    (compile: AbortController) =>
+    (message: Message | FinalRequest): Promise<Answer> => {
+      const { length } = message.kind === 'final' ? message.assembly : message.mir;
+      return isQuick && length < QUICK_MIR_LENGTH && compiles.size <= FEW_COMPILES
+        ? answer(THIS_THREAD, message, compile)
+        : inTurn(answer, pool, message, compile);
+    };
 
   const server = createServer((socket) => {
     clearTimeout(idle);
@@ -88,7 +95,7 @@ export async function serveBuild(settings: string): Promise<void> {
       compiles.delete(socket);
       if (compiles.size === 0) idle = endAfter(isOver ? 0 : options.idle);
     });
-    if (!hasChanged()) return void converse(socket, (message) => respond(message, gone));
+    if (!hasChanged()) return void converse(socket, respondIn(gone), respondIn(gone));
     // The compiles under way are seen through, while this one starts a new server.
     server.close();
     socket.destroy();

@@ -38,7 +38,9 @@ export function checkTarget(given: Options, guess?: () => Arch | undefined): voi
   for (const [flag, cpu] of Object.entries({ '--mcpu': mcpu, '--mtune': mtune })) {
     if (cpu === undefined) continue;
     const has = (arch: Arch): boolean =>
-      [processorNames(arch), addedProcessors(arch), addedNames(arch, 'processors')].some((names) => names.includes(cpu));
+      [processorNames(arch), addedProcessors(arch), addedNames(arch, 'processors')].some((names) =>
+        names.includes(cpu),
+      );
     if (!candidates.some(has)) {
       const likely = archOfTriple(mtriple ?? '') ?? guess?.();
       const choices = (likely ? [likely] : candidates).flatMap(processorNames);
@@ -102,7 +104,11 @@ function tablesFor(fn: MachineFunction, given: Options, triple: string): Promise
 }
 
 /** `rules` go over what the options and the function say of the release of LLVM. */
-export async function targetOf(fn: MachineFunction, given: Options, rules: Pick<TargetOptions, 'llvm' | 'exceptRule'> = {}): Promise<Target> {
+export async function targetOf(
+  fn: MachineFunction,
+  given: Options,
+  rules: Pick<TargetOptions, 'llvm' | 'exceptRule'> = {},
+): Promise<Target> {
   const options = { ...resolveTarget(fn, given, await readModel(given.model)), ...rules };
   const entry = await tablesFor(fn, given, options.triple);
   return load(options, given, entry).catch((error: Error) => {

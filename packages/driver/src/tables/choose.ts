@@ -42,7 +42,9 @@ async function announce(entry: TableEntry | undefined, release?: number): Promis
   if (entry === undefined) {
     if (release === undefined) return;
     const remedy = `'ms tables llc-${release}' extracts its own`;
-    return note(`this looks like MIR of LLVM ${release}, but is read with 22's tables (${remedy}); ${rulesFor(release)}`);
+    return note(
+      `this looks like MIR of LLVM ${release}, but is read with 22's tables (${remedy}); ${rulesFor(release)}`,
+    );
   }
   const { version, binDir, stamp } = entry;
   note(`using the tables of LLVM ${version} in ${binDir}; ${rulesFor(Number.parseInt(version, 10))}`);

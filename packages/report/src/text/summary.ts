@@ -242,7 +242,10 @@ export function formatSummary(summary: Summary, { topics, final = [] }: SummaryO
   const isAsked = (topic: Topic): boolean =>
     !isFull || topics.includes(topic) || (topic === 'causes' && (isAsked('occupancy') || isAsked('stages')));
   const chosen = (Object.keys(sections) as Topic[]).filter(isAsked).flatMap((topic) => sections[topic]);
-  return [[`${name} on ${cpu}, scheduled by ${strategy} ${when} register allocation, under LLVM ${llvm}'s rules`], ...chosen]
+  return [
+    [`${name} on ${cpu}, scheduled by ${strategy} ${when} register allocation, under LLVM ${llvm}'s rules`],
+    ...chosen,
+  ]
     .filter((lines) => lines.length > 0)
     .map(joinLines)
     .join('\n');

@@ -244,6 +244,9 @@ export function recordSchedule(
   const observer = new Recorder(options);
   schedule({ observer, dryRun: true });
   const { trace } = observer;
-  if (trace === undefined || options.scheduleWithout === undefined) return trace;
-  return { ...trace, cited: [...trace.cited, ...costlyMutations(trace, options.scheduleWithout)] };
+  if (trace === undefined) return undefined;
+  const { scheduleWithout, scheduleUnder } = options;
+  const costly = scheduleWithout ? costlyMutations(trace, scheduleWithout) : [];
+  const changed = scheduleUnder ? changedRules(trace, schedule, scheduleUnder) : [];
+  return { ...trace, cited: [...trace.cited, ...costly, ...changed] };
 }

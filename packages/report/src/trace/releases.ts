@@ -18,10 +18,18 @@ function difference({ code }: Trace, own: Outcome, other: Outcome): string | und
   return loss ?? (gain ? `${reordered}, where LLVM 22 ${gain}` : reordered);
 }
 
-export function changedRules(trace: Trace, schedule: (options: ScheduleOptions) => unknown, under: ScheduleUnder): Cause[] {
+export function changedRules(
+  trace: Trace,
+  schedule: (options: ScheduleOptions) => unknown,
+  under: ScheduleUnder,
+): Cause[] {
   const own = outcomeOf(schedule);
   const differenceUnder = (rule: keyof LlvmRules | 'all'): string | undefined =>
-    difference(trace, own, outcomeOf((options) => under(options, rule)));
+    difference(
+      trace,
+      own,
+      outcomeOf((options) => under(options, rule)),
+    );
   const whole = differenceUnder('all');
   if (whole === undefined) return [];
   const causes = Object.entries(RULE_CHANGES).flatMap(([rule, { summary }]) => {

@@ -123,7 +123,8 @@ export class PhysicalDependences {
         dag.connect(node, reader, EdgeKind.artificial, latency);
         continue;
       }
-      if (connectUse(code, dag, node, index, reader, operand, Math.abs(readReg), undeclared || readReg < 0)) isRead = true;
+      if (connectUse(code, dag, node, index, reader, operand, Math.abs(readReg), undeclared || readReg < 0))
+        isRead = true;
     }
     return isRead;
   }

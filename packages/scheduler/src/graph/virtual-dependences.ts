@@ -79,7 +79,10 @@ export class VirtualDependences {
     for (let read = reads.first(reg[at]); read !== END; read = reads.next(read)) {
       const reader = fields[read + Field.node];
       if (fields[read + Field.what] & feeds) {
-        if (connectUse(code, dag, node, position[at], reader, fields[read + Field.operand], virtualLabel(reg[at]), false)) isRead = true;
+        if (
+          connectUse(code, dag, node, position[at], reader, fields[read + Field.operand], virtualLabel(reg[at]), false)
+        )
+          isRead = true;
       }
       fields[read + Field.what] &= ~ended;
       if (fields[read + Field.what] === 0) reads.remove(read, kept);

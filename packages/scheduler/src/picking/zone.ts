@@ -246,7 +246,10 @@ export class ZoneState implements Zone {
         this.weakLeft[next]--;
         continue;
       }
-      readyCycles[next] = Math.max(readyCycles[next], readyCycles[node] + (isTop ? dag.latency(edge) : dag.latencyBack(edge)));
+      readyCycles[next] = Math.max(
+        readyCycles[next],
+        readyCycles[node] + (isTop ? dag.latency(edge) : dag.latencyBack(edge)),
+      );
       if (--this.left[next] !== 0 || next === exit || this.placedFlags[next]) continue;
       this.enqueue(next);
       // The other zone's bias for a copy depends on whether anything is left on this side.

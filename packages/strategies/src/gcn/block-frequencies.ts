@@ -1,5 +1,5 @@
 import type { Block, Code } from '@ms/targets';
-import { findLoops } from '@ms/timing/internal';
+import { findLoops } from '@ms/timing';
 
 /** The trips that LLVM gives a loop without an exit. */
 const ENDLESS_TRIPS = 4096;

@@ -19,8 +19,10 @@ export function hintsOnly(mutations: readonly Mutation[] = []): Mutation[] {
 /** Says which of the strategy's mutations `input` has cost a region. */
 export function citeHintsOnly(run: Run, region: Region, input: string): void {
   if (run.cite === undefined) return;
-  const isIdle = (name: string): boolean => name === 'hazard-latency' && run.code.target.llvmRules.maskLatencyFactor === 1;
-  const dropped = run.strategy.mutations?.flatMap(({ name }) => (LLVM_MUTATIONS.has(name) && !isIdle(name) ? name : [])) ?? [];
+  const isIdle = (name: string): boolean =>
+    name === 'hazard-latency' && run.code.target.llvmRules.maskLatencyFactor === 1;
+  const dropped =
+    run.strategy.mutations?.flatMap(({ name }) => (LLVM_MUTATIONS.has(name) && !isIdle(name) ? name : [])) ?? [];
   if (dropped.length > 0) run.cite(input, `turned off ${dropped.join(', ')}`, region);
 }
 

@@ -83,42 +83,42 @@ function plan(run: Run): { moves: Move[]; goal: number | undefined } {
 }
 
 function rematerializeFirstFound(run: Run): StageHooks | undefined {
-    const { moves, goal } = plan(run);
-    if (moves.length === 0) return undefined;
-    const gcn = gcnOf(run);
-    const progress = progressOf(run);
-    const moved = moves.map(({ instr }) => instr);
-    run.rematerialize(moved);
-    const last = moves[moves.length - 1];
-    const judgedPressure = (region: Region, pressure: GcnPressure): GcnPressure => {
-      const judged = pressure.copy();
-      judged.change(run.code.virtualRegs[last.instr.operands[0].virtualReg], 0, last.overlooked.get(region) ?? 0);
-      return judged;
-    };
-    const affected = new Set(moves.flatMap(({ home, crossed }) => [home, ...crossed]));
-    // LLVM quirk: the regions that a value merely passed through don't count toward the waves achieved.
-    const blockOf = new Map<Instr, Block>();
-    for (const block of run.code.blocks) for (const instr of block.instrs) blockOf.set(instr, block);
-    const measured = moves.flatMap(({ home, crossed, user }) => [
-      home,
-      ...crossed.filter(({ block }) => block === blockOf.get(user)),
-    ]);
-    const achieved = measured.reduce(
-      (waves, region) => Math.min(waves, judgedPressure(region, run.pressure(region)).waves(gcn)),
-      gcn.wavesPerEu[1],
-    );
-    if (achieved > progress.minOccupancy) raiseOccupancy(run, achieved);
-    return gcnStageHooks(run, {
-      visits: (region) => affected.has(region),
-      judgedPressure,
-      revertRule: ({ losesWaves, maySpill, wavesAfter }) =>
-        losesWaves ??
-        maySpill ??
-        (wavesAfter < (goal ?? 0) ? `it allows ${wavesInWords(wavesAfter)}, and the goal is ${goal}` : undefined),
-      finish() {
-        if (Math.max(achieved, progress.minOccupancy) < (goal ?? 0)) run.undoRematerialization(moved);
-      },
-    });
+  const { moves, goal } = plan(run);
+  if (moves.length === 0) return undefined;
+  const gcn = gcnOf(run);
+  const progress = progressOf(run);
+  const moved = moves.map(({ instr }) => instr);
+  run.rematerialize(moved);
+  const last = moves[moves.length - 1];
+  const judgedPressure = (region: Region, pressure: GcnPressure): GcnPressure => {
+    const judged = pressure.copy();
+    judged.change(run.code.virtualRegs[last.instr.operands[0].virtualReg], 0, last.overlooked.get(region) ?? 0);
+    return judged;
+  };
+  const affected = new Set(moves.flatMap(({ home, crossed }) => [home, ...crossed]));
+  // LLVM quirk: the regions that a value merely passed through don't count toward the waves achieved.
+  const blockOf = new Map<Instr, Block>();
+  for (const block of run.code.blocks) for (const instr of block.instrs) blockOf.set(instr, block);
+  const measured = moves.flatMap(({ home, crossed, user }) => [
+    home,
+    ...crossed.filter(({ block }) => block === blockOf.get(user)),
+  ]);
+  const achieved = measured.reduce(
+    (waves, region) => Math.min(waves, judgedPressure(region, run.pressure(region)).waves(gcn)),
+    gcn.wavesPerEu[1],
+  );
+  if (achieved > progress.minOccupancy) raiseOccupancy(run, achieved);
+  return gcnStageHooks(run, {
+    visits: (region) => affected.has(region),
+    judgedPressure,
+    revertRule: ({ losesWaves, maySpill, wavesAfter }) =>
+      losesWaves ??
+      maySpill ??
+      (wavesAfter < (goal ?? 0) ? `it allows ${wavesInWords(wavesAfter)}, and the goal is ${goal}` : undefined),
+    finish() {
+      if (Math.max(achieved, progress.minOccupancy) < (goal ?? 0)) run.undoRematerialization(moved);
+    },
+  });
 }
 
 const METHODS = { 'first-found': rematerializeFirstFound, scored: rematerializeByScore };

@@ -25,7 +25,8 @@ function cheapPair({ code, useDef }: Run, reg: number): [writer: Instr, reader: 
   return isCheap ? [writers[0], readers[0]] : undefined;
 }
 
-const inputsOf = ({ operands }: Instr): number[] => operands.slice(1).flatMap(({ virtualReg }) => (virtualReg < 0 ? [] : virtualReg));
+const inputsOf = ({ operands }: Instr): number[] =>
+  operands.slice(1).flatMap(({ virtualReg }) => (virtualReg < 0 ? [] : virtualReg));
 
 /** By number, but each after the registers that it is cheaply computed from. Ties go to the earlier. */
 function registerOrder({ code, useDef }: Run): number[] {
@@ -39,7 +40,8 @@ function registerOrder({ code, useDef }: Run): number[] {
     if (reg < 0 || seen.has(reg)) continue;
     seen.add(reg);
     const [writer, another] = useDef.writers(reg);
-    if (writer && !another && code.target.isRematerializable(code, writer)) work.push(~reg, ...inputsOf(writer).reverse());
+    if (writer && !another && code.target.isRematerializable(code, writer))
+      work.push(~reg, ...inputsOf(writer).reverse());
   }
   return order;
 }
@@ -165,7 +167,8 @@ export function rematerializeByScore(run: Run): StageHooks | undefined {
   const affected = new Set(moves.flatMap(({ spans }) => spans.map(({ region }) => region)));
   const achieved = run.regions.reduce((waves, it) => Math.min(waves, run.pressure(it).waves(gcn)), gcn.wavesPerEu[1]);
   aimAt(run, goal);
-  if (isAgainstSpills) return gcnStageHooks(run, { visits: (it) => affected.has(it), revertRule: ({ maySpill }) => maySpill });
+  if (isAgainstSpills)
+    return gcnStageHooks(run, { visits: (it) => affected.has(it), revertRule: ({ maySpill }) => maySpill });
 
   const attempts: Attempt[] = [];
   const hooks = gcnStageHooks(run, {
@@ -183,7 +186,12 @@ export function rematerializeByScore(run: Run): StageHooks | undefined {
       const rule = `region ${attempts.at(-1)?.region.index} falls short of ${wavesInWords(goal)}, and all orders are kept or none`;
       for (const attempt of attempts) run.revert(attempt, rule);
       aimAt(run, Math.max(achieved, goal - 1));
-      if (achieved < goal) moveBack(run, moves.map(({ instr }) => instr), orders);
+      if (achieved < goal)
+        moveBack(
+          run,
+          moves.map(({ instr }) => instr),
+          orders,
+        );
     },
   };
 }

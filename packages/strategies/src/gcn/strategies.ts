@@ -63,7 +63,15 @@ export function gcnMaxOccupancy(): Strategy {
     ...BASE,
     name: 'gcn-max-occupancy',
     heuristics: GENERIC_HEURISTICS,
-    mutations: [loadCluster(), gcnStoreCluster(), iglp(), macroFusion(), exportCluster(), barrierLatency(), hazardLatency()],
+    mutations: [
+      loadCluster(),
+      gcnStoreCluster(),
+      iglp(),
+      macroFusion(),
+      exportCluster(),
+      barrierLatency(),
+      hazardLatency(),
+    ],
     stages: [initialStage, unclusteredStage, lowOccupancyStage, rematerializationStage],
     options: {
       'unclustered-stage': { description: 'Run the unclustered high-pressure stage', default: true },
@@ -151,7 +159,15 @@ export function gcnPostRa(): Strategy {
   return asLlvm({
     ...postRaGeneric(),
     name: 'gcn-post-ra',
-    mutations: [loadCluster(), gcnStoreCluster(), iglp(), vopdPairing(), exportCluster(), barrierLatency(), hazardLatency()],
+    mutations: [
+      loadCluster(),
+      gcnStoreCluster(),
+      iglp(),
+      vopdPairing(),
+      exportCluster(),
+      barrierLatency(),
+      hazardLatency(),
+    ],
     stages: [postRaStage],
     options: iglpOptions,
   });

@@ -18,7 +18,13 @@ function halfRead(instr: Instr, index: number): number | undefined {
   return (instr.opcode.includes('_MIX') ? high : low === high) ? Number(low) : undefined;
 }
 
-export function feedsPackedSource(table: RegisterTable, def: Instr, defIndex: number, use: Instr, useIndex: number): boolean {
+export function feedsPackedSource(
+  table: RegisterTable,
+  def: Instr,
+  defIndex: number,
+  use: Instr,
+  useIndex: number,
+): boolean {
   const half = halfRead(use, useIndex);
   if (half === undefined) return true;
   const [written, read] = [def.operands[defIndex], use.operands[useIndex]];

@@ -139,7 +139,9 @@ export function amdgpuRules(processor: Processor, options: TargetOptions, llvmRu
       if (use === undefined || useOperand < 0) return latency;
       if (def.opcode === 'BUNDLE' || use.opcode === 'BUNDLE') {
         const register = carried(def.operands[defOperand], use.operands[useOperand]);
-        return def.opcode === 'BUNDLE' ? latencyOutOfBundle(table, def, register) : latencyIntoBundle(table, def, use, register);
+        return def.opcode === 'BUNDLE'
+          ? latencyOutOfBundle(table, def, register)
+          : latencyIntoBundle(table, def, use, register);
       }
       // In wave32 `$vcc_lo` looks like an implicit operand that the opcode does not declare, which would cost nothing.
       const isMisread = latency === 0 && use.operands[useOperand].physReg === vccLo;

@@ -142,7 +142,9 @@ export function dualIssueRule(
   const reads = (reader: Instr, writer: Instr): boolean =>
     reader.operands.some(
       (operand, index) =>
-        (sharesOperands ? isUse(operand) : index > 0) && operand.physReg !== 0 && writesPhysReg(table, writer, operand.physReg),
+        (sharesOperands ? isUse(operand) : index > 0) &&
+        operand.physReg !== 0 &&
+        writesPhysReg(table, writer, operand.physReg),
     );
 
   function fits(form: Form, first: Instr, second: Instr): boolean {
@@ -155,7 +157,10 @@ export function dualIssueRule(
     const [x, y] = [half(first), half(second)];
     if (form.isWide ? !x.fitsWide || !y.fitsWide : !x.fitsNarrow || !y.fitsNarrow) return false;
     // From gfx1170 the second of two moves reads through another port.
-    const areMoves = (generation >= 12 || features.has('gfx11-7-insts')) && first.opcode === 'V_MOV_B32_e32' && second.opcode === 'V_MOV_B32_e32';
+    const areMoves =
+      (generation >= 12 || features.has('gfx11-7-insts')) &&
+      first.opcode === 'V_MOV_B32_e32' &&
+      second.opcode === 'V_MOV_B32_e32';
     return banksFit(form, x, y, areMoves ? 1 : 4, sharesSources && !overtakes) && scalarBusFits(x, y);
   }
 
