@@ -144,7 +144,7 @@ export function regressionsOf(
   const { strategy, onlyInBaseline } = comparison;
   const found = onlyInBaseline > 0 ? [`${strategy}: no result for ${onlyInBaseline} of the baseline's functions`] : [];
   const gates = wanted ?? gatesAmong(comparison.metrics.map(({ metric }) => metric));
-  if (comparison.functions > 0 && !gates.some((metric) => kindOf(metric).better)) {
+  if (wanted && !wanted.some((metric) => kindOf(metric).better)) {
     throw new InputError(`'${strategy}' has no metric to gate on; name one that can get worse with --metric`);
   }
   for (const { metric, all } of comparison.metrics) {
