@@ -382,6 +382,9 @@ importers:
 
   packages/llvm:
     dependencies:
+      '@ms/machine-model':
+        specifier: workspace:^
+        version: link:../machine-model
       '@ms/mir':
         specifier: workspace:^
         version: link:../mir

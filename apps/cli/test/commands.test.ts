@@ -39,10 +39,12 @@ describe('ms stats', () => {
     expect([given, scheduled].map(({ cycles }) => Math.floor(cycles / 80))).toEqual([2, 1]);
   });
 
-  test('knows allocated code without being told, where scheduling it warns', () => {
+  test('knows allocated code without being told, as scheduling does', () => {
     const file = 'examples/gemm-post-ra.mir';
     expect(json(['stats', file])).toEqual(json(['stats', file, '--post-ra']));
-    expect(ms(['schedule', file]).stderr).toContain('add --post-ra');
+    const scheduled = (...flags) => ms(['schedule', file, ...flags]).stdout;
+    expect(scheduled()).toBe(scheduled('--post-ra'));
+    expect(scheduled()).not.toBe(scheduled('-passes=machine-scheduler'));
   });
 
   test('takes one function from several files, and says when there is none', () => {

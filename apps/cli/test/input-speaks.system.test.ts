@@ -38,6 +38,14 @@ test.each([
   expect(has('k.o')).toBe(false);
 });
 
+test('another name for the same processor is no contradiction', () => {
+  const { run, read, write } = withCases();
+  write('k.ll', read('square.ll').replace('gfx942', 'gfx802'));
+  expect(run('schedule k.ll --mcpu tonga')).toMatchObject({ status: 0, stderr: '' });
+  write('k.ll', read('square.ll').replace('gfx942', 'gfx1031'));
+  expect(run('schedule k.ll --mcpu gfx1032').status).toBe(1);
+});
+
 test('a library user of @ms/llvm is refused as well', async () => {
   const file = join(withCases().cwd, 'square.ll');
   await expect(lowerToMir(await findLlvm(), file, { cpu: 'gfx1100' })).rejects.toThrow('is for gfx942');

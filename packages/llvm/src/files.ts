@@ -1,5 +1,6 @@
 // Files that appear whole or not at all, and the folder for those that can be made again.
-import { lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { LlvmError } from './error.js';
@@ -40,7 +41,7 @@ export function replaceFile(path: string, create: (partial: string) => unknown):
   // Beside the file, because a rename is atomic only within one file system.
   return withTemporary(dirname(path), async (partial) => {
     await create(partial);
-    renameSync(partial, path);
+    await rename(partial, path);
   });
 }
 

@@ -1,5 +1,6 @@
 // What a module of IR says of how it is to be compiled. llc takes little of that from it, and makes wrong code in silence.
 import { readFile } from 'node:fs/promises';
+import { areAliases } from '@ms/machine-model/internal';
 import { LlvmError } from './error.js';
 import { type Llvm, runTool } from './install.js';
 import type { RunLimits } from './process.js';
@@ -121,14 +122,15 @@ function processorFor(file: string, ir: string, given: string | undefined, isGpu
   if (isGpu && named.length > 1) {
     throw new LlvmError(`${file} has functions for ${named.join(' and ')}, and an object is for one GPU; split it`);
   }
-  if (given !== undefined && named.length > 0 && !named.includes(given)) {
+  const own = given && named.find((name) => name === given || areAliases(name, given));
+  if (given !== undefined && named.length > 0 && !own) {
     const remedy = `make the IR for that processor, or leave out --mcpu${isGpu ? '' : ' and give --mtune'}`;
     throw new LlvmError(`${file} is for ${named.join(' and ')}, not ${given}; ${remedy}`);
   }
   if (isGpu && given === undefined && named.length === 0) {
     throw new LlvmError(`${file}: this AMD GPU code names no processor; give --mcpu, such as --mcpu gfx942`);
   }
-  return given ?? (named.length === 1 ? named[0] : undefined);
+  return own ?? given ?? (named.length === 1 ? named[0] : undefined);
 }
 
 /** Those that every function has. */

@@ -21,6 +21,13 @@ export function architectureOf(cpu: string): Arch | undefined {
   );
 }
 
+/** Whether clang writes one name for the other, as `gfx802` for `tonga`. GPUs with the same features can still differ. */
+export function areAliases(one: string, other: string): boolean {
+  const isAlike = ({ processors }: CatalogData): boolean =>
+    Object.hasOwn(processors, one) && processors[one] === processors[other];
+  return ![one, other].every((name) => name.startsWith('gfx')) && Object.values(catalogs).some(isAlike);
+}
+
 const MAX_CHOICES = 12;
 
 /** The few names that start most like a mistaken one. */

@@ -2,7 +2,14 @@
 
 export type { Ask } from './extract/answers.js';
 export type { NameChanges, TableDifference } from './extract/difference.js';
-export { addedProcessors, architectureOf, architectures, chooseAmong, unknownFeatures } from './features.js';
+export {
+  addedProcessors,
+  architectureOf,
+  architectures,
+  areAliases,
+  chooseAmong,
+  unknownFeatures,
+} from './features.js';
 export { GCN_MASKS } from './gcn-flags.js';
 export { type ExtractedTables, TABLE_FORMAT } from './tables/format.js';
 export { loadWriteNames, type WriteNames } from './tables/write-names.js';

@@ -3,7 +3,8 @@ import { prefer, schedule } from '@ms/scheduler';
 import { builtinStrategy, gcnMaxIlp, interleave, random } from '@ms/strategies';
 import { loadTarget } from '@ms/targets';
 import { describe, expect, test } from 'vitest';
-import { recorder, replay, search, vary } from '../src/index.js';
+import { recorder, replay, search } from '../src/index.js';
+import { vary } from '../src/internal.js';
 
 const targetFor = (cpu) => loadTarget({ triple: 'amdgcn-amd-amdhsa', cpu });
 const gfx942 = await targetFor('gfx942');
