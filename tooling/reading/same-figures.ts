@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import { timeKernels } from '@ms/driver/internal/kernels/time';
+import { timeKernels } from '@ms/driver/internal/kernels/time-all';
 import { inScratchFolder, toolsOf } from '@ms/driver/internal/kernels/tools';
 import type { LaunchedKernel } from '../corpus/launches.js';
 import { outputs } from '../safety/outputs.js';
@@ -13,9 +13,11 @@ const tools = toolsOf({ timeoutMs: 300_000 });
 
 /** Line numbers and spellings differ between a compiler's text and a disassembly. */
 async function figuresOf(path: string, { launch }: Pick<LaunchedKernel, 'launch'>): Promise<unknown> {
-  const refusals: string[] = [];
-  const onFailure = (error: unknown) => refusals.push((error as Error).message.replace(/^.*?:\d+: /, ''));
-  const [functions] = await timeKernels([path], { timing: { ...launch, isSafe: true } }, { onWarning() {}, onFailure });
+  const {
+    sides: [functions],
+    failures,
+  } = await timeKernels([path], { timing: { ...launch, isSafe: true } });
+  const refusals = failures.map(({ message }) => message.replace(/^.*?:\d+: /, ''));
   const figures = functions.map(({ name, cpu, waves, residency, paddingVgprs, clocks, loops }) => [
     name,
     {

@@ -197,6 +197,17 @@ ${name}: s_endpgm
   expect(readFileSync(join(cwd, 'part.s'), 'utf8')).not.toContain('first');
 });
 
+test('a folder of many files is timed in their order, and one that fails stops no other', () => {
+  const names = Array.from({ length: 40 }, (_, index) => `k${100 + index}.s`);
+  const cwd = scratch({
+    ...Object.fromEntries(names.map((name) => [name, caseText('loop.s')])),
+    'bad.s': 'movl %eax, %ebx',
+  });
+  const { status, stdout, stderr } = ms(['time', '.', '--json'], { cwd });
+  expect(JSON.parse(stdout).functions).toMatchObject(names.map((file) => ({ file, clocks: 1322 })));
+  expect([status, stderr]).toEqual([1, expect.stringContaining('bad.s:1: this is not AMD GPU assembly')]);
+});
+
 test('many kernels get one ranked table, with short names that a pattern picks', () => {
   const source = `template <class T, int N> __attribute__((global)) void fill(T *p) {
 #pragma unroll

@@ -5,6 +5,7 @@ export const TASKS = {
   build: async () => (await import('./build/build.js')).build,
   candidate: async () => (await import('./tune/candidate.js')).buildCandidate,
   finish: async () => (await import('./compile/finish.js')).finish,
+  time: async () => (await import('./kernels/time.js')).timePath,
   answer: async () => (await import('./compile/answer.js')).answer,
 };
 

@@ -1,6 +1,7 @@
 import { checkDestinations } from '@ms/driver/internal/destinations';
+import { DriverError } from '@ms/driver/internal/errors';
 import { checkTarget } from '@ms/driver/internal/input/target';
-import { timeKernels } from '@ms/driver/internal/kernels/time';
+import { timeKernels } from '@ms/driver/internal/kernels/time-all';
 import { type Options, timingOf } from '@ms/driver/internal/options';
 import { compareKernels, describeKernel, joinLines, rankKernels, type TimedKernel } from '@ms/report/internal';
 import { perfettoTrace } from '@ms/timing';
@@ -44,9 +45,10 @@ async function time(words: readonly string[], flags: TimeFlags): Promise<void> {
   checkTarget(flags);
   const timing = { ...timingOf(flags), waves: flags.waves, timeline: flags.trace !== undefined };
   const options = { ...flags, flags: compilerFlags, timeoutMs: flags.timeout * 1000, timing };
-  const texts: string[] = [];
-  const onText = (text: string) => flags.listing !== undefined && texts.push(text);
-  const files = await timeKernels(paths, options, { onWarning: warn, onFailure: reportError, onText });
+  const keepsTexts = flags.listing !== undefined;
+  const { sides: files, texts, warnings, failures } = await timeKernels(paths, { ...options, keepsTexts });
+  warnings.forEach(warn);
+  for (const { message, code } of failures) reportError(new DriverError(message, code));
   if (texts.length > 1) throw new InputError('--listing is for one file of code; choose it with --mcpu or --function');
   const timed = files.flat();
   if (timed.length === 0) return;
