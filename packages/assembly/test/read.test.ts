@@ -264,3 +264,14 @@ describe("llc's functions", () => {
     expect(only(lines(compiled('f', 's_setpc_b64 s[16:17]')))).toMatchObject({ isKernel: false, gaps: [] });
   });
 });
+
+test("RGA's header may have a dotted generation, and leave the wave size to the code", () => {
+  const text = lines(
+    'shader main',
+    'asic(GFX10.1.10)',
+    's_version UC_VERSION_GFX10 | UC_VERSION_W64_BIT',
+    's_endpgm',
+    'end',
+  );
+  expect(only(text, { cpu: undefined }).subtarget).toMatchObject({ cpu: 'gfx1010', wavefrontSize: 64 });
+});

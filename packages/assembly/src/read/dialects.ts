@@ -60,6 +60,7 @@ const RGA_PROCESSORS: Readonly<Record<string, string>> = {
   VI: 'gfx803',
   GFX9: 'gfx900',
   GFX10: 'gfx1010',
+  GFX10_1: 'gfx1010',
   GFX10_3: 'gfx1030',
   GFX11: 'gfx1100',
   GFX11_5: 'gfx1150',
@@ -76,10 +77,10 @@ function rgaShaders(lines: readonly string[]): Shader[] {
       name: lines[start].replace(RGA_START, '$1'),
       line: start + 1,
       code: body.flatMap((text, at) => (RGA_FIELD.test(text) ? [] : { text, line: start + at + 2, isExpanded: false })),
-      cpu: RGA_PROCESSORS[/\basic\((\w+)\)/.exec(header.join())?.[1].toUpperCase() ?? ''],
+      cpu: RGA_PROCESSORS[/\basic\((\w+(?:\.\d)?)/.exec(header.join())?.[1].toUpperCase().replace('.', '_') ?? ''],
       vgprs: numberAfter(/\bvgpr_count\((\d+)\)/, header),
       sgprs: numberAfter(/\bsgpr_count\((\d+)\)/, header),
-      waveSize: numberAfter(/\bwave_size\((\d+)\)/, header),
+      waveSize: numberAfter(/\b(?:wave_size\(|UC_VERSION_W)(32|64)/, body),
     };
   });
 }
