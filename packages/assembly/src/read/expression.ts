@@ -72,6 +72,10 @@ export class Symbols {
     private readonly target?: () => string | undefined,
   ) {}
 
+  get isEmpty(): boolean {
+    return this.known.size === 0;
+  }
+
   has(name: string): boolean {
     return this.known.has(name);
   }
@@ -149,7 +153,8 @@ export class Symbols {
   }
 }
 
-const REGISTER_RANGE = /\b(v|s|a|acc|ttmp)\s*\[([^[\]]*)\]/g;
+/** Unless it is in plain numbers already. */
+const REGISTER_RANGE = /\b(v|s|a|acc|ttmp)(?!\[\d+:\d+\])\s*\[([^[\]]*)\]/g;
 /** Not a modifier's or a counter's own name, which a colon or a parenthesis follows. */
 const WORD = /(?<![\w.$])[A-Za-z_.$][\w.$]*(?![\w.$:(@])/g;
 const ARGUMENT = /(cnt(?:_sat)?\s*\(|:(?![:[]))((?:[^\s,&()]|\([^()]*\)|\s*[-+*/]\s+){1,200})/g;
@@ -164,7 +169,9 @@ export function resolveOperands(operands: string, symbols: Symbols): string {
     if (PLAIN.test(numbers)) return `${file}[${numbers}]`;
     throw new AssemblyError(`${symbols.where()}: cannot tell which register '${register}' is`, 'needs-assembler');
   });
-  const named = numbered.replace(WORD, (word) => (symbols.has(word) ? resolved(word) : word));
+  const named = symbols.isEmpty
+    ? numbered
+    : numbered.replace(WORD, (word) => (symbols.has(word) ? resolved(word) : word));
   if (named === numbered && !/[\d)]\s*[-+*/<>]+\s*[\d(]/.test(named)) return named;
   return named
     .replace(ARGUMENT, (_, start, expression) => start + resolved(expression))

@@ -111,7 +111,7 @@ class ListingReader {
       return;
     }
     if (DISASSEMBLY_HEADING.test(code)) return;
-    for (let label = labelIn(code); label; label = labelIn(code)) {
+    for (let label = code.includes(':') && labelIn(code); label; label = labelIn(code)) {
       const name = unquoted(label[1] ?? label[2]);
       if (this.sections.at(-1)) this.labels.push({ name, line });
       if (this.functions.size === 0 ? name[0] !== '.' : this.functions.has(name)) this.function = name;
@@ -119,7 +119,7 @@ class ListingReader {
       code = code.slice(label[0].length);
     }
     if (code === '') return;
-    const assignment = ASSIGNMENT.exec(code);
+    const assignment = code[0] === '.' || code.includes('=') ? ASSIGNMENT.exec(code) : null;
     const space = code.search(/\s|$/);
     const [word, rest] = [code.slice(0, space).toLowerCase(), code.slice(space).trimStart()];
     if (assignment) this.symbols.define(assignment[1] ?? assignment[2], assignment[3]);
