@@ -170,3 +170,8 @@ test('loops that nest too deep are refused', () => {
   ];
   expect(() => time(nest.join('\n'))).toThrow('k.s:201: loops nest deeper than 200');
 });
+
+test("a clause that bears its loads' comment is no spill itself", () => {
+  const reload = 's_clause 0x0 ; 4-byte Folded Reload\nbuffer_load_dword v1, off, s[0:3], 0 ; 4-byte Folded Reload\n';
+  expect(loopsOf(reload, { cpu: 'gfx1030' })[0].spills).toBe(1);
+});

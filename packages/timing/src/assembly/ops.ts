@@ -4,7 +4,7 @@ import { classifier, withBankConflict } from '../classify.js';
 import { type Cost, Role } from '../cost.js';
 import type { Machine } from '../machine.js';
 import { nopOp, type Op, type Program } from '../program.js';
-import { withoutAlignment } from './padding.js';
+import { withoutAddedNops } from './padding.js';
 
 /** `s_sleep N` idles for about N times this many clocks. */
 const SLEEP_CLOCKS = 64;
@@ -55,7 +55,7 @@ class OpReader {
       reads,
       writes: registersOf(instruction.results),
       isSpill:
-        /-byte Folded (Spill|Reload)/.test(comment) ||
+        (/-byte Folded (Spill|Reload)/.test(comment) && mnemonic !== 's_clause') ||
         mnemonic.startsWith('scratch_') ||
         (this.scratchAddress !== undefined && operands.includes(this.scratchAddress)),
     };
@@ -82,9 +82,7 @@ export function programOf(
   const { blocks, subtarget } = fn;
   const decoder = new Decoder(subtarget, file);
   const reader = new OpReader(machine, decoder, scratchAddressOf(fn));
-  const decoded = blocks.map(({ statements }) =>
-    withoutAlignment(statements, subtarget).map((statement) => decoder.decode(statement)),
-  );
+  const decoded = blocks.map((_, at) => withoutAddedNops(fn, at).map((statement) => decoder.decode(statement)));
   const program: Program = {
     blocks: blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
     isJump: (from, to) => to !== from + 1 || blocks[from].statements.at(-1)?.mnemonic === 's_branch',

@@ -1,20 +1,24 @@
 // What llc and the assembler add to a kernel that is no work of its own.
-import type { Statement } from '@ms/assembly';
-import type { GcnSubtarget } from '@ms/machine-model';
+import type { AssemblyFunction, Statement } from '@ms/assembly';
 import type { OccupancyQuery } from '@ms/regpressure';
 import type { FunctionTiming } from '../time.js';
 
 /** From gfx10, llc starts small loops at a multiple of this many bytes. */
 const LOOP_ALIGNMENT = 64;
 
-/** A block without the `s_nop`s that align the next one. Assembly does not show them, and its object is to take the same time. */
-export function withoutAlignment(statements: readonly Statement[], { generation }: GcnSubtarget): readonly Statement[] {
-  const end = (statements.at(-1)?.address ?? Number.NaN) + 4;
-  if (generation < 10 || end % LOOP_ALIGNMENT !== 0) return statements;
-  return statements.slice(
-    0,
-    statements.findLastIndex(({ mnemonic, operands }) => mnemonic !== 's_nop' || operands !== '0') + 1,
-  );
+/** On gfx101x no branch may go 0x3f words. The assembler makes that 0x40, with an `s_nop` after the branch. */
+const LENGTHENED_BRANCH = /: BF8[2-9]0040$/;
+
+const isNop = ({ mnemonic, operands }: Statement): boolean => mnemonic === 's_nop' && operands === '0';
+
+/** A block without the `s_nop`s that the assembler added. Assembly lacks them, and its object is to take the same time. */
+export function withoutAddedNops({ blocks, subtarget }: AssemblyFunction, block: number): readonly Statement[] {
+  const { statements } = blocks[block];
+  const before = subtarget.features.has('offset-3f-bug') ? blocks[block - 1]?.statements.at(-1) : undefined;
+  const start = Number(LENGTHENED_BRANCH.test(before?.comment ?? '') && isNop(statements[0]));
+  const next = (statements.at(-1)?.address ?? Number.NaN) + 4;
+  const alignsNext = subtarget.generation >= 10 && next % LOOP_ALIGNMENT === 0;
+  return statements.slice(start, alignsNext ? statements.findLastIndex((each) => !isNop(each)) + 1 : undefined);
 }
 
 /**
