@@ -24,6 +24,8 @@ export interface GcnSubtarget {
   vgprGranule(blockSize?: number): number;
   wavesWithVgprs(count: number, blockSize?: number): number;
   wavesWithSgprs(count: number): number;
+  /** The same as LLVM 23 counts: SGPRs come in blocks, and a trap handler takes its own. */
+  wavesWithSgprBlocks(count: number): number;
   /** The fewest and most waves that workgroups of these sizes, each with this much LDS, can reach. */
   wavesWithWorkgroups(ldsBytes: number, workgroupSizes: readonly [number, number]): [number, number];
   /** The fewest registers that keep a function from having more than `waves`; 0 where nothing does. */
@@ -107,7 +109,7 @@ function vgprFile(features: ReadonlySet<string>, generation: number, maxWaves: n
   return { totalVgprs, addressableArchVgprs, addressableVgprs, vgprGranule, wavesWithVgprs, minVgprs, maxVgprs };
 }
 
-type SgprFile = Pick<GcnSubtarget, 'addressableSgprs' | 'wavesWithSgprs' | 'minSgprs' | 'maxSgprs'>;
+type SgprFile = Pick<GcnSubtarget, 'addressableSgprs' | 'wavesWithSgprs' | 'wavesWithSgprBlocks' | 'minSgprs' | 'maxSgprs'>;
 
 function sgprFile(features: ReadonlySet<string>, generation: number, maxWaves: number): SgprFile {
   const fromGfx8 = generation >= 8;
@@ -117,14 +119,15 @@ function sgprFile(features: ReadonlySet<string>, generation: number, maxWaves: n
     return {
       addressableSgprs,
       wavesWithSgprs: () => maxWaves,
+      wavesWithSgprBlocks: () => maxWaves,
       minSgprs: () => 0,
       maxSgprs: (_waves, addressable) => (addressable ? addressableSgprs : 108),
     };
   }
   const steps = fromGfx8 ? SGPR_STEPS.fromGfx8 : SGPR_STEPS.beforeGfx8;
   const withheld = features.has('trap-handler') ? TRAP_HANDLER_SGPRS : 0;
-  const share = (waves: number): number =>
-    roundDown(Math.max(Math.floor((fromGfx8 ? 800 : 512) / waves) - withheld, 0), fromGfx8 ? 16 : 8);
+  const [total, block] = fromGfx8 ? [800, 16] : [512, 8];
+  const share = (waves: number): number => roundDown(Math.max(Math.floor(total / waves) - withheld, 0), block);
   return {
     addressableSgprs,
     // As in LLVM, this is not capped at `maxWaves`, and `maxSgprs` is not its inverse.
@@ -133,6 +136,8 @@ function sgprFile(features: ReadonlySet<string>, generation: number, maxWaves: n
       while (exceeded < steps.length && count > steps[exceeded]) exceeded++;
       return 10 - exceeded;
     },
+    wavesWithSgprBlocks: (count) =>
+      Math.max(1, Math.min(maxWaves, Math.floor(total / (Math.ceil(count / block) * block + withheld)))),
     minSgprs: (waves) => (waves >= maxWaves ? 0 : Math.min(share(waves + 1) + 1, addressableSgprs)),
     maxSgprs: (waves, addressable) => Math.min(share(waves), fromGfx8 && !addressable ? 112 : addressableSgprs),
   };

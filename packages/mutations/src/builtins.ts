@@ -20,7 +20,7 @@ export const MUTATIONS: ReadonlyMap<string, { readonly summary: string; create()
       [copyConstraint, "Keeps a copy's two registers from being live at once"],
       [exportCluster, 'Keeps exports together, positions first (AMDGPU)'],
       [barrierLatency, 'Leaves time between a load and a fence (AMDGPU)'],
-      [hazardLatency, 'Leaves time after a vector instruction that reads a lane mask (AMDGPU, wave64, LLVM 23)'],
+      [hazardLatency, 'Leaves more time after a lane mask is written (AMDGPU, wave64, LLVM 23)'],
       [iglp, 'Follows sched_barrier, sched_group_barrier and iglp_opt hints (AMDGPU)'],
       [vopdPairing, 'Keeps dual-issue pairs together (AMDGPU, wave32, after allocation)'],
       [mfmaShadow, 'Fills the cycles after an MFMA with scalar work (AMDGPU, after allocation)'],

@@ -14,6 +14,8 @@ export interface LlvmRules {
   readonly rematerialization: 'first-found' | 'scored';
   /** Whether orders that spill are ranked as if VGPRs and AGPRs together had only the room of one of the two. */
   readonly ranksSpillsInOneFile: boolean;
+  /** Whether the waves that SGPRs allow come from the blocks that they take, and not from a table of steps. */
+  readonly countsSgprBlocks: boolean;
   /** The cycles that are added from a load to a fence. */
   readonly fenceLatency: number | 'of-the-load';
   /** The first generation on which a fence for the workgroup is taken to wait. */
@@ -55,6 +57,7 @@ export const RULE_CHANGES: { readonly [Rule in keyof LlvmRules]: RuleChange<Rule
     summary: 'scores the values to rematerialize by the frequency of their blocks, and keeps all new orders or none',
   },
   ranksSpillsInOneFile: { 22: false, 23: true, summary: 'counts the spills of an order from 256 vector registers on' },
+  countsSgprBlocks: { 22: false, 23: true, summary: "counts SGPRs in whole blocks, with the trap handler's" },
   fenceLatency: {
     22: 2000,
     23: 'of-the-load',

@@ -91,8 +91,9 @@ async function recordsOf(file: string, entrants: Entrant[], common: MeasureOptio
     try {
       const { request, source } = await prepared;
       const llvm = (request.llvm ?? (llcSchedulerOf(options) ? await installedLlvm() : undefined))?.version;
-      const { strategy, mutation, set, direction, seed, aliasAnalysis, model } = options;
-      const own = { ...request, strategy, mutation, set, direction, seed, aliasAnalysis, model, effort: undefined };
+      const { strategy, mutation, set, direction, seed, aliasAnalysis, model, llvmRelease } = options;
+      const changes = { strategy, mutation, set, direction, seed, aliasAnalysis, model, llvmRelease };
+      const own = { ...request, ...changes, effort: undefined };
       const results = await measureOn(pool, { request: own, source }, signal);
       for (const one of results) records.push({ ...head, functions: results.length, ...one, ...tail, llvm });
     } catch (error) {

@@ -102,6 +102,7 @@ export function amdgpuRules(processor: Processor, options: TargetOptions, llvmRu
   const isHighLatency: TargetRules['isHighLatency'] = (desc) =>
     desc.mayLoad && ((desc.knownFlags ?? 0) & (BUFFER | Encoding.mimg | Encoding.flat)) !== 0;
   const { dataLatency } = latencyRules(processor.model, isHighLatency);
+  const counted = llvmRules.countsSgprBlocks ? { ...subtarget, wavesWithSgprs: subtarget.wavesWithSgprBlocks } : subtarget;
   const laneMaskVcc = subtarget.wavefrontSize === 32 ? vccLo : vcc;
 
   function carried(written: InstrOperand, read: InstrOperand): InstrOperand {
@@ -114,7 +115,7 @@ export function amdgpuRules(processor: Processor, options: TargetOptions, llvmRu
     waves: waveRules(table, subtarget.generation),
     tracksLanes: true,
     stackGrowsUp: true,
-    limitsOf: functionLimits(table, subtarget, options, llvmRules),
+    limitsOf: functionLimits(table, counted, options, llvmRules),
     describe: (opcode) => instructions.get(opcode) ?? instructions.get(RENAMED_OPCODES.get(opcode) ?? opcode),
     implicitRegister: (reg) => (reg === vcc ? laneMaskVcc : reg),
     registerFile: (regClass) => registers.fileOfClass(regClass),
