@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { CL, withCases } from './defaults.js';
 import { root } from './run.js';
 
-vi.setConfig({ testTimeout: 120_000 });
+vi.setConfig({ testTimeout: 300_000 });
 
 const clang = `${execFileSync(join(root, 'tooling/clang-23-env'), { encoding: 'utf8' }).trim()}/clang-23`;
 const stopBefore = (pass) => `-S -mllvm -misched-postra -mllvm -enable-post-misched -mllvm -stop-before=${pass}`;

@@ -109,7 +109,10 @@ function vgprFile(features: ReadonlySet<string>, generation: number, maxWaves: n
   return { totalVgprs, addressableArchVgprs, addressableVgprs, vgprGranule, wavesWithVgprs, minVgprs, maxVgprs };
 }
 
-type SgprFile = Pick<GcnSubtarget, 'addressableSgprs' | 'wavesWithSgprs' | 'wavesWithSgprBlocks' | 'minSgprs' | 'maxSgprs'>;
+type SgprFile = Pick<
+  GcnSubtarget,
+  'addressableSgprs' | 'wavesWithSgprs' | 'wavesWithSgprBlocks' | 'minSgprs' | 'maxSgprs'
+>;
 
 function sgprFile(features: ReadonlySet<string>, generation: number, maxWaves: number): SgprFile {
   const fromGfx8 = generation >= 8;

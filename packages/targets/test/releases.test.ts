@@ -25,7 +25,9 @@ test('a release that is asked for wins over the one that wrote the code', async 
 });
 
 test.each(Object.keys(RULE_CHANGES))('the rule %s can be exchanged alone', async (exceptRule) => {
-  const [newer, mixed] = await Promise.all([{}, { exceptRule }].map((more) => loadTarget({ ...GFX90A, llvm: 23, ...more })));
+  const [newer, mixed] = await Promise.all(
+    [{}, { exceptRule }].map((more) => loadTarget({ ...GFX90A, llvm: 23, ...more })),
+  );
   expect(mixed.llvmRules).not.toEqual(newer.llvmRules);
   expect(mixed.llvmRules).toEqual({ ...newer.llvmRules, [exceptRule]: RULE_CHANGES[exceptRule][22] });
 });

@@ -102,7 +102,9 @@ export function amdgpuRules(processor: Processor, options: TargetOptions, llvmRu
   const isHighLatency: TargetRules['isHighLatency'] = (desc) =>
     desc.mayLoad && ((desc.knownFlags ?? 0) & (BUFFER | Encoding.mimg | Encoding.flat)) !== 0;
   const { dataLatency } = latencyRules(processor.model, isHighLatency);
-  const counted = llvmRules.countsSgprBlocks ? { ...subtarget, wavesWithSgprs: subtarget.wavesWithSgprBlocks } : subtarget;
+  const counted = llvmRules.countsSgprBlocks
+    ? { ...subtarget, wavesWithSgprs: subtarget.wavesWithSgprBlocks }
+    : subtarget;
   const laneMaskVcc = subtarget.wavefrontSize === 32 ? vccLo : vcc;
 
   function carried(written: InstrOperand, read: InstrOperand): InstrOperand {
