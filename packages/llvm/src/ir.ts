@@ -41,8 +41,8 @@ export async function readIr(llvm: Llvm, file: string, limits: RunLimits = {}): 
 }
 
 /** Text leaves out the order of each value's uses, unless it is asked for. The code that llc makes can depend on that. */
-export async function lacksUseOrder(file: string): Promise<boolean> {
-  const text = await readFile(file, 'latin1').catch(() => '');
+export async function lacksUseOrder(input: Input): Promise<boolean> {
+  const text = input.text ?? (await readFile(input.file, 'latin1'));
   return !BITCODE.test(text) && !/^[ \t]*uselistorder/m.test(text);
 }
 

@@ -58,7 +58,9 @@ export async function replayOf<Given extends Options>(
   const files = savedFiles(path).map(readSaved);
   const llvm = await installedLlvm();
   const plan = savedPlan(path, llvm.version, files);
-  const ir = await readIr(llvm, file);
+  // The options alone may not suffice, as when the processor is only in what was saved.
+  const own = await irRequestFor(file, options).catch(() => undefined);
+  const ir = own?.ir.text ?? (await readIr(llvm, own?.file ?? file));
   const [names, named] = [new Set(definedNames(ir)), namedProcessors(ir)];
   const cpus = options.mcpu === undefined ? named : [options.mcpu];
   const requests: [Given & IrRequest, Saved][] = [];
@@ -73,5 +75,5 @@ export async function replayOf<Given extends Options>(
   for (const [request, saved] of requests.length > 1 ? requests : []) {
     if (await fits(request, saved)) return { request, plan };
   }
-  return { request: requests[0]?.[0] ?? (await irRequestFor(file, options)), plan };
+  return { request: requests[0]?.[0] ?? own ?? (await irRequestFor(file, options)), plan };
 }

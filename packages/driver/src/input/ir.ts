@@ -64,9 +64,9 @@ export async function loadIr(file: string, asked: Options, launch: TritonLaunch 
   });
   return {
     ...request,
-    // Those of source code are clang's, which a saved schedule needs again.
     // The IR may have another name for the processor.
     mcpu: request.mcpu && ir.cpu,
+    // Those of source code are clang's, which a saved schedule needs again.
     llcFlags: made ? asked.llcFlags : flags,
     llvm,
     isTriton,

@@ -45,5 +45,5 @@ export async function readSubject(request: IrRequest, signal: AbortSignal | unde
       };
     }
   }
-  return { request, functions, cpuModel, fromText: await lacksUseOrder(request.ir.file) };
+  return { request, functions, cpuModel, fromText: await lacksUseOrder(request.ir) };
 }

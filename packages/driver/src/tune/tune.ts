@@ -64,7 +64,7 @@ interface Contest {
 const LEAST_CANDIDATE_MS = 20_000;
 const DEFAULT_TIMEOUT = 600;
 
-function goalOf(file: string, { goal, waves, measure, budget }: TuneOptions): search.Goal {
+function checkGoal({ goal, waves, measure, budget }: TuneOptions): void {
   const problem = [
     ![undefined, 'speed', 'occupancy', 'latency'].includes(goal) && '--goal is one of speed, occupancy, latency',
     budget !== undefined && measure === undefined && '--budget is for --measure; without that, use --effort',
@@ -73,6 +73,9 @@ function goalOf(file: string, { goal, waves, measure, budget }: TuneOptions): se
     measure !== undefined && (waves !== undefined || (goal ?? 'speed') !== 'speed') && '--measure is a goal of its own',
   ].find(Boolean);
   if (problem) throw new UsageError(problem);
+}
+
+function goalOf(file: string, { goal, waves }: TuneOptions): search.Goal {
   if (waves !== undefined) return { waves };
   // A cooperative launch that loses a wave may not start.
   return goal ?? (tritonLaunchOf(file)?.isCooperative ? 'latency' : 'speed');
@@ -180,8 +183,9 @@ export function tune(file: string, options: TuneOptions = {}): Promise<Warned<Tu
   const { strategy, mutation, set, direction, effort, seed, top, budget, object = false } = asked;
   const { jobs = availableParallelism(), timeout = DEFAULT_TIMEOUT } = asked;
   return call(options, async () => {
-    const goal = goalOf(file, options);
+    checkGoal(options);
     const request = await irRequestFor(file, withStrategy(asked, 'default'));
+    const goal = goalOf(request.file, options);
     const subject = await readSubject(request, signal);
     if (subject.cpuModel) checkFitsCpu(file, options);
     const starts = options.start === undefined ? [] : [startingPlan(options.start, subject)];
