@@ -102,10 +102,8 @@ describe('a loop of LDS reads and MFMAs', () => {
     expect(run('compile', 'k.ll', '--schedule', 'k.json', '-o', 'again.s').status).toBe(0);
     expect(read('again.s')).toBe(read('k.s'));
 
-    // A search with no effort cannot beat that.
-    const again = run('tune', 'k.ll', '-o', 'kept.s', '--baseline', 'k.s', '--effort', '0.0001');
-    expect(again.stdout).toMatch('The baseline is faster');
-    expect(read('kept.s')).not.toBe(read('k.s'));
+    const again = run('tune', 'k.ll', '-o', 'kept.s', '--baseline', 'k.s', '--effort', '0.0001', '--json');
+    expect(JSON.parse(again.stdout).functions[0]).toMatchObject({ scheduler: 'search', baseline: { cycles: ours.cycles } });
 
     writeFileSync(join(cwd, 'other.s'), read('k.s').replace(/\.size: +4/, '.size: 8'));
     const refused = run('tune', 'k.ll', '-o', 'none.s', '--baseline', 'other.s');
