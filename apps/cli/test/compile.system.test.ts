@@ -50,7 +50,9 @@ describe('ms compile', () => {
   test.each([[[]], [['--no-compare']]])("makes llc's object of code that catches, with %j", (flags) => {
     const cwd = scratch();
     execFileSync('clang-22', ['-O2', '-march=znver3', '-S', '-emit-llvm', join(cases, 'catch.cpp')], { cwd });
-    execFileSync('llc-22', ['-mcpu=znver3', '-relocation-model=pic', '-filetype=obj', 'catch.ll', '-o', 'llc.o'], { cwd });
+    execFileSync('llc-22', ['-mcpu=znver3', '-relocation-model=pic', '-filetype=obj', 'catch.ll', '-o', 'llc.o'], {
+      cwd,
+    });
     expect(ms(['compile', 'catch.ll', '-o', 'ms.o', ...flags], { cwd }).stderr).toBe('');
     expect(readFileSync(join(cwd, 'ms.o'))).toEqual(readFileSync(join(cwd, 'llc.o')));
   });

@@ -103,7 +103,10 @@ describe('a loop of LDS reads and MFMAs', () => {
     expect(read('again.s')).toBe(read('k.s'));
 
     const again = run('tune', 'k.ll', '-o', 'kept.s', '--baseline', 'k.s', '--effort', '0.0001', '--json');
-    expect(JSON.parse(again.stdout).functions[0]).toMatchObject({ scheduler: 'search', baseline: { cycles: ours.cycles } });
+    expect(JSON.parse(again.stdout).functions[0]).toMatchObject({
+      scheduler: 'search',
+      baseline: { cycles: ours.cycles },
+    });
 
     writeFileSync(join(cwd, 'other.s'), read('k.s').replace(/\.size: +4/, '.size: 8'));
     const refused = run('tune', 'k.ll', '-o', 'none.s', '--baseline', 'other.s');

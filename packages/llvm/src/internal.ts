@@ -1,7 +1,7 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
 export { assemble } from './assemble.js';
-export { orderAnswer } from './bridge.js';
+export { bridgePlugin, orderAnswer } from './bridge.js';
 export { clangFlags } from './clang.js';
 export { type Job, runJob } from './compile.js';
 export { cacheDirectory, replaceFile, withTemporary } from './files.js';

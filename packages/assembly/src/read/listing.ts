@@ -44,7 +44,7 @@ export interface Listing {
   readonly summaries: ReadonlyMap<string, ReadonlyMap<string, number>>;
 }
 
-const NAME = String.raw`"[^"]*"|[\w.$@\u0080-\uffff]+`;
+const NAME = String.raw`"(?:[^"\\]|\\.)*"|[\w.$@\u0080-\uffff]+`;
 const LABEL = new RegExp(String.raw`^(?:(?:[0-9a-f]+ )?<(.+)>|(${NAME}))\s*:(?!:)\s*`);
 /** Compiler Explorer shows C++ names demangled, and without quotes. */
 const DEMANGLED_LABEL = /^([^.].*\)(?: const| \[clone [^\]]*\])?):$/;
@@ -62,7 +62,8 @@ const DISASSEMBLY_HEADING = /file format elf|^Disassembly of section|^\.\.\.$/;
 const TARGET = /gfx\d[\da-z]*(?:-\d+)?(?:-generic)?(?::\w+[+-])*/;
 const NO_LABELS: Statement['labels'] = [];
 
-const unquoted = (name: string): string => name.replace(/^"(.*)"$/, '$1');
+const unquoted = (name: string): string =>
+  name.replace(/^"(.*)"$/, (_, inner: string) => inner.replace(/\\(["\\])/g, '$1'));
 
 const labelIn = (code: string): RegExpExecArray | null =>
   LABEL.exec(code) ?? (code.endsWith(':') ? DEMANGLED_LABEL.exec(code) : null);

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { bridgePlugin } from '@ms/llvm/internal';
 import { pMapIterable } from 'p-map';
 import { type Control, call, type Progress, type Warned } from '../call.js';
 import { checkDestinations } from '../destinations.js';
@@ -115,7 +116,10 @@ async function checkedEntrants(variants: readonly Variant[], files: string[], ou
     checkNumbers(options);
     checkTarget(options);
     if (options.final || llcSchedulerOf(options)) await installedLlvm();
-    if (!llcSchedulerOf(options)) await loadScheduler(options);
+    if (llcSchedulerOf(options)) continue;
+    await loadScheduler(options);
+    // Its first build would count towards a file's time.
+    if (options.final) await bridgePlugin(await installedLlvm());
   }
   return variants.map((variant, index): Entrant => ({ ...variant, modules: modulesDigest(modules[index]) }));
 }

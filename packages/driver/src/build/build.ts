@@ -1,6 +1,6 @@
 // The one road from a request and a plan to final code.
 import type { AppliedSchedule } from '@ms/llvm';
-import { type Responder, runJob } from '@ms/llvm/internal';
+import { bridgePlugin, type Responder, runJob } from '@ms/llvm/internal';
 import type { Context } from '../call.js';
 import { InputError } from '../errors.js';
 import { parseSource } from '../input/mir.js';
@@ -69,8 +69,10 @@ function remarksOf(stderr: string): Warning[] {
 export async function build(job: BuildJob, context?: Context, onRecorded?: OnRecorded): Promise<Built> {
   const { request, plan, figures } = job;
   const verifies = request.verify ? 'everywhere' : job.verifies;
-  context?.started();
   const sole = soleScheduler(plan);
+  // The first build of the plug-in is not this compile's to pay for.
+  if (!sole) await bridgePlugin(request.llvm);
+  context?.started();
   const flags = [
     ...(request.ir.flags ?? []),
     ...(sole && sole !== 'default' ? [`-misched=${sole}`] : []),

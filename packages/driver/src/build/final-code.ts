@@ -62,7 +62,7 @@ export function finalFunctions(codes: readonly FinalCode[], timed: Timed | undef
   const byName = new Map(timings.map((timing) => [timing.name, timing]));
   return codes.map((code, index) => {
     // A name with other than plain characters is escaped in assembly, so functions are also paired by their places.
-    const timing = byName.get(code.name) ?? timings.at(index);
+    const timing = byName.get(code.name) ?? (timings.length === codes.length ? timings[index] : undefined);
     // The assembly states a caller's registers as an expression, which only LLVM works out.
     const most = code.assembly.includes('s_swappc') ? (code.waves ?? Infinity) : Infinity;
     return { ...code, timing, residentWaves: timing && Math.min(most, timing.waves), clocks: timing?.clocks };
