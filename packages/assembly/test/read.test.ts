@@ -275,3 +275,7 @@ test("RGA's header may have a dotted generation, and leave the wave size to the 
   );
   expect(only(text, { cpu: undefined }).subtarget).toMatchObject({ cpu: 'gfx1010', wavefrontSize: 64 });
 });
+
+test('padding before the first function is no function', () => {
+  expect(read('s_nop 0\ns_nop 0\n.type k,@function\nk: s_endpgm').functions).toMatchObject([{ name: 'k', padding: 2 }]);
+});

@@ -175,3 +175,10 @@ test("a clause that bears its loads' comment is no spill itself", () => {
   const reload = 's_clause 0x0 ; 4-byte Folded Reload\nbuffer_load_dword v1, off, s[0:3], 0 ; 4-byte Folded Reload\n';
   expect(loopsOf(reload, { cpu: 'gfx1030' })[0].spills).toBe(1);
 });
+
+test('of many undecoded words a few are named, and the rest counted', () => {
+  const { warnings } = time(`k:\n${'.long 0xffffffff\nv_nop\n'.repeat(10)}s_endpgm`);
+  expect(warnings.filter((text) => text.includes('not decoded'))).toEqual(
+    [/^k.s:2:/, /^k.s:4:/, /^k.s:6:.*and 7 more/].map((pattern) => expect.stringMatching(pattern)),
+  );
+});

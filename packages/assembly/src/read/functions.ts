@@ -80,13 +80,15 @@ class FunctionFinder {
   find(): Found[] {
     const { statements, listing, isReached } = this;
     const found: Found[] = [];
-    statements.forEach(({ labels, mnemonic }, at) => {
+    const firstDeclared = statements.findIndex((_, at) => this.declaredAt(at) !== undefined);
+    const isWork = (statement: Statement): boolean => statement.mnemonic[0] !== '.' && !isFiller(statement);
+    statements.forEach(({ labels }, at) => {
       if (at > 0 && labels.length === 0) return;
       const declared = this.declaredAt(at);
       const label = labels.find(({ name }) => !LOCAL.test(name))?.name;
       const mayBeUndeclared = listing.functions.size === 0 || statements[at].address !== undefined;
       const isUndeclared = mayBeUndeclared && label !== undefined && !isReached[at] && !this.called.has(at);
-      const isTop = at === 0 && (listing.functions.size === 0 || mnemonic[0] !== '.');
+      const isTop = at === 0 && (firstDeclared < 0 || statements.slice(0, firstDeclared).some(isWork));
       if (declared !== undefined || isTop || isUndeclared)
         found.push(this.functionAt(at, declared ?? label ?? UNNAMED));
     });

@@ -33,6 +33,8 @@ export interface AssemblyTiming {
 
 const LDS_ACCESS = /^ds_(?!b?permute|swizzle|nop|gws|param|direct)/;
 
+const GAPS_NAMED = 3;
+
 const firstOf = ({ blocks }: AssemblyFunction, pattern: RegExp): Statement | undefined =>
   blocks.flatMap(({ statements }) => statements).find(({ mnemonic }) => pattern.test(mnemonic));
 
@@ -47,12 +49,23 @@ function dynamicLdsAccess(fn: AssemblyFunction): Statement | undefined {
 const undeclaredWarning = ({ name }: AssemblyFunction): string =>
   `${name} has no descriptor, so its waves are a guess from the registers that it names; give its code object, or --waves`;
 
+/** A disassembly may have thousands of one kind, so past a few the last that is named counts the rest. */
+function gapWarnings({ gaps }: AssemblyFunction): string[] {
+  return [...new Set(gaps.map(({ kind }) => kind))].flatMap((kind) => {
+    const all = gaps.filter((gap) => gap.kind === kind);
+    const more = all.length > GAPS_NAMED ? ` (and ${all.length - GAPS_NAMED} more such places)` : '';
+    return all
+      .slice(0, GAPS_NAMED)
+      .map(({ line, message }, at) => `${line}: ${message}${at === GAPS_NAMED - 1 ? more : ''}`);
+  });
+}
+
 function guessesIn(fn: AssemblyFunction, unsized: Statement | undefined, { waves }: TimingOptions): string[] {
   const isUndeclared = fn.isKernel && !fn.resources.isDeclared;
   const call = firstOf(fn, /^s_(swap_?pc|call)/);
   return [
     fn.isBareLoop && `${fn.blocks[0].line}: this code has no end and no loop, so it is timed as the body of one`,
-    ...fn.gaps.map(({ line, message }) => `${line}: ${message}`),
+    ...gapWarnings(fn),
     call && `${call.line}: the time of what ${fn.name} calls is not counted`,
     waves === undefined && isUndeclared && `${fn.blocks[0].line}: ${undeclaredWarning(fn)}`,
     waves === undefined && unsized && `${unsized.line}: ${unsizedLdsWarning(fn.name)}`,
