@@ -18,9 +18,9 @@ beforeAll(async () => {
 afterAll(() => browser.close());
 
 /** Opens what a command writes. The test fails if the page logs anything, throws, or makes a request. */
-async function open(args, input = undefined, option = '-o') {
+async function open(args, input = undefined, option = '-o', stderr = '') {
   const file = join(scratch(), 'page.html');
-  expect(ms([...args, option, file], { input })).toMatchObject({ status: 0, stderr: '' });
+  expect(ms([...args, option, file], { input })).toMatchObject({ status: 0, stderr });
   const url = pathToFileURL(file).href;
   const page = await browser.newPage({ viewport: { width: 1500, height: 1400 } });
   const faults = [];
@@ -251,7 +251,7 @@ describe('final code', () => {
       '.L0:\nglobal_load_dword v0, v[2:3], off\ns_waitcnt vmcnt(0)\nv_add_f32 v1, v0, v1\ns_cbranch_scc1 .L0\ns_endpgm\n';
     const flags = ['-', '--mcpu', 'gfx942'];
     const [{ waves, loops }] = JSON.parse(ms(['time', ...flags, '--json'], { input: loop }).stdout).functions;
-    const page = await open(['report', ...flags], loop);
+    const page = await open(['report', ...flags], loop, '-o', expect.stringContaining('has no descriptor'));
     const text = await page.locator('.clocks').innerText();
     expect(text).toContain(`${loops[0].clocks} clocks per iteration`);
     expect(text).toContain(`memory ${loops[0].stalls.memory}`);

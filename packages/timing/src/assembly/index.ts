@@ -47,7 +47,7 @@ function dynamicLdsAccess(fn: AssemblyFunction): Statement | undefined {
 }
 
 const undeclaredWarning = ({ name }: AssemblyFunction): string =>
-  `${name} has no descriptor, so its waves are a guess from the registers that it names; give its code object, or --waves`;
+  `${name} has no descriptor, so its waves are a guess from the registers that it names; give its code object, or --waves to ms time`;
 
 /** A disassembly may have thousands of one kind, so past a few the last that is named counts the rest. */
 function gapWarnings({ gaps }: AssemblyFunction): string[] {
