@@ -1,5 +1,7 @@
 // Seeded damage to the waits of compiled code.
 
+import { createHash } from 'node:crypto';
+
 import { type Counter, capacityOf, countersOf, printWait, readWait } from '@ms/assembly/internal';
 import { gcnSubtarget } from '@ms/machine-model';
 
@@ -49,4 +51,10 @@ export function damage(text: string, cpu: string, pick: (count: number) => numbe
     is,
     text: lines.with(sites[site], `\t${is}`).join('\n'),
   };
+}
+
+/** Whole numbers below a limit: the same ones for the same seed. */
+export function pickerOf(seed: string): (limit: number) => number {
+  let drawn = 0;
+  return (limit) => createHash('md5').update(`${seed} ${drawn++}`).digest().readUInt32LE() % limit;
 }

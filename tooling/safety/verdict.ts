@@ -1,8 +1,7 @@
 // What becomes of one damage.
-import { createHash } from 'node:crypto';
 import { repairAssembly } from '@ms/assembly';
 import { gcnSubtarget } from '@ms/machine-model';
-import { type Damage, damage } from './damages.js';
+import { type Damage, damage, pickerOf } from './damages.js';
 import { menderOf } from './mending.js';
 import { addressCase, needlessCase } from './needless.js';
 import type { Output } from './outputs.js';
@@ -18,12 +17,7 @@ export function* verdictsOn(
   count: number,
   seed: number,
 ): Generator<{ readonly damage: Damage; readonly verdict: string }> {
-  const picker = (purpose: string): ((count: number) => number) => {
-    let drawn = 0;
-    return (limit) =>
-      createHash('md5').update(`${seed} ${kernel.name} ${purpose} ${drawn++}`).digest().readUInt32LE() % limit;
-  };
-  const [pick, pickPath] = [picker('damage'), picker('path')];
+  const [pick, pickPath] = ['damage', 'path'].map((purpose) => pickerOf(`${seed} ${kernel.name} ${purpose}`));
   const known = repairAssembly(text).repaired.length;
   const isMended = compiler === 'llc' ? menderOf(kernel) : () => true;
 

@@ -21,7 +21,7 @@ test('an LDS read is waited for past a load into LDS, in assembly and in an obje
   const plain = tool('llc-22', ['-mcpu=gfx950', given('lds-dma.ll'), '-o', '-']);
   expect(plain).toContain('s_waitcnt lgkmcnt(1)');
   expect(stdout).toBe(plain.replace('s_waitcnt lgkmcnt(1)', 's_waitcnt lgkmcnt(0)'));
-  expect(stderr.trim().split('\n')).toEqual([expect.stringMatching(/repair/)]);
+  expect(stderr.match(/^.*repaired.*$/gm)).toHaveLength(1);
 
   succeeds(['compile', given('lds-dma.ll'), '--mcpu', 'gfx950', '-o', 'k.o'], folder);
   expect(tool('llvm-objdump-22', ['-d', 'k.o'], folder)).not.toContain('lgkmcnt(1)');

@@ -102,7 +102,9 @@ if __name__ == "__main__":
     for m, n, k, warps in (64, 64, 32, 4), (128, 128, 32, 4), (128, 128, 64, 4), (256, 128, 64, 8):
         source = specialized(gemm, {"*fp16": "A B C"}, dict(BM=m, BN=n, BK=k))
         write_files(f"gemm{m}x{n}x{k}", "gfx950", source, num_warps=warps)
-        write_files(f"gemm{m}x{n}x{k}", "gfx942", source, num_warps=warps)
+        # The largest takes more LDS than gfx942 has.
+        if m < 256:
+            write_files(f"gemm{m}x{n}x{k}", "gfx942", source, num_warps=warps)
     source = specialized(attention, {"*fp16": "Q K V Out", "fp32": "scale"}, dict(BM=128, BN=64, D=64))
     write_files("attention", "gfx950", source, num_warps=4, waves_per_eu=2)
     write_files("gluon-gemm", "gfx950", specialized(gluon_gemm, {"*fp16": "A B C"}, {}))
