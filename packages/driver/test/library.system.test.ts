@@ -46,10 +46,15 @@ test('warnings are returned, each once, and to their own call', async () => {
   expect(comparisons).toMatchObject([{ baseline: 'mine', strategy: 'default', functions: 1 }]);
 });
 
-test('a strategy that is a value competes in tuning, and a function can be the measure', async () => {
-  const file = example('gemm.ll');
-  const { assembly } = await compile(file, { strategy: mine, renumber: true, compare: false });
-  const measure = (code) => (code.assembly === assembly ? 1 : 2);
-  const tuned = await tune(file, { strategy: mine, measure, budget: 15, effort: 0.01 });
-  expect([tuned.functions[0].ms.scheduler, tuned.assembly === assembly]).toEqual(['mine', true]);
+test('a strategy that is a value competes in tuning', async () => {
+  const { functions } = await compile(kernel, { ...target, strategy: mine, renumber: true, compare: false });
+  const [{ ranked }] = (await tune(kernel, { ...target, strategy: mine, effort: 0.01, jobs: 1 })).functions;
+  const { vgprs, clocks: cycles } = functions[0].ms;
+  expect(ranked.find(({ scheduler }) => scheduler === 'mine')).toMatchObject({ vgprs, cycles });
+});
+
+test('a function can be the measure', async () => {
+  const measure = ({ assembly }) => assembly.length;
+  const tuned = await tune(kernel, { ...target, measure, budget: 1, effort: 0.01, jobs: 1 });
+  expect(tuned.functions[0].ms.measured).toBe(tuned.assembly.length);
 });
