@@ -87,7 +87,9 @@ export function resourcesOf(listing: Listing, fn: FunctionFlow, subtarget: GcnSu
     ? Math.max(used, reserved - encodedGranule(subtarget) + 1)
     : (reserved ?? used ?? summary?.get('NumVGPRsForWavesPerEU'));
   const nextFree = descriptor?.get('next_free_sgpr');
-  const held = nextFree === undefined || isBinary ? nextFree : nextFree + RESERVED_SGPRS;
+  // llvm-objdump reserves none, and counts them among the others.
+  const isTotal = isBinary && descriptor?.get('reserve_vcc') === 0;
+  const held = nextFree === undefined || isTotal ? nextFree : nextFree + RESERVED_SGPRS;
   const counted = said('.sgpr_count') ?? summary?.get('TotalNumSgprs');
   const named = declared === undefined || (counted ?? held) === undefined ? namedRegisters(fn) : {};
   const vgprs = declared ?? named.v;

@@ -3,7 +3,7 @@ import { checkAssembly, repairAssembly } from '@ms/assembly';
 import { applyEdits } from '@ms/assembly/internal';
 import type { CheckedFile } from '@ms/report/internal';
 import { withClocks } from '@ms/timing/internal';
-import { InputError } from '../errors.js';
+import { InputError, UsageError } from '../errors.js';
 import { eachKernelFile, type KernelFile, type LoadOptions } from './index.js';
 
 function checked({ assembly, reading: { file }, names }: KernelFile, excess: boolean): CheckedFile {
@@ -26,11 +26,16 @@ export async function checkKernels(
   return files;
 }
 
+const NOT_ASSEMBLY = /\.(o|obj|hsaco|co|so|a|bc|ll|llir|mir|hip|cu|cl|c|cc|cpp)$/i;
+
 /** What was wrong in the one piece of assembly at a path, and that assembly with it put right. */
 export async function repairKernels(
   path: string,
-  options: LoadOptions,
+  options: LoadOptions & { readonly output?: string },
 ): Promise<{ readonly found: CheckedFile; readonly data: string | Uint8Array }> {
+  if (NOT_ASSEMBLY.test(options.output ?? '')) {
+    throw new UsageError(`-o ${options.output}: --fix writes assembly, so end the name in .s`);
+  }
   const all: KernelFile[] = [];
   await eachKernelFile(path, options, (kernels) => {
     if (all.push(kernels) > 1) {
@@ -38,6 +43,9 @@ export async function repairKernels(
     }
   });
   const [kernels] = all;
+  const loss = await kernels.whyNotRebuildable?.();
+  if (loss)
+    throw new InputError(`${path} cannot be rebuilt from its disassembly: ${loss}. Repair its assembly or source.`);
   const { text, edits } = repairAssembly(kernels.text, kernels.reading);
   // Edited as bytes, so that a byte-order mark or a comment in another encoding stays as it is.
   const bytes = kernels.isOwnText && path !== '-' ? await readFile(kernels.path, 'latin1') : undefined;

@@ -1,6 +1,7 @@
 // What llvm-objdump says of a code object: its descriptors and instructions.
 import { ASSEMBLY_LIMITS } from '@ms/assembly';
 import { InputError } from '../errors.js';
+import { asAssembled, readDescriptors } from './descriptor.js';
 import type { ObjectHeader } from './object-header.js';
 import type { Tools } from './tools.js';
 
@@ -19,6 +20,8 @@ export interface Instruction {
 export interface CodeObject extends ObjectHeader {
   /** The `.amdhsa_kernel` blocks and the `.amdgpu_metadata` block. */
   readonly declarations: readonly string[];
+  /** The bytes of each kernel's descriptor. */
+  readonly descriptors: ReadonlyMap<string, Buffer>;
   readonly instructions: readonly Instruction[];
   readonly warnings: readonly string[];
 }
@@ -103,10 +106,12 @@ export async function readCodeObject(
     );
   const sizes = new Set(isWave64.values());
   const first = await disassemble(sizes.has(true) ? '+wavefrontsize64' : features);
+  const raw = await readDescriptors(path, header);
   return {
     ...header,
+    descriptors: raw,
     declarations: [
-      ...descriptors.values(),
+      ...Array.from(descriptors, ([name, block]) => asAssembled(block, raw.get(name), header.target)),
       ...metadata.map((yaml) => `.amdgpu_metadata\n---\n${yaml}...\n.end_amdgpu_metadata`),
     ].flatMap((block) => block.split('\n')),
     instructions: sizes.size > 1 ? byWaveSize(await disassemble(''), first, isWave64) : first,

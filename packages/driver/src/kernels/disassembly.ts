@@ -1,6 +1,7 @@
 // Prints a code object as assembly, with labels for its branches and an address on each instruction.
 import { BRANCH, branchTarget } from '@ms/assembly/internal';
 import type { CodeObject, Instruction } from './code-object.js';
+import type { ObjectSymbol } from './object-header.js';
 import type { Tools } from './tools.js';
 
 const PLAIN_NAME = /^[A-Za-z_.$][\w.$]*$/;
@@ -54,14 +55,58 @@ async function sourcePlaces(path: string, { instructions, hasLineTable }: CodeOb
     .map((frames) => frames.split('\n').reduceRight((outer, frame) => `${frame} @[ ${outer} ]`));
 }
 
+function linkageOf({ name, binding, visibility }: ObjectSymbol): string[] {
+  const directives = [{ GLOBAL: 'globl', WEAK: 'weak' }[binding], visibility !== 'DEFAULT' && visibility.toLowerCase()];
+  return directives.flatMap((directive) => (directive ? `.${directive} ${quoted(name)}` : []));
+}
+
+/** What stands before a label in the code. */
+function declarationOf(name: string, { symbols }: CodeObject): string[] {
+  const [symbol, descriptor] = [symbols.get(name), symbols.get(`${name}.kd`)];
+  if (symbol === undefined) return [];
+  // The assembler gives a descriptor its kernel's visibility, and only then protects a kernel that has none.
+  return descriptor
+    ? [...linkageOf({ ...symbol, visibility: descriptor.visibility }), '.p2align 8']
+    : linkageOf(symbol);
+}
+
+/** Variables that start as zeros, such as the byte by which HIP tells its files apart. */
+function zeroedVariables({ symbols }: CodeObject): string[] {
+  const variables = [...symbols.values()].filter(({ type, section }) => type === 'OBJECT' && section?.name === '.bss');
+  return variables.flatMap((symbol) => {
+    const { address, size } = symbol;
+    const name = quoted(symbol.name);
+    const head = ['.section .bss', `.type ${name},@object`, ...linkageOf(symbol)];
+    return [
+      ...head,
+      `.balign ${Math.min(address & -address || 256, 256)}`,
+      `${name}:`,
+      `.zero ${size}`,
+      `.size ${name}, ${size}`,
+    ];
+  });
+}
+
+const endOf = ({ address, words }: Instruction): number => address + words.replaceAll(' ', '').length / 2;
+
 export async function printCodeObject(path: string, object: CodeObject, tools: Tools): Promise<string> {
   const places = await sourcePlaces(path, object, tools);
   const lines = headOf(object);
+  if (object.version) lines.splice(1, 0, `.amdhsa_code_object_version ${object.version}`);
+  /** The functions that end at each place. */
+  const ends = new Map<string, string[]>();
+  for (const { name, type, section, address, size } of object.symbols.values()) {
+    const place = `${section?.name} ${address + size}`;
+    if (type === 'FUNC' && size > 0) ends.set(place, [...(ends.get(place) ?? []), quoted(name)]);
+  }
   withLabels(object.instructions).forEach((instruction, index) => {
     const starts = instruction.labels.some((name) => object.functions.has(name));
+    lines.push(...instruction.labels.flatMap((name) => declarationOf(name, object)));
     lines.push(...instruction.labels.map(labelLine));
     if (places[index] && (starts || places[index] !== places[index - 1])) lines.push(`\t; at ${places[index]}`);
     lines.push(instructionLine(instruction));
+    for (const name of ends.get(`${instruction.section} ${endOf(instruction)}`) ?? [])
+      lines.push(`.size ${name}, .-${name}`);
   });
-  return `${lines.concat(tailOf(object)).join('\n')}\n`;
+  return `${lines.concat(zeroedVariables(object), tailOf(object)).join('\n')}\n`;
 }

@@ -98,7 +98,7 @@ function checkIncludes(text: string, chain: readonly string[], folders: readonly
 }
 
 /** llvm-mc refuses a file whose own target and wave size differ from those of its command line. */
-function targetFlags(text: string, { file, cpu: given, features }: ExpandOptions): string[] {
+export function targetFlags(text: string, { file, cpu: given, features }: ExpandOptions): string[] {
   const [, triple = 'amdgcn-amd-amdhsa', id] = /^[ \t]*\.amdgcn_target\s+"(\S*?)-?-(gfx[^"]+)"/m.exec(text) ?? [];
   const [cpu = given, ...settings] = id?.split(':') ?? [];
   if (cpu === undefined) throw new InputError(`${file}: it names no processor; give one, as with --mcpu gfx942`);

@@ -10,6 +10,7 @@ import { printCodeObject } from './disassembly.js';
 import { kernelFilesAt, type Opened, openFile } from './files.js';
 import { demangled, selectSymbols, shortNames } from './names.js';
 import { piecesOf, readHeader } from './object-header.js';
+import { lossOnRebuilding } from './rebuilding.js';
 import { readText } from './text.js';
 import { type Tools, toolsOf } from './tools.js';
 import { type Leaf, type UnpackOptions, withLeaves } from './unpack.js';
@@ -35,6 +36,11 @@ export interface KernelFile {
   readonly text: string;
   /** The text is that file's own, so an edited copy can take its place. */
   readonly isOwnText: boolean;
+  /**
+   * There if the text is a code object's. Says why it does not assemble and link to the same instructions, descriptors,
+   * metadata and symbols, or gives undefined if it does. Ask before writing the text, edited or not, as code to be built.
+   */
+  readonly whyNotRebuildable?: () => Promise<string | undefined>;
   /** The options with which the text is read. `file` is its name in messages. */
   readonly reading: ReadOptions & { readonly file: string };
   /** With the functions that were asked for. */
@@ -43,7 +49,7 @@ export interface KernelFile {
   readonly names: ReadonlyMap<string, string>;
 }
 
-type Text = Pick<KernelFile, 'text' | 'reading'> & {
+type Text = Pick<KernelFile, 'text' | 'reading' | 'whyNotRebuildable'> & {
   readonly warnings?: readonly string[];
   readonly chosen?: ReadonlySet<string>;
 };
@@ -76,7 +82,8 @@ async function* disassemblies(
     if (object.instructions.length === 0) continue;
     const file = `${name} (as assembly${pieces.length > 1 ? `, part ${index + 1}` : ''})`;
     const text = await printCodeObject(path, object, tools);
-    yield { text, reading: { file, cpu, features }, warnings: object.warnings, chosen };
+    const whyNotRebuildable = () => lossOnRebuilding(object, text, toolsOf(options), features);
+    yield { text, reading: { file, cpu, features }, warnings: object.warnings, chosen, whyNotRebuildable };
   }
 }
 
@@ -108,6 +115,7 @@ async function load(path: string, leaf: Leaf, found: Text, options: LoadOptions)
   return {
     path,
     text: found.text,
+    whyNotRebuildable: found.whyNotRebuildable,
     isOwnText: leaf.kind === 'assembly' && (!leaf.isPart || leaf.expansion !== undefined),
     reading: { ...reading, function: chosen && functions.map(({ name }) => name) },
     assembly: { ...assembly, functions, warnings: [...assembly.warnings, ...(found.warnings ?? [])] },
