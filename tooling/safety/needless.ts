@@ -15,6 +15,7 @@ import {
   type Span,
   Special,
   type Subject,
+  staleSgprRules,
   subjectsOf,
   touches,
   type WaitStateRow,
@@ -101,6 +102,13 @@ const CASES: Readonly<Record<string, (subject: Subject) => Rule[]>> = {
               progress === 0 && it.opcode.is.valu && reads(it, span) ? { waitStates: 1 } : undefined,
           },
         ],
+  // Mesa's compiler counts on these accesses to wait for all SGPRs, as the others do.
+  'for an SGPR, although a global or flat access has waited for it': ({ fn }) =>
+    staleSgprRules(fn.subtarget).map((rule) =>
+      rule.meets
+        ? { ...rule, step: (hazard, it) => (/^(global|flat|scratch)_/.test(it.opcode.name) ? 0 : rule.step(hazard, it)) }
+        : rule,
+    ),
   'before an LDS read overwrites the result of another': ({ fn }) => [
     waitRule(
       {

@@ -28,3 +28,4 @@ export { waitStateRows } from './rules/index.js';
 export { CLOSED, type Rule } from './rules/rule.js';
 export { type WaitStateRow, waitStateRule, waitStatesOf } from './rules/wait-states.js';
 export { waitRule } from './rules/waits.js';
+export { staleSgprRules } from './rules/stale-sgprs.js';
