@@ -106,7 +106,10 @@ const CASES: Readonly<Record<string, (subject: Subject) => Rule[]>> = {
   'for an SGPR, although a global or flat access has waited for it': ({ fn }) =>
     staleSgprRules(fn.subtarget).map((rule) =>
       rule.meets
-        ? { ...rule, step: (hazard, it) => (/^(global|flat|scratch)_/.test(it.opcode.name) ? 0 : rule.step(hazard, it)) }
+        ? {
+            ...rule,
+            step: (hazard, it) => (/^(global|flat|scratch)_/.test(it.opcode.name) ? 0 : rule.step(hazard, it)),
+          }
         : rule,
     ),
   'before an LDS read overwrites the result of another': ({ fn }) => [

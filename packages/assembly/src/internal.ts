@@ -26,6 +26,6 @@ export { CommentCutter, splitLines } from './read/lines.js';
 export { applyEdits } from './repair/edits.js';
 export { waitStateRows } from './rules/index.js';
 export { CLOSED, type Rule } from './rules/rule.js';
+export { staleSgprRules } from './rules/stale-sgprs.js';
 export { type WaitStateRow, waitStateRule, waitStatesOf } from './rules/wait-states.js';
 export { waitRule } from './rules/waits.js';
-export { staleSgprRules } from './rules/stale-sgprs.js';

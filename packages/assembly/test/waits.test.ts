@@ -1,6 +1,6 @@
 // The counts are worked out by hand: an access has ended once the wait allows no more than were issued after it.
 import { expect, test } from 'vitest';
-import { checkAssembly } from '../src/index.js';
+import { checkAssembly, repairAssembly } from '../src/index.js';
 import { kernel, problemsOf } from './support.js';
 
 const load = (to) => `global_load_dword v${to}, v[100:101], off`;
@@ -203,4 +203,29 @@ test('the order between waves is said to be unjudged', () => {
   expect(checkAssembly(kernel('ds_write_b32 v0, v1|s_barrier'), { cpu: 'gfx942' }).assumptions).toEqual([
     expect.stringContaining('order between waves'),
   ]);
+});
+
+const check = (lines) => checkAssembly(lines.split('|').join('\n'), { cpu: 'gfx942' });
+
+test.each([
+  ['with no wait', `${intoLds}|${read(0)}`, [4]],
+  ['that waits after the read', `${intoLds}|${read(0)}|s_waitcnt vmcnt(0)`, [4]],
+  ['whose first trip may skip the read', `${intoLds}|s_cbranch_scc0 .Lon|s_waitcnt vmcnt(1)|${read(0)}|.Lon:`, []],
+])("a loop's first trip has nothing in LDS: one %s", (_, body, lines) => {
+  const { problems } = check(`k:|.L:|${body}|s_waitcnt lgkmcnt(0)|s_cbranch_scc1 .L|s_endpgm`);
+  expect(problems.map(({ line }) => line)).toEqual(lines);
+});
+
+test('a load into LDS is waited for before the barrier, since other waves read its data', () => {
+  const text = ['k:', intoLds, 's_barrier', load(1), read(0), 's_endpgm'].join('\n');
+  const { repaired, edits } = repairAssembly(text, { cpu: 'gfx942' });
+  expect(repaired).toMatchObject([{ line: 5, cureLine: 3 }]);
+  expect(edits).toEqual([{ line: 3, kind: 'insert', text: 's_waitcnt vmcnt(0)' }]);
+});
+
+test.each([
+  [`k:|${read(0)}|s_wait_dscnt 0|${use(0)}|s_endpgm`, 'gfx942 has no s_wait_dscnt'],
+  [`k:|${read(0)}|.type tail,@function|tail:|${use(0)}|s_endpgm`, 'it has no end, and runs on into tail'],
+])('%s is not judged', (lines, message) => {
+  expect(check(lines).unjudged).toMatchObject([{ message }]);
 });

@@ -4,8 +4,10 @@
 // Blocks are run again until that no longer grows, which it can do only so often: a rule has finitely many hazards, and
 // progress is bounded below. Where an instruction meets a hazard, the run goes on as if the cure stood before it. So
 // one missing wait is one finding, and code with all the cures has none.
+
 import { Counter, noLimits, printWait, waitFor } from '../isa/counters.js';
 import type { Decoder, Instruction } from '../isa/decode.js';
+import { NO_REGISTERS } from '../isa/registers.js';
 import { CLOSED, type Cure, type Hazard, type Opening, type Rule } from '../rules/rule.js';
 
 /** A function's blocks, the entry first. */
@@ -51,6 +53,17 @@ const kindOf = (cure: Cure): unknown => ('counter' in cure ? cure.counter : 'ins
 const strengthOf = (cure: Cure): number =>
   'counter' in cure ? -cure.limit : 'waitStates' in cure ? cure.waitStates : 0;
 
+/** The finding with the place and the strength of its cure. */
+export function placed(finding: Finding, blocks: Flow['blocks']): Finding {
+  const { hazard, cure } = finding;
+  if (!hazard.rule.isCuredAtBarrier || !('counter' in cure)) return finding;
+  const before = blocks[finding.block].slice(0, finding.index);
+  const index = before.findLastIndex(({ opcode }) => opcode.is.barrier);
+  if (index <= before.indexOf(hazard.first)) return finding;
+  const since = before.slice(index).filter(({ queues }) => queues?.[cure.counter]).length;
+  return { ...finding, index, cure: { ...cure, limit: Math.max(0, cure.limit - since) } };
+}
+
 /** The instruction of a cure. More wait states than one `s_nop` holds are for the repair to split. */
 export function textOf(cure: Cure, { subtarget }: Decoder): string {
   if ('instruction' in cure) return cure.instruction;
@@ -77,7 +90,10 @@ export class Analysis {
   /** In the order of the blocks. */
   run(): Finding[] {
     const { blocks, successors, entry } = this.flow;
-    const atEntry: Open[] = [];
+    const [first] = blocks[0];
+    const atEntry = this.rules.flatMap((rule, at) =>
+      rule.isOpenAtStart && first ? this.opening(at, first, NO_REGISTERS) : [],
+    );
     if (entry) this.pass(atEntry, entry);
     this.entries[0] = new Map(atEntry.map((hazard) => [hazard.key, hazard]));
     const findings = blocks.map((): Finding[] => []);

@@ -1,7 +1,7 @@
 import { type Instruction, longestNop } from '../isa/decode.js';
 import { among, common, nameOf } from '../isa/registers.js';
 import type { Cure } from '../rules/rule.js';
-import { type Finding, textOf } from './analysis.js';
+import { type Finding, placed, textOf } from './analysis.js';
 import type { Subject } from './subject.js';
 
 /** An instruction that may run too soon after another. */
@@ -20,8 +20,9 @@ export interface Problem {
   readonly register: string | undefined;
   /** The first and last line of each stretch of code on the way from `since` to `line`. */
   readonly path: readonly (readonly [number, number])[];
-  /** The instructions to put before `line`. */
+  /** The instructions to put before `cureLine`, which is `line` or else a barrier's. */
   readonly cure: readonly string[];
+  readonly cureLine: number;
   /** Where the instruction came from in the user's program, as `file:line`. */
   readonly source: string | undefined;
 }
@@ -54,7 +55,9 @@ export function problemOf(finding: Finding, subject: Subject): Problem {
   const read = among(second.sources, span);
   const touched = read ?? among(second.results, span);
   const register = touched ? nameOf(common(touched, span)) : undefined;
-  const cure = instructionsOf(finding.cure, subject);
+  const mending = placed(finding, subject.flow.blocks);
+  const cure = instructionsOf(mending.cure, subject);
+  const cureLine = lineOf(subject.flow.blocks[finding.block][mending.index]);
   const does = `${second.statement.mnemonic} ${touched ? `${read ? 'reads' : 'overwrites'} ${register}` : 'runs'}`;
   const earlier = first.opcode.is.entry
     ? 'an access of the caller'
@@ -69,12 +72,13 @@ export function problemOf(finding: Finding, subject: Subject): Problem {
     line: lineOf(second),
     kind: rule.kind,
     since: lineOf(first),
-    message: `${fault}; it needs ${cure.join(' and ')} before it`,
+    message: `${fault}; it needs ${cure.join(' and ')} before ${mending === finding ? 'it' : `the barrier on line ${cureLine}`}`,
     function: subject.fn.name,
     rule: rule.name,
     register,
     path: pathOf(finding, subject),
     cure,
+    cureLine,
     source: second.statement.source,
   };
 }

@@ -28,6 +28,10 @@ type Doubt = (instruction: Instruction, fn: AssemblyFunction, hasRoutines: boole
 const DOUBTS: readonly Doubt[] = [
   ({ opcode, statement }) =>
     opcode.is.unknown && statement.mnemonic[0] !== '.' && `'${statement.mnemonic}' is not a known instruction`,
+  ({ opcode: { name } }, { subtarget: { generation, cpu } }) =>
+    (generation < 12 ? /^s_wait_(\w+cnt|idle)$/ : /^s_waitcnt_\w+cnt$/).test(name) &&
+    !(generation > 9 && name === 's_wait_idle') &&
+    `${cpu} has no ${name}`,
   ({ opcode }) => opcode.is.indexed && `${opcode.name} chooses its registers as it runs`,
   ({ opcode }, _, hasRoutines) => opcode.is.call && hasRoutines && 'accesses are not followed through this call',
   ({ opcode, operands }) =>
@@ -40,6 +44,9 @@ const DOUBTS: readonly Doubt[] = [
     `on ${subtarget.cpu} an export needs changes of priority, and there are no rules for those`,
 ];
 
+/** What may end a function. One from a compiler may end in anything, as a shader that gets its epilogue later does. */
+const STOPS = /^s_(endpgm|c?branch|set_?pc|swap_?pc|call|trap|sethalt|rfe|code_end|nop)/;
+
 const ASSUMPTIONS: readonly (readonly [(instruction: Instruction) => boolean, string])[] = [
   [
     ({ opcode: { is } }) => is.barrier || is.atomic,
@@ -50,7 +57,7 @@ const ASSUMPTIONS: readonly (readonly [(instruction: Instruction) => boolean, st
 ];
 
 /** `hasRoutines`: it shares its registers with code that it calls, or that calls it, by no convention. */
-export function subjectOf(fn: AssemblyFunction, hasRoutines: boolean, file: string): Subject {
+export function subjectOf(fn: AssemblyFunction, hasRoutines: boolean, file: string, next?: AssemblyFunction): Subject {
   const { name, subtarget, isBareLoop } = fn;
   const decoder = new Decoder(subtarget, file);
   const blocks = fn.blocks.map(({ statements }) => statements.map((statement) => decoder.decode(statement)));
@@ -75,6 +82,9 @@ export function subjectOf(fn: AssemblyFunction, hasRoutines: boolean, file: stri
       if (message && !doubts.has(message)) doubts.set(message, instruction.statement.line);
     }
   }
+  const last = instructions.at(-1);
+  if (next && last && fn.summary === undefined && !STOPS.test(last.opcode.name))
+    doubts.set(`it has no end, and runs on into ${next.name}`, last.statement.line);
   const hasParameters = kinds.some(({ opcode }) => opcode.unit === 'parameter');
   return {
     fn,
@@ -88,5 +98,7 @@ export function subjectOf(fn: AssemblyFunction, hasRoutines: boolean, file: stri
 
 export function subjectsOf(functions: readonly AssemblyFunction[], file: string): Subject[] {
   const owners = new Set(functions.map(({ owner }) => owner));
-  return functions.map((fn) => subjectOf(fn, fn.owner !== undefined || owners.has(fn.name), file));
+  return functions.map((fn, at) =>
+    subjectOf(fn, fn.owner !== undefined || owners.has(fn.name), file, functions[at + 1]),
+  );
 }

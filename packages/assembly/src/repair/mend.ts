@@ -1,5 +1,5 @@
 // Puts cures into a function's instructions until the analysis finds nothing.
-import { Analysis, type Finding, textOf } from '../check/analysis.js';
+import { Analysis, type Finding, placed, textOf } from '../check/analysis.js';
 import { instructionsOf } from '../check/problem.js';
 import type { Subject } from '../check/subject.js';
 import { countersOf, printWait } from '../isa/counters.js';
@@ -55,7 +55,10 @@ export function mend(subject: Subject): Mended {
     if (round === MOST_ROUNDS) throw new Error(`the repair of ${subject.fn.name} does not end`);
     // Every other cure is a wait state too, so the `s_nop`s come last.
     const others = left.filter(({ cure }) => !('waitStates' in cure));
-    const chosen = (others.length > 0 ? others : left).map((it) => [it, blocks[it.block][it.index]] as const);
+    const chosen = (others.length > 0 ? others : left)
+      .map((it) => placed(it, blocks))
+      .sort((a, b) => a.block - b.block || a.index - b.index)
+      .map((it) => [it, blocks[it.block][it.index]] as const);
     // From the last, so that an instruction is only ever moved by its own cures.
     for (const [finding, second] of chosen.reverse()) {
       const block = blocks[finding.block];

@@ -43,6 +43,10 @@ export interface Rule {
   readonly isBrief?: boolean;
   /** Its cure would hide the cause from the analysis, so only its first problem in a function is given. */
   readonly isReportedOnce?: boolean;
+  /** Other waves may need the cure too, so it goes before a barrier between the two instructions. */
+  readonly isCuredAtBarrier?: boolean;
+  /** One hazard of it is open before the first instruction. */
+  readonly isOpenAtStart?: boolean;
   /** `open` is what was open before the instruction. */
   opens(instruction: Instruction, open: readonly Hazard[]): readonly Opening[];
   /** The progress after an instruction, or {@link CLOSED}. */

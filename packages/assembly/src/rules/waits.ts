@@ -13,7 +13,7 @@ export const WHOLE: readonly Span[] = [NO_REGISTERS];
 type Meeting = (hazard: Hazard, instruction: Instruction, open: readonly Hazard[]) => boolean;
 
 /** A rule for what must not happen while an access on one counter is under way. */
-export interface WaitRow extends Pick<Rule, 'name' | 'reason' | 'source' | 'isReportedOnce'> {
+export interface WaitRow extends Pick<Rule, 'name' | 'reason' | 'source' | 'isReportedOnce' | 'isCuredAtBarrier'> {
   readonly counter: Counter;
   /** Asked only of instructions that raise the counter. */
   readonly opens: (access: Instruction) => readonly Span[];
@@ -22,7 +22,7 @@ export interface WaitRow extends Pick<Rule, 'name' | 'reason' | 'source' | 'isRe
 
 /** `callsDrain`: what is called keeps LLVM's convention, and waits for all but stores. */
 export function waitRule(row: WaitRow, subtarget: GcnSubtarget, callsDrain: boolean): Rule {
-  const { name, reason, source, isReportedOnce, counter } = row;
+  const { name, reason, source, isReportedOnce, isCuredAtBarrier, counter } = row;
   const capacity = capacityOf(counter, subtarget);
   const endsAtCalls = callsDrain && counter !== Counter.store;
   return {
@@ -31,6 +31,7 @@ export function waitRule(row: WaitRow, subtarget: GcnSubtarget, callsDrain: bool
     reason,
     source,
     isReportedOnce,
+    isCuredAtBarrier,
     opens: (instruction) => (instruction.queues?.[counter] ? row.opens(instruction) : NONE),
     step({ first, progress }, instruction) {
       const { limits, queues, opcode } = instruction;
@@ -111,6 +112,20 @@ const LDS_FILLED: Rule = {
   step: () => 0,
 };
 
+/**
+ * A later trip of a loop may have filled LDS, but not for the first. Progress is 1 from a kernel's first load into LDS until
+ * a wait for loads or a branch, which may be what keeps the first trip from reading.
+ */
+const FIRST_LOADS: Rule = {
+  ...TRACKING,
+  isOpenAtStart: true,
+  opens: () => NONE,
+  step({ progress }, instruction) {
+    const isGuarded = limitOn(instruction, Counter.load) < MOST_LOADS || (progress > 0 && instruction.opcode.is.branch);
+    return isGuarded || writesLds(instruction) ? CLOSED : Math.max(progress, Number(isLoadIntoLds(instruction)));
+  },
+};
+
 const when =
   (holds: (opcode: Opcode) => boolean) =>
   ({ opcode }: Instruction): readonly Span[] =>
@@ -179,10 +194,14 @@ export function waitRows(subtarget: GcnSubtarget, mayReplay: boolean): WaitRow[]
       reason: 'may still be under way, and nothing else can have filled LDS',
       source: Source.waits,
       isReportedOnce: true,
+      isCuredAtBarrier: true,
       counter: Counter.load,
       opens: (access) => (isLoadIntoLds(access) ? WHOLE : NONE),
       meets: (_, { opcode }, open) =>
-        opcode.unit === 'lds' && opcode.is.loads && !open.some(({ rule }) => rule === LDS_FILLED),
+        opcode.unit === 'lds' &&
+        opcode.is.loads &&
+        (!open.some(({ rule }) => rule === LDS_FILLED) ||
+          open.some(({ rule, progress }) => rule === FIRST_LOADS && progress > 0)),
     },
     ...(mayReplay && generation < 10 && !features.has('back-off-barrier') ? counters : []).map(
       (counter): WaitRow => ({
@@ -203,5 +222,6 @@ export function waitRules(subtarget: GcnSubtarget, mayReplay: boolean, callsDrai
     ...waitRows(subtarget, mayReplay).map((row) => waitRule(row, subtarget, callsDrain)),
     OLDEST_LOAD,
     LDS_FILLED,
+    FIRST_LOADS,
   ];
 }
