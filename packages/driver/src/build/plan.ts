@@ -8,7 +8,8 @@ import { llcSchedulerOf, type Options, type StrategyChoice, type StrategyOptions
 
 /** How we schedule one phase of a function. */
 export type Step =
-  | SearchStep
+  /** `savedIn` is the file that a recording was read from. */
+  | (SearchStep & { readonly savedIn?: string })
   /** The request's strategy, with these in place of its own options. */
   | { readonly options: StrategyOptions }
   /** An order that has been checked against the function of this fingerprint. */

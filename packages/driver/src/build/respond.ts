@@ -17,6 +17,7 @@ import { assertLegal } from '../schedule/legality.js';
 import { loadScheduler, type Scheduler } from '../schedule/scheduler.js';
 import { warn } from '../warnings.js';
 import { attributesOf, OUR_DEFAULT, type Plan, type Recipe, recipesIn, type Step } from './plan.js';
+import { raceIn } from './races.js';
 
 /** Hears of each schedule that is made, and of what a search expected of it. */
 export type OnRecorded = (name: string, phase: Phase, recorded: RecordedSchedule, report?: SearchReport) => void;
@@ -215,6 +216,11 @@ class Conversation {
       const strategy = 'recorded' in step ? replay(step.recorded) : step.from ? vary(step.from) : searching();
       schedule(fn, target, strategy, { ...step, phase, observer, trusted: true, timing: timingOf(request) });
       renumber = true;
+      const race = step.savedIn && raceIn(() => this.parse(message).functions[0], fn, target, phase);
+      if (race) {
+        this.complain(`${step.savedIn} no longer fits: ${race}`, 'it is scheduled afresh', 'tune it again');
+        return this.follow({}, message, this.parse(message));
+      }
     }
     if (request.verify) {
       await assertLegal(this.parse(message), this.parse({ ...message, mir: printMir(module) }), request);

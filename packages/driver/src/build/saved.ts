@@ -141,7 +141,12 @@ export function recipesOf(saved: Saved, llvm: string): [string, Recipe][] {
       accumulators: vgprForm ? 'vgprs' : attributes?.['amdgpu-agpr-alloc'] === '' ? 'agprs' : undefined,
     };
     const who = preRa
-      ? { steps: { 'pre-ra': { recorded: preRa }, 'post-ra': postRa && { recorded: postRa } } }
+      ? {
+          steps: {
+            'pre-ra': { recorded: preRa, savedIn: path },
+            'post-ra': postRa && { recorded: postRa, savedIn: path },
+          },
+        }
       : { llvmScheduler };
     return [name, { ...who, aids, saved: { path, cpu, fingerprint, attributes, flags, fromText, advice } }];
   });

@@ -23,8 +23,11 @@ export class WaitDependences {
   private readonly earlier = new Map<Instr, Set<Instr>>();
   private readonly roles = new Map<Instr, CounterRole>();
 
-  /** It goes by the order that the function has now. */
-  constructor(private readonly code: Code) {
+  /** It goes by the order that the function has now. With `accessesOnly`, it leaves out the readers of registers. */
+  constructor(
+    private readonly code: Code,
+    accessesOnly = false,
+  ) {
     const { waves } = code.target;
     if (waves === undefined) return;
     let [unseen, counted] = [0, 0];
@@ -37,9 +40,14 @@ export class WaitDependences {
     if (unseen === 0) return;
     const entering = this.pendingAtEntries();
     for (const block of code.blocks) {
-      this.walk(block, entering[block.index], (wait, instr) => this.require(wait, instr));
+      if (!accessesOnly) this.walk(block, entering[block.index], (wait, instr) => this.require(wait, instr));
       for (const counter of bitsOf(unseen)) this.orderAccesses(block, counter, (counted & counter) !== 0);
     }
+  }
+
+  /** Each instruction with one that must follow it. */
+  get edges(): [Instr, Instr][] {
+    return [...this.earlier].flatMap(([second, all]) => [...all].map((first): [Instr, Instr] => [first, second]));
   }
 
   addTo(dag: RegionDag, instrs: readonly Instr[]): void {
