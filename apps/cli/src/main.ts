@@ -1,3 +1,4 @@
+import { guardOutputs } from '@ms/driver/internal/destinations';
 import { withoutNative } from '@ms/driver/internal/input/host';
 import { claimProcess } from '@ms/driver/internal/plugins/thrown';
 import { listening } from '@ms/driver/internal/warnings';
@@ -55,6 +56,7 @@ process.stderr.on('error', () => {});
 
 try {
   claimProcess();
+  guardOutputs();
   await listening(printWarning, () => main(process.argv.slice(2)));
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;

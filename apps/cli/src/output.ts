@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { accessSync, chmodSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { checkUnread } from '@ms/driver/internal/destinations';
 import { replaceFile } from '@ms/llvm/internal/files';
 import { causeOf, InputError, UsageError } from './errors.js';
 
@@ -10,6 +11,7 @@ export async function writeOutput(path: string | undefined, data: string | Uint8
     if (!process.stdout.write(data)) await once(process.stdout, 'drain');
     return;
   }
+  checkUnread(path);
   try {
     accessSync(dirname(path));
     const existing = statSync(path, { throwIfNoEntry: false });

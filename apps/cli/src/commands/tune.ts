@@ -2,6 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { type Code, type TuneOptions, type TuneProgress, tune } from '@ms/driver';
 import { checkDestinations } from '@ms/driver/internal/destinations';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
+import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { type Command, Option } from 'commander';
 import { printWarning, UsageError, warn } from '../errors.js';
 import {
@@ -74,7 +75,8 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
   const { save, report } = flags;
   if (report === '-') throw new UsageError('--report needs a file, as standard output has the result');
   const ranks = topPaths(output, flags.top);
-  checkDestinations([file, flags.baseline, tritonLaunchOf(file)?.file], [output, save, report, ...ranks]);
+  const modules = await moduleFiles(flags);
+  checkDestinations([file, flags.baseline, tritonLaunchOf(file)?.file, ...modules], [output, save, report, ...ranks]);
   checkDestinations([flags.start], [output, report, ...ranks]);
   const tuned = await search(file, {
     ...flags,

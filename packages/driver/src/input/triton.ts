@@ -1,5 +1,6 @@
 // Triton's IR names neither its processor, its launch, nor how it is compiled. Its cache has them in a file beside the IR.
 import { existsSync, readFileSync } from 'node:fs';
+import { checkFoundInputs } from '../destinations.js';
 import { causeOf, InputError } from '../errors.js';
 
 /** What the `.json` beside a file of Triton's says. */
@@ -42,6 +43,7 @@ export function tritonLaunchOf(input: string): TritonLaunch | undefined {
   if (![shared, warps, lanes].every(isCount) || typeof (fuses ?? true) !== 'boolean') {
     refuse("'shared', 'num_warps', 'warp_size' or 'enable_fp_fusion' is not as Triton writes it");
   }
+  checkFoundInputs([file]);
   const workgroupSize = Number(warps) * Number(lanes) || undefined;
   return {
     file,

@@ -1,6 +1,6 @@
 // Assembly with macros, included files, raw words or distances goes through llvm-mc, and comes back as a disassembly.
 // To keep the user's line numbers, each line is preceded by a relocation that does nothing and has the number as its value.
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ASSEMBLY_LIMITS, type ExpandedLine } from '@ms/assembly';
 import { CommentCutter, Symbols, splitLines, successorOf } from '@ms/assembly/internal';
@@ -8,6 +8,7 @@ import type { RunLimits } from '@ms/llvm';
 import { InputError } from '../errors.js';
 import { type CodeObject, readCodeObject } from './code-object.js';
 import { headOf, instructionLine, labelLine, tailOf } from './disassembly.js';
+import { checkAssemblerIncludes, checkingHeaders, includedPath } from './included.js';
 import { readHeader } from './object-header.js';
 import { inScratchFolder, toolsOf } from './tools.js';
 
@@ -88,9 +89,7 @@ function mark(text: string, file: string): Marked {
 function checkIncludes(text: string, chain: readonly string[], folders: readonly string[]): void {
   if (/^[ \t]*\.if/m.test(text)) return;
   for (const name of new Set(Array.from(text.matchAll(/^[ \t]*\.include\s+"(.+)"/gm), ([, name]) => name))) {
-    const path = ['.', ...folders]
-      .map((folder) => resolve(folder, name))
-      .find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
+    const path = includedPath(name, folders);
     if (path === undefined) continue;
     if (chain.some((each) => resolve(each) === path)) throw new InputError(`${chain[0]}: '${name}' includes itself`);
     checkIncludes(readFileSync(path, 'utf8'), [...chain, path], folders);
@@ -163,11 +162,8 @@ export async function expand(text: string, options: ExpandOptions): Promise<Expa
   const target = targetFlags(text, options);
   const given = flags.flatMap((flag, at) => (/^-[ID]/.test(flag) ? flag + (flag.length > 2 ? '' : flags[at + 1]) : []));
   const includes = [`-I${dirname(file)}`, ...given.filter((flag) => flag.startsWith('-I'))];
-  checkIncludes(
-    text,
-    [file],
-    includes.map((flag) => flag.slice(2)),
-  );
+  const folders = includes.map((flag) => flag.slice(2));
+  checkIncludes(text, [file], folders);
   const defines = given.filter((flag) => flag.startsWith('-D'));
   const symbols = defines.map((flag) => `--defsym=${flag.slice(2)}${flag.includes('=') ? '' : '=1'}`);
   return inScratchFolder(async (folder) => {
@@ -175,8 +171,12 @@ export async function expand(text: string, options: ExpandOptions): Promise<Expa
     const isPreprocessed = PREPROCESSED.test(text);
     try {
       let source = `${marked.lines.join('\n')}\n`;
-      if (isPreprocessed)
-        source = await tools('clang', ['-E', '-undef', '-xassembler-with-cpp', ...includes, ...defines, '-'], source);
+      if (isPreprocessed) {
+        const clang = (more: readonly string[]) =>
+          tools('clang', ['-E', ...more, '-undef', '-xassembler-with-cpp', ...includes, ...defines, '-'], source);
+        source = await checkingHeaders(clang);
+      }
+      checkAssemblerIncludes(source, folders);
       const output = ['-filetype=obj', '--save-temp-labels', '-o', path];
       await tools('llvm-mc', [...target, ...includes, ...(isPreprocessed ? [] : symbols), ...output], source);
     } catch (error) {

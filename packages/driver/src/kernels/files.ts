@@ -4,6 +4,7 @@ import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ASSEMBLY_LIMITS } from '@ms/assembly';
 import { glob } from 'tinyglobby';
+import { checkFoundInputs } from '../destinations.js';
 import { causeOf, InputError } from '../errors.js';
 import { HEAD_BYTES, isFolder, type Kind, kindOf } from '../input/kind.js';
 
@@ -57,7 +58,9 @@ export async function filesIn(folder: string, endings: readonly string[]): Promi
     const [stem, rank] = [name.slice(0, dot), endings.indexOf(name.slice(dot + 1))];
     best.set(stem, Math.min(rank, best.get(stem) ?? rank));
   }
-  return Array.from(best, ([stem, rank]) => join(folder, `${stem}.${endings[rank]}`)).sort();
+  const files = Array.from(best, ([stem, rank]) => join(folder, `${stem}.${endings[rank]}`)).sort();
+  checkFoundInputs(files);
+  return files;
 }
 
 /** The files with kernels that a path stands for: itself, or those in it if it is a folder. */

@@ -1,5 +1,6 @@
 // Compiles HIP, OpenCL, C and C++ with the clang that lies beside llc.
-import { InputError } from '../errors.js';
+import { InputError, UsageError } from '../errors.js';
+import { checkingHeaders } from './included.js';
 import type { Tools } from './tools.js';
 
 export interface SourceOptions {
@@ -54,8 +55,10 @@ export async function compileSource(
   const language = languageOf(text, file);
   const ours = [`-x${language}`, ...flagsFor(language, file, options)];
   const output = options.wants === 'ir' ? '-emit-llvm' : '-gline-tables-only';
-  const clang = (more: readonly string[]) =>
-    tools('clang', [...ours, ...more, ...(options.flags ?? []), '-S', '-o', '-', path.replace(/^-/, './-')]);
+  const clang = (more: readonly string[]): Promise<string> => {
+    const flags = [...ours, ...more, ...(options.flags ?? []), '-S', '-o', '-', path.replace(/^-/, './-')];
+    return checkingHeaders((listing) => tools('clang', [...listing, ...flags]));
+  };
   try {
     return await clang([output]);
   } catch (error) {
@@ -63,7 +66,9 @@ export async function compileSource(
     if (without.length === 0) throw error;
     // Code that uses only clang's built-in functions needs no ROCm. Other code would keep calls that ROCm inlines.
     const remedy = 'clang finds no ROCm; install it, or name it with -- --rocm-path=FOLDER';
-    const ir = await clang([...without, '-emit-llvm']).catch(({ message }: Error) => {
+    const ir = await clang([...without, '-emit-llvm']).catch((failure: Error) => {
+      if (failure instanceof UsageError) throw failure;
+      const { message } = failure;
       throw new InputError(
         `${file}: ${message}${without.includes('-nogpuinc') ? `\n(It was compiled without HIP's headers: ${remedy}.)` : ''}`,
       );
