@@ -80,7 +80,8 @@ export function addSampleInputs(folder: string): void {
 export function linkWorkspace(folder: string): void {
   const paths = { '@ms/*': [join(root, 'packages/*/src/index.ts')] };
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
-  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions: { paths } }));
+  // The sources reach the types of their dependencies, which a published package's own types do not.
+  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions: { paths, skipLibCheck: true } }));
   writeFileSync(join(folder, 'vitest.config.js'), 'export default { resolve: { tsconfigPaths: true } };');
   const links = [
     ...['vitest', 'fast-check'].map((name) => [`node_modules/${name}`, name]),
