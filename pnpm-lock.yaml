@@ -496,6 +496,9 @@ importers:
 
   packages/search:
     dependencies:
+      '@ms/assembly':
+        specifier: workspace:^
+        version: link:../assembly
       '@ms/dag':
         specifier: workspace:^
         version: link:../dag

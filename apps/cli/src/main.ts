@@ -12,7 +12,7 @@ type CommandModule = { define(command: Command): void };
 /** Only the command that runs is loaded. */
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModule>][] = [
   ['schedule', 'schedule MIR, as LLVM does or with another strategy', () => import('./commands/schedule.js')],
-  ['check', 'find missing waits in GPU code, or check a schedule of MIR', () => import('./commands/check.js')],
+  ['check', 'find missing waits in GPU code, or check a change of order', () => import('./commands/check.js')],
   ['stats', 'measure pressure, occupancy, cycles and stalls', () => import('./commands/stats.js')],
   ['time', 'estimate the clocks of GPU loops, and say what they wait for', () => import('./commands/time.js')],
   ['explain', 'say why a schedule is what it is', () => import('./commands/explain.js')],

@@ -3,6 +3,8 @@ export { type Checked, type CheckOptions, checkAssembly } from './check/index.js
 export type { Problem } from './check/problem.js';
 export type { Unjudged } from './check/subject.js';
 export { AssemblyError, type AssemblyErrorCode } from './error.js';
+export { type AssemblyText, type Proof, proveAssembly } from './prove/index.js';
+export type { Difference } from './prove/side.js';
 export type { AssemblyBlock, Gap } from './read/functions.js';
 export { type Assembly, type AssemblyFunction, type ReadOptions, readAssembly } from './read/index.js';
 export { ASSEMBLY_LIMITS, type ExpandedLine } from './read/lines.js';

@@ -16,8 +16,9 @@ export {
   readWait,
 } from './isa/counters.js';
 export { Decoder, type Instruction, type Operation, reads, touches, writes } from './isa/decode.js';
+export { type Effectful, effectsOf, mayRelyOn, Space } from './isa/effects.js';
 export { type Opcode, opcodeLike } from './isa/opcode.js';
-export { ADDEND, File, isSgpr, type Span, Special } from './isa/registers.js';
+export { ADDEND, File, isSgpr, isVector, nameOf, replaceRegisters, type Span, Special } from './isa/registers.js';
 export { bundleParts, bundleTarget } from './read/dialects.js';
 export { Symbols } from './read/expression.js';
 export { BRANCH, branchTarget } from './read/flow.js';

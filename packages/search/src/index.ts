@@ -1,3 +1,4 @@
+export { type TuneAssemblyOptions, type TunedAssembly, type TunedKernel, tuneAssembly } from './assembly/tune.js';
 export type { RegisterEstimate } from './function/budget.js';
 export type { Prediction, RegionReport, SearchReport } from './report.js';
 export { type RecordedCopy, type RecordedSchedule, recorder, replay } from './saved/record.js';

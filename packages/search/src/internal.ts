@@ -1,4 +1,8 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
+export { Draft } from './assembly/draft.js';
+export { graphOf } from './assembly/graph.js';
+export { poolOf } from './assembly/rewrite.js';
+export { Random } from './random.js';
 export { fingerprint } from './saved/record.js';
 export { compareFigures, residentOf } from './tune/goal.js';
 export { signTest } from './tune/sign-test.js';

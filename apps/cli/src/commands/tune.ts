@@ -1,6 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { type Code, type TuneOptions, type TuneProgress, tune } from '@ms/driver';
 import { checkDestinations } from '@ms/driver/internal/destinations';
+import { isFolder, kindAt } from '@ms/driver/internal/input/kind';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { type Command, Option } from 'commander';
@@ -16,6 +17,7 @@ import {
 } from '../options.js';
 import { codeOutput, formatJson, writeOutput } from '../output.js';
 import { addTimingOptions } from '../timing-options.js';
+import { tuneFinalCode } from '../tune/assembly.js';
 import { formatProgress, formatSummary, summarize } from '../tune/summary.js';
 
 interface TuneFlags extends Omit<TuneOptions, 'report'> {
@@ -71,6 +73,8 @@ function besideExisting(path: string | undefined): string | undefined {
 
 async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Promise<void> {
   if (flags.cacheKey) return printCacheKey(flags, [flags.start]);
+  if (!isFolder(file) && ['assembly', 'code-object'].includes(kindAt(file) ?? ''))
+    return tuneFinalCode(file, llcFlags, flags);
   const output = codeOutput(flags);
   const { save, report } = flags;
   if (report === '-') throw new UsageError('--report needs a file, as standard output has the result');
@@ -111,7 +115,7 @@ export function define(command: Command): void {
     'speed: fewest clocks (the default); occupancy: fewest spills, then most waves; latency: fewest clocks at no cost in either';
   command
     .usage('[options] <file> [-- llc flags...]')
-    .argument('<file>', 'LLVM IR or bitcode')
+    .argument('<file>', 'LLVM IR or bitcode; or GPU assembly or a code object')
     .argument('[llc-flags...]', 'after --, further flags for llc')
     .option('-o, --output <file>', 'a .s or .o file (default: assembly on standard output)')
     .addOption(new Option('--goal <goal>', goals).choices(['speed', 'occupancy', 'latency']))

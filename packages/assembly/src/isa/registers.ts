@@ -84,6 +84,16 @@ export function readOperand(text: string, at: number, into: Operand[]): void {
   }
 }
 
+/** Replaces each numbered register or range in lower-case operands. Special registers stay. */
+export function replaceRegisters(text: string, replace: (span: Span) => string): string {
+  return text.replace(new RegExp(REGISTER), (name, file?: string) => {
+    if (file === undefined || file === 'ttmp') return name;
+    const spans: Operand[] = [];
+    readOperand(name, 0, spans);
+    return replace(spans[0]);
+  });
+}
+
 /** As assembly writes it. */
 export function nameOf({ first, count }: Span): string {
   const range = (file: string, from: number): string =>

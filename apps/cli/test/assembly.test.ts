@@ -1,0 +1,45 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ms, root, scratch } from './run.js';
+
+const gemm = readFileSync(join(root, 'apps/cli/test/stored/fbefab0/gemm.s'), 'utf8');
+
+test('assembly is tuned to a result that ms check proves, with the bytes of its comments', () => {
+  const comment = Buffer.from('; caf\xe9\n', 'latin1');
+  const cwd = scratch({ 'k.s': Buffer.concat([comment, Buffer.from(gemm)]) });
+  const tuned = ms(['tune', 'k.s', '--effort', '0.05', '-o', 'out.s', '--json'], { cwd });
+  const [{ before, after }] = JSON.parse(tuned.stdout).functions;
+  expect(after.clocks).toBeLessThan(before.clocks);
+  expect(readFileSync(join(cwd, 'out.s')).subarray(0, comment.length)).toEqual(comment);
+  const checked = ms(['check', 'k.s', 'out.s'], { cwd });
+  expect(checked).toMatchObject({ status: 0, stdout: expect.stringContaining('out.s has the data flow') });
+});
+
+test.each([
+  [['--top', '2', '-o', 'out.s'], '--top needs IR'],
+  [['-o', 'k.s'], 'k.s'],
+])('tuning assembly with %j is refused', (flags, message) => {
+  const cwd = scratch({ 'k.s': gemm });
+  const { status, stderr } = ms(['tune', 'k.s', ...flags], { cwd });
+  expect(status).not.toBe(0);
+  expect(stderr).toContain(message);
+  expect(readFileSync(join(cwd, 'k.s'), 'utf8')).toBe(gemm);
+});
+
+test('a difference is told with both files, as text and as JSON', () => {
+  const code = (wait) => `ds_write_b32 v0, v1\n${wait}\ns_barrier\ns_endpgm\n`;
+  const cwd = scratch({ 'a.s': code('s_waitcnt lgkmcnt(0)'), 'b.s': code('') });
+  const check = ['check', 'a.s', 'b.s', '--mcpu', 'gfx942'];
+  const { status, stdout } = ms(check, { cwd });
+  expect(status).toBe(1);
+  expect(stdout).toContain('b.s:3: s_barrier runs while the ds_write_b32 at b.s:1 may not have ended; at a.s:3 it has');
+  const { differences } = JSON.parse(ms([...check, '--json'], { cwd }).stdout);
+  expect(differences).toMatchObject([{ kind: 'memory-order', before: 3, after: 3 }]);
+});
+
+test('--function chooses what is checked', () => {
+  const cwd = scratch({ 'k.s': 'good:\ns_endpgm\nbad:\nds_read_b32 v0, v1\nv_not_b32 v0, v0\ns_endpgm\n' });
+  const statusOf = (name) => ms(['check', 'k.s', '--mcpu', 'gfx942', '--function', name], { cwd }).status;
+  expect(['good', 'bad'].map(statusOf)).toEqual([0, 1]);
+});

@@ -1,0 +1,175 @@
+// Each pair is worked out by hand.
+import { describe, expect, test } from 'vitest';
+import { proveAssembly } from '../src/index.js';
+import { kernel, optionsFor } from './support.js';
+
+function prove(before, after, write = kernel, target = 'gfx942') {
+  const [a, b] = [before, after].map((code, at) => ({ ...optionsFor(target), text: write(code), file: 'ab'[at] }));
+  return proveAssembly(a, b).differences;
+}
+
+/** Each difference as `kind before>after`. The last line keeps v9 within the registers of both. */
+const verdict = (before, after) =>
+  prove(before, after, (code) => kernel(`${code} | v_mov_b32 v9, 0`))
+    .map(({ kind, before = '', after = '' }) => `${kind} ${before}>${after}`)
+    .join();
+
+const out = (register) => `global_store_dword v0, ${register}, s[0:1]`;
+const LDS_0 = 's_waitcnt lgkmcnt(0)';
+const DMA = 'global_load_lds_dword v0, s[0:1]';
+const MFMA = 'v_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v0, a[0:3]';
+const masked = (code) => `s_and_saveexec_b64 s[2:3], vcc | ${code} | s_or_b64 exec, exec, s[2:3]`;
+
+describe('data flow', () => {
+  test.each([
+    ['another order', 'v_mov_b32 v1, 1 | v_mov_b32 v2, 2', 'v_mov_b32 v2, 2 | s_nop 1 | v_mov_b32_e32 v1,1'],
+    ['another register', `v_mov_b32 v1, 1 | ${out('v1')}`, `v_mov_b32 v2, 1 | ${out('v2')}`],
+    ...[(r) => `v_mov_b32 ${r}, 0 | l: v_add_u32 ${r}, ${r}, v0 | s_cbranch_scc1 l | ${out(r)}`].map((code) => [
+      'another register around a loop',
+      code('v1'),
+      code('v2'),
+    ]),
+    ...[(r) => `${MFMA} | ${masked('s_nop 0')} | v_mov_b32 ${r}, 1 | s_nop 4 | v_readlane_b32 s4, ${r}, 3`].map(
+      (code) => ['another register in all lanes, once they are on again', code('v1'), code('v2')],
+    ),
+  ])('allows %s', (_, before, after) => {
+    expect(verdict(before, after)).toBe('');
+  });
+
+  test.each([
+    ['a read before its write', 'v_mov_b32 v1, 1 | v_not_b32 v2, v1', 'v_not_b32 v2, v1 | v_mov_b32 v1, 1', '2>1'],
+    ['swapped sources', 'v_sub_u32 v1, v2, v3', 'v_sub_u32 v1, v3, v2', '1>1'],
+    [
+      'a carry that is overwritten',
+      's_add_u32 s0, s0, 1 | s_addc_u32 s1, s1, 0 | s_add_u32 s2, s2, 1',
+      's_add_u32 s0, s0, 1 | s_add_u32 s2, s2, 1 | s_addc_u32 s1, s1, 0',
+      '2>3',
+    ],
+    ['a move out of a mask', masked('v_mov_b32 v1, 1'), `v_mov_b32 v1, 1 | ${masked('s_nop 0')}`, '2>1'],
+    [
+      'a move past a change of mode',
+      'v_add_f32 v1, v1, v1 | s_setreg_imm32_b32 hwreg(1, 0, 2), 1',
+      's_setreg_imm32_b32 hwreg(1, 0, 2), 1 | v_add_f32 v1, v1, v1',
+      '1>2',
+    ],
+    [
+      'a value that differs only from the second trip on',
+      'l: v_not_b32 v1, v2 | v_mov_b32 v2, 1 | s_cbranch_scc1 l',
+      'l: v_not_b32 v1, v2 | v_mov_b32 v3, 1 | s_cbranch_scc1 l',
+      '1>1',
+    ],
+  ])('refuses %s', (_, before, after, lines) => {
+    expect(verdict(before, after)).toBe(`data-flow ${lines}`);
+  });
+
+  test.each([
+    ['under a mask', (r) => masked(`v_mov_b32 ${r}, 1`)],
+    ['of a half', (r) => `v_fma_mixlo_f16 ${r}, v0, v0, v0`],
+    ['of a byte', (r) => `v_mov_b32_sdwa ${r}, v0 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE`],
+    ['of some rows', (r) => `v_mov_b32_dpp ${r}, v0 row_shr:1 row_mask:0x1`],
+    ['of one lane', (r) => `v_writelane_b32 ${r}, s4, 1`],
+    ['of a load of a half', (r) => `ds_read_u16_d16 ${r}, v0 | ${LDS_0}`],
+    ['that adds', (r) => `v_fmac_f32 ${r}, v0, v0`],
+  ])('a write %s keeps what its register held', (_, write) => {
+    const code = (register) => `${MFMA} | ${write(register)} | s_nop 4 | ${out(register)}`;
+    expect(verdict(code('v1'), `s_nop 0 | ${code('v1')}`)).toBe('');
+    expect(verdict(code('v1'), code('v2'))).toMatch(/^data-flow/);
+  });
+
+  test('an MFMA may not come to overwrite its factors', () => {
+    const code = (result) => `v_mfma_f32_32x32x8_f16 ${result}, v[0:1], v[2:3], 0 | v_mov_b32 v40, 0`;
+    expect(prove(code('v[16:31]'), code('v[4:19]'))).toEqual([]);
+    expect(prove(code('v[16:31]'), code('v[2:17]'))).toHaveLength(1);
+  });
+
+  test('a snippet must leave every register as it did', () => {
+    const snippet = (code) => `${code}\nv_mov_b32 v9, 0\n`;
+    expect(prove('v_mov_b32 v1, 1', 'v_mov_b32 v2, 1', snippet)[0].message).toContain('v1 is left with another value');
+  });
+
+  test('the message has the lines of both files', () => {
+    const [before, after] = ['v1', 'v2'].map((read) => `v_mov_b32 v1, 1 | v_mov_b32 v2, 2 | ${out(read)}`);
+    expect(prove(before, after)[0].message).toBe(
+      'global_store_dword takes v2 from the v_mov_b32 at b:2, but at a:3 it takes v1 from the v_mov_b32 at a:1',
+    );
+  });
+});
+
+describe('memory order', () => {
+  const [READ, WRITE, LOAD] = ['ds_read_b32 v1, v0', 'ds_write_b32 v0, v3', 'global_load_dword v2, v0, s[0:1]'];
+
+  test.each([
+    [READ, 'ds_read_b32 v2, v0 offset:4', ''],
+    [LOAD, WRITE, ''],
+    ['v_mov_b32 v1, 0', 's_barrier', ''],
+    [READ, WRITE, 'memory-order 1>2'],
+    [WRITE, READ, 'memory-order 2>1'],
+    [LOAD, 's_barrier', 'memory-order 1>2'],
+    [out('v3'), 's_load_dword s4, s[0:1], 0', 'memory-order 2>1'],
+    [out('v3'), out('v4'), 'memory-order 2>1'],
+    [WRITE, 'flat_load_dword v1, v[4:5]', 'memory-order 2>1'],
+    [`${LOAD} sc1`, READ, 'memory-order 2>1'],
+    ['global_atomic_add v0, v3, s[0:1]', READ, 'memory-order 2>1'],
+  ])('%s, swapped with %s', (first, second, expected) => {
+    expect(verdict(`${first} | ${second}`, `${second} | ${first}`)).toBe(expected);
+  });
+
+  test.each([
+    ['a barrier', WRITE, 'lgkmcnt', 's_barrier'],
+    ['an atomic', out('v3'), 'vmcnt', 'global_atomic_add v0, v3, s[0:1]'],
+    ['a flag', out('v3'), 'vmcnt', WRITE],
+    ['a read of what was loaded into LDS', `${WRITE} | ${DMA}`, 'vmcnt', READ],
+    ['a load over what was read', READ, 'lgkmcnt', DMA],
+    ['a barrier, for a scalar load', 's_load_dword s4, s[0:1], 0', 'lgkmcnt', 's_barrier'],
+  ])('a wait before %s stays', (_, access, counter, later) => {
+    const code = (limit) => `${access} | s_waitcnt ${counter}(${limit}) | ${later}`;
+    expect(verdict(code(0), code(1))).toMatch(/^memory-order \d>\d$/);
+    expect(verdict(code(1), code(0))).toBe('');
+  });
+
+  test('a wait that only a register needed may go down to its reader', () => {
+    const use = 'v_not_b32 v4, v1';
+    expect(verdict(`${READ} | ${LDS_0} | ${LOAD} | ${use}`, `${READ} | ${LOAD} | ${LDS_0} | ${use}`)).toBe('');
+  });
+
+  test('a counted wait is followed around a loop', () => {
+    const loop = (body) => `l: s_waitcnt vmcnt(1) | s_barrier | ${body} | s_cbranch_scc1 l`;
+    const [early, late] = [`${DMA} | ${LOAD}`, `${LOAD} | ${DMA}`].map(loop);
+    expect(verdict(early, late)).toBe('memory-order 2>2');
+  });
+});
+
+describe('the rest', () => {
+  test.each([
+    ['a lost instruction', 'v_mov_b32 v1, 1 | v_not_b32 v2, v1', 'v_not_b32 v2, v1', 'structure 1>'],
+    ['a new one', 's_nop 0', 'v_not_b32 v2, v1', 'structure >1'],
+    ['another constant', 'v_mov_b32 v1, 1', 'v_mov_b32 v1, 2', 'structure 1>1'],
+    ['another branch', 'a: s_nop 0 | b: s_cbranch_scc1 a', 'a: s_nop 0 | b: s_cbranch_scc1 b', 'structure 2>1'],
+    ['another directive', '.p2align 2 | s_nop 0', '.p2align 8 | s_nop 0', 'structure 1>1'],
+    ['a register that there may not be', 'v_mov_b32 v1, 1', 'v_mov_b32 v10, 1', 'registers >1'],
+    [
+      'a missing wait',
+      `ds_read_b32 v1, v0 | ${LDS_0} | v_not_b32 v1, v1`,
+      'ds_read_b32 v1, v0 | v_not_b32 v1, v1',
+      'wait >2',
+    ],
+    ['indexed registers', 'v_movrels_b32 v1, v2', 'v_movrels_b32 v1, v2', 'unfollowed >1'],
+    ['an unknown word', 'v_what v1, v2', 'v_what v1, v2', 'unfollowed >1'],
+    ['a call', 's_swappc_b64 s[30:31], s[4:5]', 's_nop 0 | s_swappc_b64 s[30:31], s[4:5]', 'unfollowed 1>'],
+    ['an address of code', 's_getpc_b64 s[0:1]', 's_nop 0 | s_getpc_b64 s[0:1]', 'unfollowed 1>'],
+  ])('%s fails', (_, before, after, expected) => {
+    expect(verdict(before, after)).toBe(expected);
+  });
+
+  test('the descriptor must cover the registers', () => {
+    const code = (register, count) =>
+      `k: | v_mov_b32 ${register}, 0 | s_endpgm | .amdhsa_kernel k | .amdhsa_next_free_vgpr ${count} | .amdhsa_accum_offset ${count} | .end_amdhsa_kernel`;
+    const lines = (text) => text.replaceAll(' | ', '\n');
+    expect(prove(code('v1', 4), code('v5', 8), lines)).toEqual([]);
+    expect(prove(code('v1', 4), code('v5', 4), lines)[0].message).toBe('v5 is beyond the 4 that the descriptor gives');
+  });
+
+  test('a change on another generation is not followed', () => {
+    expect(prove('s_nop 0', 's_nop 1', kernel, 'gfx1100')).toMatchObject([{ kind: 'unfollowed' }]);
+  });
+});

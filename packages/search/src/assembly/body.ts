@@ -1,0 +1,145 @@
+// A block of assembly as it is reordered: its instructions without waits and wait states, and what those waits ended.
+import {
+  Counter,
+  capacityOf,
+  type Effectful,
+  effectsOf,
+  type Instruction,
+  mayRelyOn,
+  Queue,
+  type Span,
+  type Subject,
+} from '@ms/assembly/internal';
+
+/** The counters of gfx9 that a block without exports raises. */
+export const COUNTERS = [Counter.load, Counter.lds] as const;
+
+/** What must have ended on one counter before an instruction runs. */
+export interface Need {
+  readonly counter: Counter;
+  /** Accesses of the block, by index. */
+  readonly accesses: readonly number[];
+  /** How many of those from before the block may be left; `Infinity` for any. */
+  readonly earlier: number;
+  /** Some of them end in no order, so that only a wait for 0 will do. */
+  readonly drains: boolean;
+}
+
+export interface Item extends Effectful {
+  /** Its place among the items of the block as it was written. */
+  readonly index: number;
+  readonly reads: readonly Span[];
+  readonly writes: readonly Span[];
+  /** With its present registers. */
+  readonly operands: string;
+  readonly needs: readonly Need[];
+}
+
+export interface Body {
+  readonly block: number;
+  readonly items: readonly Item[];
+  /** What had ended at the end of the block. Other blocks' waits count on it. */
+  readonly atEnd: readonly Need[];
+}
+
+export const queueOf = ({ instruction }: Effectful, counter: Counter): Queue =>
+  instruction.queues?.[counter] ?? Queue.none;
+
+/** Whether an access that ends in no order may be under way at the start of a block. */
+function entersUnordered({ flow }: Subject, block: number, counter: Counter): boolean {
+  const seen = new Set<number>();
+  const work = [block];
+  for (const next of work) {
+    if (next === 0 && flow.entry) return true;
+    for (const [from, successors] of flow.successors.entries()) {
+      if (!successors.includes(next) || seen.has(from)) continue;
+      seen.add(from);
+      const last = flow.blocks[from].findLast((it) => it.limits?.[counter] === 0 || it.queues?.[counter] === Queue.any);
+      if (last === undefined) work.push(from);
+      else if (last.queues) return true;
+    }
+  }
+  return false;
+}
+
+const withEffects = (instruction: Instruction): Effectful => ({ instruction, effects: effectsOf(instruction) });
+
+/** Follows one counter through the block as it was written. */
+class Ledger {
+  private readonly pending: Item[] = [];
+  private readonly ended: Item[] = [];
+  private issued = 0;
+  private earlier = Infinity;
+  private hasDrained = false;
+  private readonly capacity: number;
+  private readonly unordered: boolean;
+  /** One access of each kind that the function has. Any may be under way at the start. */
+  private readonly kinds: Effectful[];
+
+  constructor(
+    subject: Subject,
+    block: number,
+    private readonly counter: Counter,
+  ) {
+    this.capacity = capacityOf(counter, subject.fn.subtarget);
+    this.unordered = entersUnordered(subject, block, counter);
+    const accesses = subject.flow.blocks.flat().filter(({ queues }) => queues?.[counter]);
+    const keyOf = ({ instruction, effects }: Effectful): string => `${instruction.opcode.id} ${effects.synchronizes}`;
+    this.kinds = [...new Map(accesses.map(withEffects).map((it) => [keyOf(it), it])).values()];
+  }
+
+  wait(limit: number): void {
+    this.earlier = Math.min(this.earlier, Math.max(0, limit - this.issued));
+    this.hasDrained ||= limit === 0;
+    const ordered = this.pending.filter((it) => queueOf(it, this.counter) === Queue.main);
+    for (const item of limit === 0 ? [...this.pending] : ordered.slice(0, Math.max(0, ordered.length - limit)))
+      this.ended.push(...this.pending.splice(this.pending.indexOf(item), 1));
+  }
+
+  issue(item: Item): void {
+    const queue = queueOf(item, this.counter);
+    if (queue !== Queue.none) this.pending.push(item);
+    if (queue !== Queue.main) return;
+    this.issued++;
+    this.wait(this.capacity);
+  }
+
+  /** For an instruction, or else for the end of the block. */
+  need(later?: Effectful): Need[] {
+    const { counter } = this;
+    const matters = (access: Effectful): boolean => later === undefined || mayRelyOn(later, access);
+    const accesses = this.ended.filter(matters);
+    const isUnordered = (access: Effectful): boolean => queueOf(access, counter) === Queue.any;
+    const kinds = this.kinds.filter(matters);
+    const earlier = kinds.some((it) => !isUnordered(it)) ? this.earlier : Infinity;
+    const drains = accesses.some(isUnordered) || (this.hasDrained && this.unordered && kinds.some(isUnordered));
+    const isEmpty = accesses.length === 0 && earlier === Infinity && !drains;
+    return isEmpty ? [] : [{ counter, accesses: accesses.map(({ index }) => index), earlier, drains }];
+  }
+}
+
+/** Undefined if the block holds something that nothing may cross, but for its last. */
+export function bodyOf(subject: Subject, block: number): Body | undefined {
+  const ledgers = COUNTERS.map((counter) => new Ledger(subject, block, counter));
+  const items: Item[] = [];
+  for (const each of subject.flow.blocks[block].map(withEffects)) {
+    const { instruction, effects } = each;
+    if (effects.role === 'fixed' && !instruction.opcode.is.branch && !instruction.opcode.is.end) return undefined;
+    if (effects.role === 'padding') {
+      for (const [at, counter] of COUNTERS.entries()) ledgers[at].wait(instruction.limits?.[counter] ?? Infinity);
+      continue;
+    }
+    const { sources, results, statement } = instruction;
+    const item: Item = {
+      ...each,
+      index: items.length,
+      reads: [...sources, ...effects.hidden, ...(effects.keepsResult ? results : [])],
+      writes: results,
+      operands: statement.operands,
+      needs: ledgers.flatMap((ledger) => ledger.need(each)),
+    };
+    items.push(item);
+    for (const ledger of ledgers) ledger.issue(item);
+  }
+  return { block, items, atEnd: ledgers.flatMap((ledger) => ledger.need()) };
+}
