@@ -1,5 +1,5 @@
 import { guardOutputs } from '@ms/driver/internal/destinations';
-import { withoutNative } from '@ms/driver/internal/input/host';
+import { withPlainTarget } from '@ms/driver/internal/input/host';
 import { claimProcess } from '@ms/driver/internal/plugins/thrown';
 import { listening } from '@ms/driver/internal/warnings';
 import { Command, CommanderError } from 'commander';
@@ -42,7 +42,7 @@ async function main(args: string[]): Promise<void> {
     args = rewriteLlcFlags(args, command);
   }
   program.hook('preAction', async (_, command) => {
-    Object.assign(command.opts(), await withoutNative(command.opts()));
+    Object.assign(command.opts(), await withPlainTarget(command.opts()));
   });
   await program.parseAsync(args, { from: 'user' });
 }

@@ -331,3 +331,39 @@ test('a run, a saved schedule and IR in UTF-16 are refused as that', () => {
     expect(refusal(cwd, ...args)).toContain('UTF-16');
   }
 });
+
+test('a target ID is a processor with its features', () => {
+  const cwd = scratch({ 'k.hip': HIP });
+  const compiled = ms(['compile', 'k.hip', '--mcpu', 'gfx942:xnack-:sramecc+', '--no-compare', '-o', 'k.s'], { cwd });
+  expect(compiled.status, compiled.stderr).toBe(0);
+  expect(readFileSync(join(cwd, 'k.s'), 'utf8')).toContain('"amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-"');
+  expect(ms(['check', 'k.s', '--mcpu', 'gfx942:xnack-'], { cwd })).toMatchObject({ status: 0, stderr: '' });
+
+  hip(
+    cwd,
+    '--offload-arch=gfx90a:xnack+',
+    '--offload-arch=gfx90a:xnack-',
+    '--cuda-device-only',
+    '-c',
+    'k.hip',
+    '-o',
+    'k.co',
+  );
+  expect(time(cwd, 'k.co', '--mcpu', 'gfx90a').functions).toHaveLength(2);
+  time(cwd, 'k.co', '--mcpu', 'gfx90a:xnack+', '--listing', 'chosen.s');
+  expect(readFileSync(join(cwd, 'chosen.s'), 'utf8')).toContain('--gfx90a:xnack+"');
+});
+
+test('a file that is cut short is named as that', () => {
+  const cwd = scratch({ 'k.hip': HIP });
+  hip(cwd, '--cuda-device-only', '-c', 'k.hip', '-o', 'k.co');
+  hip(cwd, '-c', 'k.hip', '-o', 'k.o');
+  const start = (path, bytes) => readFileSync(path).subarray(0, bytes);
+  const cut = scratch({
+    'k.co': start(join(cwd, 'k.co'), 5000),
+    'k.o': start(join(cwd, 'k.o'), 5000),
+    'k.ll': 'target triple = "amdgcn-amd-amdhsa"\ndefine amdgpu_kernel void @k() #0 {\n  ret',
+  });
+  for (const file of ['k.co', 'k.o']) expect(refusal(cut, 'check', file)).toContain('cut short');
+  expect(refusal(cut, 'tune', 'k.ll')).toContain('k.ll:3: this IR cannot be parsed');
+});

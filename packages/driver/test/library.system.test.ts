@@ -10,6 +10,13 @@ const mine = { ...gcnMaxIlp(), name: 'mine' };
 
 test.each([
   ['usage', () => compile(kernel, { ...target, strategy: 'no-such' }), "unknown strategy 'no-such'"],
+  ['usage', () => compile(kernel, { stratgy: 'gcn-max-ilp' }), "unknown option 'stratgy'"],
+  ['usage', () => tune(kernel, { efort: 1 }), "unknown option 'efort'"],
+  ['usage', () => batch(kernel, { strategy: 'default' }), "unknown option 'strategy'"],
+  ['usage', () => compare([], { metrics: [] }), "unknown option 'metrics'"],
+  ['usage', () => compile(kernel, { mcpu: 'gfx942:xnack' }), 'followed by + or -'],
+  ['usage', () => compile(kernel, { mcpu: 'gfx1100:xnack-' }), 'gfx1100 has no xnack'],
+  ['usage', () => compile(kernel, { mcpu: 'gfx942:xnack-', mattr: '+xnack' }), 'both on and off'],
   ['usage', () => compile(kernel, { schedule: 'k.json', strategy: mine }), 'cannot be used with'],
   ['usage', () => compile(example('gemm.mir')), 'cannot be finished from MIR'],
   ['usage', () => tune(kernel, { effort: -1 }), 'effort must be a number above 0'],

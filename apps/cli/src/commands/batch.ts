@@ -1,4 +1,4 @@
-import { type BatchOptions, batch } from '@ms/driver';
+import { type BatchOptions, batch } from '@ms/driver/internal/batch/batch';
 import { linesOf } from '@ms/driver/internal/batch/journal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { formatWarning } from '../errors.js';

@@ -1,9 +1,10 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
-import { type Code, type TuneOptions, type TuneProgress, tune } from '@ms/driver';
+import type { Code, TuneOptions, TuneProgress } from '@ms/driver';
 import { checkDestinations } from '@ms/driver/internal/destinations';
 import { isFolder, kindAt } from '@ms/driver/internal/input/kind';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
+import { tune } from '@ms/driver/internal/tune/tune';
 import { type Command, Option } from 'commander';
 import { printWarning, UsageError, warn } from '../errors.js';
 import {

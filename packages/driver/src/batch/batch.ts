@@ -5,7 +5,7 @@ import { type Control, call, type Progress, type Warned } from '../call.js';
 import { checkDestinations } from '../destinations.js';
 import { failureOf, InputError, UsageError } from '../errors.js';
 import { buildOfMs, digestOf, modulesDigest } from '../identity.js';
-import { withoutNative } from '../input/host.js';
+import { withPlainTarget } from '../input/host.js';
 import { isFinal, isMir, kindAt } from '../input/kind.js';
 import { installedLlvm } from '../input/llvm.js';
 import { readSource } from '../input/mir.js';
@@ -137,7 +137,7 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
   } = options;
   const { signal, onProgress, onWarning, onRecords, ...asked } = rest;
   return call(options, async () => {
-    const common = await withoutNative(asked);
+    const common = await withPlainTarget(asked);
     const variants = variantsOf(strategies, common);
     const files = await findInputs([paths].flat(), shard);
     const entrants = await checkedEntrants(variants, files, output);

@@ -3,6 +3,7 @@ import { archOfTriple } from '@ms/targets/internal';
 import { InputError } from '../errors.js';
 import type { Options } from '../options.js';
 import { installedLlvm } from './llvm.js';
+import { splitTargetId } from './target-id.js';
 
 /** The processor that this runs on, and the features that it has turned on and off, as llc finds them. */
 async function describeHost(): Promise<{ cpu: string; features: string[] }> {
@@ -24,10 +25,10 @@ async function describeHost(): Promise<{ cpu: string; features: string[] }> {
   };
 }
 
-/** Puts the name of this machine's processor in place of `native`, so that records and workers see no difference. */
-export async function withoutNative<Given extends Options>(options: Given): Promise<Given> {
+/** Puts a processor and its features in place of `native` or a target ID, so that records and workers see no difference. */
+export async function withPlainTarget<Given extends Options>(options: Given): Promise<Given> {
   const { mcpu, mtune, mattr } = options;
-  if (mcpu !== 'native' && mtune !== 'native') return options;
+  if (mcpu !== 'native' && mtune !== 'native') return splitTargetId(options);
   const { cpu, features } = await describeHost();
   return {
     ...options,

@@ -1,8 +1,18 @@
 // From a request for a file of IR to what llc is given.
-import { flagName, foldFlags, followIr, readIr, withAttribute, withDemands } from '@ms/llvm/internal';
+import type { LlcOptions, Llvm } from '@ms/llvm';
+import {
+  flagName,
+  foldFlags,
+  followIr,
+  type Input,
+  readIr,
+  runTool,
+  withAttribute,
+  withDemands,
+} from '@ms/llvm/internal';
 import { InputError } from '../errors.js';
 import type { Options } from '../options.js';
-import { withoutNative } from './host.js';
+import { withPlainTarget } from './host.js';
 import { kindAt } from './kind.js';
 import { installedLlvm } from './llvm.js';
 import { checkTarget } from './target.js';
@@ -34,10 +44,24 @@ async function unpacked(file: string, given: Options): Promise<{ text: string; o
   const kind = kindAt(file) ?? 'ir';
   if (kind === 'ir') return undefined;
   const { codeGenerationFlags, irIn } = await import('../kernels/ir.js');
-  const { mcpu, mtriple, llcFlags: flags = [], timeout } = given;
-  const text = await irIn(file, { mcpu, mtriple, flags, timeoutMs: timeout && timeout * 1000 });
+  const { mcpu, mattr, mtriple, llcFlags: flags = [], timeout } = given;
+  const text = await irIn(file, { mcpu, mattr, mtriple, flags, timeoutMs: timeout && timeout * 1000 });
   const llcFlags = kind === 'source' ? codeGenerationFlags(flags, /^target triple = "amdgcn/m.test(text)) : flags;
   return { text, options: { ...given, llcFlags } };
+}
+
+/** What IR seems to lack, it may have lost with its end. So before that is blamed, LLVM is asked whether it parses. */
+async function followParsed(llvm: Llvm, file: string, text: string, options: LlcOptions): Promise<Input> {
+  try {
+    return followIr(file, text, options);
+  } catch (error) {
+    const limits = { input: text.replace(/^\ufeff/, ''), timeoutMs: options.timeoutMs };
+    await runTool(llvm, 'llvm-as', ['-disable-verify', '-disable-output'], limits).catch(({ message }: Error) => {
+      const [, place, cause] = /<stdin>(:\d+):\d+: error: (.*)/.exec(message) ?? [];
+      if (cause) throw new InputError(`${file}${place}: this IR cannot be parsed: ${cause}`);
+    });
+    throw error;
+  }
 }
 
 export async function loadIr(file: string, asked: Options, launch: TritonLaunch | undefined) {
@@ -45,7 +69,7 @@ export async function loadIr(file: string, asked: Options, launch: TritonLaunch 
   const given = made?.options ?? asked;
   const named = foldFlags({ triple: given.mtriple, cpu: given.mcpu, features: given.mattr, flags: given.llcFlags });
   const { triple, flags = [] } = named;
-  const request = await withoutNative({ ...given, mtriple: triple, mcpu: named.cpu, mattr: named.features });
+  const request = await withPlainTarget({ ...given, mtriple: triple, mcpu: named.cpu, mattr: named.features });
   const { mtune, timeout } = request;
   checkTarget(request);
   const llvm = await installedLlvm().catch((error: Error) => {
@@ -55,7 +79,7 @@ export async function loadIr(file: string, asked: Options, launch: TritonLaunch 
   const original = made?.text ?? (await readIr(llvm, file, { timeoutMs }));
   const isTriton = launch !== undefined || isTritonIr(file, original);
   const text = edited(original, mtune, isTriton);
-  const ir = followIr(file, text, {
+  const ir = await followParsed(llvm, file, text, {
     triple,
     cpu: request.mcpu,
     features: [isTriton && tritonFeatures(request.mcpu), request.mattr].filter(Boolean).join(),

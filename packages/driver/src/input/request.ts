@@ -3,7 +3,7 @@ import type { Llvm } from '@ms/llvm';
 import type { Input } from '@ms/llvm/internal';
 import { InputError, UsageError } from '../errors.js';
 import type { Options } from '../options.js';
-import { withoutNative } from './host.js';
+import { withPlainTarget } from './host.js';
 import { isFolder, isMir, kindAt } from './kind.js';
 import { tritonLaunchOf } from './triton.js';
 
@@ -23,7 +23,7 @@ export const isIrRequest = <Given extends Request>(request: Given): request is G
   request.ir !== undefined;
 
 async function withLaunch<Given extends Options>(file: string, given: Given) {
-  const options = await withoutNative(given);
+  const options = await withPlainTarget(given);
   const launch = tritonLaunchOf(file);
   const { mcpu = launch?.cpu, lds = launch?.lds, workgroupSize = launch?.workgroupSize } = options;
   if (launch && mcpu !== launch.cpu) {

@@ -2,6 +2,7 @@
 import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { bundleTarget } from '@ms/assembly/internal';
+import { fits } from '../input/target-id.js';
 import type { Tools } from './tools.js';
 
 /** A code object, bitcode or another container, in a file of its own. */
@@ -11,12 +12,12 @@ export interface Part {
   readonly label: string;
 }
 
-/** Where to put the parts, and which processor's are wanted. */
+/** Where to put the parts, and which target ID's are wanted. */
 export interface Unpacking {
   readonly tools: Tools;
   readonly folder: string;
   readonly cpu: string | undefined;
-  /** Gathers the processors of the parts that were left out. */
+  /** Gathers the target IDs of the parts that were left out. */
   readonly others: Set<string>;
 }
 
@@ -28,9 +29,9 @@ export const newPath = async ({ folder }: Unpacking): Promise<string> =>
   join(await mkdtemp(join(folder, 'part-')), 'part');
 
 export function isWanted(target: string, { cpu, others }: Pick<Unpacking, 'cpu' | 'others'>): boolean {
-  const [own] = target.split(':');
-  if (cpu !== undefined && cpu !== own) others.add(own);
-  return cpu === undefined || cpu === own;
+  if (cpu === undefined || fits(target, cpu)) return true;
+  others.add(target);
+  return false;
 }
 
 /** `type` is `o` where the entries are sections of an object, and `bc` for a bundle that is a file. */

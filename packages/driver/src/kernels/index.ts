@@ -16,7 +16,6 @@ import { type Tools, toolsOf } from './tools.js';
 import { type Leaf, type UnpackOptions, withLeaves } from './unpack.js';
 
 export interface LoadOptions extends UnpackOptions {
-  readonly mattr?: string;
   /** A function's name, or a pattern for several. */
   readonly function?: string;
   /** IR then gives the code that a compile would write, and not llc's own with any wait that it lacks. */

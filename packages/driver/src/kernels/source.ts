@@ -1,10 +1,12 @@
 // Compiles HIP, OpenCL, C and C++ with the clang that lies beside llc.
 import { InputError, UsageError } from '../errors.js';
+import { fits, targetIdOf } from '../input/target-id.js';
 import { checkingHeaders } from './included.js';
 import type { Tools } from './tools.js';
 
 export interface SourceOptions {
   readonly mcpu?: string;
+  readonly mattr?: string;
   readonly mtriple?: string;
   /** The user's own, for clang. They come last, and so hold over ours. */
   readonly flags?: readonly string[];
@@ -27,11 +29,12 @@ function languageOf(text: string, file: string): 'hip' | 'cl' | 'clcpp' | 'c' | 
 function flagsFor(
   language: string,
   file: string,
-  { mcpu: given, mtriple: triple, flags = [] }: SourceOptions,
+  { mcpu, mattr, mtriple: triple, flags = [] }: SourceOptions,
 ): string[] {
   const named = new Set(flags.flatMap((flag) => /^(?:--offload-arch|-mcpu)=(gfx.*)/.exec(flag)?.[1].split(',') ?? []));
+  const given = targetIdOf({ mcpu, mattr });
   const [cpu = given] = named;
-  if (named.size > 1 || (given !== undefined && cpu?.split(':')[0] !== given)) {
+  if (named.size > 1 || (given !== undefined && !fits(cpu ?? given, given))) {
     throw new InputError(`${file}: the flags name several processors; give one at a time, with --mcpu`);
   }
   if (/^c(\+\+)?$/.test(language) && !cpu?.startsWith('gfx')) {

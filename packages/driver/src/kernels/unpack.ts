@@ -5,6 +5,7 @@ import { bundleParts, splitLines } from '@ms/assembly/internal';
 import type { RunLimits } from '@ms/llvm';
 import { InputError } from '../errors.js';
 import { KIND_NAMES, kindOf } from '../input/kind.js';
+import { targetIdOf } from '../input/target-id.js';
 import { archiveMembers, hostParts, isWanted, newPath, type Unpacking, unbundle } from './containers.js';
 import { type Opened, openFile } from './files.js';
 import { compileSource, type SourceOptions } from './source.js';
@@ -12,6 +13,7 @@ import { inScratchFolder, toolsOf } from './tools.js';
 
 export interface UnpackOptions extends RunLimits {
   readonly mcpu?: string;
+  readonly mattr?: string;
   readonly mtriple?: string;
   /** For the program that takes the file: clang for source code, llc for IR, and `-I` and `-D` for assembly. */
   readonly flags?: readonly string[];
@@ -64,7 +66,9 @@ async function leavesOf(
     return [{ kind: 'assembly', file: `${file} (as assembly)`, isPart: true, text: made }];
   }
   const parts = await CONTAINERS[kind](path, unpacking).catch((error: Error) => {
-    throw error.name === 'LlvmError' ? new InputError(`${file}: cannot unpack it: ${error.message}`) : error;
+    if (error.name !== 'LlvmError') throw error;
+    const doubt = / (crashed|failed)\b/.test(error.message) ? '; it may be cut short or damaged' : '';
+    throw new InputError(`${file}: cannot unpack it${doubt}: ${error.message}`);
   });
   const leaves: Leaf[] = [];
   for (const part of parts) {
@@ -82,11 +86,11 @@ export function withLeaves<T>(
 ): Promise<T> {
   return inScratchFolder(async (folder) => {
     const others = new Set<string>();
-    const unpacking = { tools: toolsOf(options), folder, cpu: options.mcpu, others };
+    const unpacking = { tools: toolsOf(options), folder, cpu: targetIdOf(options), others };
     const leaves = await leavesOf(opened, [], opened.file, options, unpacking);
     if (leaves.length > 0) return use(leaves);
     const what = `${opened.file}: this is ${KIND_NAMES[opened.kind ?? 'host']}`;
     if (others.size === 0) throw new InputError(`${what}, with no code for an AMD GPU in it`);
-    throw new InputError(`${what} with code for ${[...others].sort().join(', ')}, and none for ${options.mcpu}`);
+    throw new InputError(`${what} with code for ${[...others].sort().join(', ')}, and none for ${unpacking.cpu}`);
   });
 }
