@@ -20,8 +20,8 @@ export class LaunchError extends Error {
 export interface Residency {
   /** On the fullest SIMD. */
   readonly waves: number;
-  /** Of the limits that allow no more workgroups, the one that is hardest to lift. */
-  readonly limiter: Limiter;
+  /** Of the limits that allow no more workgroups, the one that is hardest to lift. Only timing knows a `grid`. */
+  readonly limiter: Limiter | 'grid';
   readonly workgroupSize: number;
   /** The kernel's own and the launch's, for each workgroup. */
   readonly ldsBytes: number;
@@ -47,6 +47,12 @@ const LDS_GRANULES = new Map([
 const computeUnitsOf = ({ generation, features }: GcnSubtarget): number =>
   generation >= 10 && !features.has('cumode') ? 2 : 1;
 
+/** On gfx8 and gfx9 a SIMD hands out its 800 SGPRs in 16s, which LLVM's steps do not reflect. */
+const wavesWithSgprs = (subtarget: GcnSubtarget, count: number): number =>
+  subtarget.generation === 8 || subtarget.generation === 9
+    ? Math.floor(800 / (16 * Math.ceil(count / 16)))
+    : subtarget.wavesWithSgprs(count);
+
 function workgroupSizeOf({ workgroupSizes = [1, MAX_WORKGROUP_SIZE] }: OccupancyQuery, launch: Launch): number {
   const [least, most] = workgroupSizes;
   const { workgroupSize = most === MAX_WORKGROUP_SIZE ? Math.max(least, USUAL_WORKGROUP_SIZE) : most } = launch;
@@ -68,7 +74,8 @@ export function residency(query: OccupancyQuery, launch: Launch = {}): Residency
   if (launch.lds !== undefined && !(launch.lds >= 0 && ldsBytes <= mostLds)) {
     throw new LaunchError(`a workgroup on ${subtarget.cpu} can have at most ${mostLds} bytes of LDS, not ${ldsBytes}`);
   }
-  const granule = LDS_GRANULES.get(mostLds) ?? 512;
+  // [Mesa, ac_gpu_info.c]
+  const granule = Math.max(LDS_GRANULES.get(mostLds) ?? 512, subtarget.features.has('gfx10-3-insts') ? 1024 : 0);
   const groupWaves = Math.ceil(workgroupSize / subtarget.wavefrontSize);
   // Before allocation the counts may be more than one workgroup can have. The allocator then spills.
   const groupsOf = (waves: number): number => Math.max(1, Math.floor((Math.min(waves, maxWaves) * simds) / groupWaves));
@@ -76,7 +83,7 @@ export function residency(query: OccupancyQuery, launch: Launch = {}): Residency
   const byLds = (bytes: number): number =>
     Math.max(1, Math.floor(subtarget.ldsBytes / (Math.ceil(bytes / granule) * granule)));
   const byVgprs = (count: number): number => groupsOf(subtarget.wavesWithVgprs(count, dynamicVgprBlockSize));
-  const bySgprs = (count: number): number => groupsOf(subtarget.wavesWithSgprs(count));
+  const bySgprs = (count: number): number => groupsOf(wavesWithSgprs(subtarget, count));
   const vectors = vectorRegisters(subtarget, query.vgprs ?? 0, query.agprs ?? 0);
   const barriers = groupWaves > 1 ? BARRIERS_PER_CU * computeUnitsOf(subtarget) : Infinity;
   const bySize = Math.min(groupsOf(maxWaves), barriers);

@@ -21,6 +21,8 @@ const VECTOR_ACCESS = /^(buffer|tbuffer|global|scratch|flat|image|cluster|tensor
 const CACHE_CONTROL = /^(buffer|global)_(gl[01]_inv|inv|wb|prefetch)/;
 const MATRIX = /^v_(s?mfmac?|wmma|swmmac)_.*?(\d+)x(\d+)x(\d+)/;
 const TRANSCENDENTAL = /^v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos|tanh)_/;
+/** From gfx11 a second ALU has these, and takes the upper half of a wave64. [ACO] */
+const DUAL = /^v_((fmac?|fmaak|fmamk|mul|add|sub|subrev|min|max|dot2c)(_num)?_f(32|16)|(mov|cndmask|and|lshlrev)_b32|add(_nc)?_u32)/;
 const MULTIPLY = /^v_(mul_(lo|hi)_[iu]32|mad_(co_|nc_)?[iu]64_|mul_u64|m?qsad)/;
 
 /** The bytes that each lane moves, counting at least a register. */
@@ -32,9 +34,10 @@ function widthOf(name: string): number {
   return (/(read|write|xchg)2|2addr/.test(name) ? 2 : 1) * (bits / 8);
 }
 
-function matrixCost(name: string, [, kind, rows]: readonly string[], machine: Machine): Cost {
+function matrixCost(name: string, [, kind, rows, columns, depth]: readonly string[], machine: Machine): Cost {
   const { family, issueClocks, matrixIssueClocks, vectorLatency } = machine;
-  const base = { ...FREE, role: Role.matrix, port: Port.vector, issue: issueClocks, pipe: Pipe.matrix };
+  const products = Number(rows) * Number(columns) * Number(depth) * Number(/_(\d+)b_/.exec(name)?.[1] ?? 1);
+  const base = { ...FREE, products, role: Role.matrix, port: Port.vector, issue: issueClocks, pipe: Pipe.matrix };
   if (kind.includes('wmma') || kind === 'swmmac') {
     const isNarrow = family === 'gfx1100' ? /iu4/.test(name) : /iu[48]|[fb]p?f?8|f4/.test(name);
     const service = (family === 'gfx1100' ? 32 : 16) / (isNarrow ? 2 : 1);
@@ -56,7 +59,7 @@ function matrixCost(name: string, [, kind, rows]: readonly string[], machine: Ma
 function vectorCost(name: string, machine: Machine): Cost {
   const { issueClocks, vectorLatency, transcendentalClocks, subtarget } = machine;
   const isRdna = subtarget.generation >= 10;
-  const passes = isRdna ? subtarget.wavefrontSize / 32 : 1;
+  const passes = isRdna && !(subtarget.generation >= 11 && DUAL.test(name)) ? subtarget.wavefrontSize / 32 : 1;
   const base = { ...FREE, role: Role.vector, port: Port.vector, issue: issueClocks * passes };
   const isDouble = name.includes('f64');
   if (TRANSCENDENTAL.test(name)) {
@@ -90,6 +93,8 @@ function ldsCost(name: string, machine: Machine): Cost {
     pipe: Pipe.lds,
     service: Math.ceil(Math.max(onBus, (conflicts * bytes * busySimds) / machine.ldsBytesPerClock)),
     latency: machine.ldsLatency,
+    traffic: 0,
+    products: 0,
     counters: 0,
   };
 }
@@ -97,14 +102,18 @@ function ldsCost(name: string, machine: Machine): Cost {
 function memoryCost(name: string, machine: Machine, hasResult: boolean): Cost {
   const { issueClocks, subtarget } = machine;
   const isStore = name.includes('_store') || (name.includes('atomic') && !hasResult);
+  const bytes = widthOf(name) * subtarget.wavefrontSize;
+  const isScratch = name.startsWith('scratch_');
   return {
     role: isStore ? Role.store : Role.load,
     port: Port.memory,
     issue: issueClocks,
     hold: issueClocks,
     pipe: Pipe.memory,
-    service: Math.ceil((widthOf(name) * subtarget.wavefrontSize * machine.busySimds) / machine.memoryBytesPerClock),
-    latency: machine.loadLatency,
+    service: Math.ceil((bytes * machine.busySimds) / machine.memoryBytesPerClock),
+    latency: machine.loadLatency(bytes, isScratch),
+    traffic: Math.round(bytes * machine.busySimds * machine.clocksPerByte(isScratch)),
+    products: 0,
     counters: 0,
   };
 }
@@ -120,6 +129,9 @@ function classify(name: string, machine: Machine, hasResult: boolean): Cost {
   if (role !== undefined) return role === Role.free ? FREE : { ...slot, role };
   if (SCALAR_ACCESS.test(name)) {
     return { ...slot, role: Role.scalarLoad, port: Port.scalar, latency: machine.scalarLoadLatency };
+  }
+  if (CACHE_CONTROL.test(name) && countersOf(name, machine, false) !== 0) {
+    return { ...slot, role: Role.load, port: Port.memory, latency: machine.loadLatency(0, false) };
   }
   if (/^si?_/.test(name) || CACHE_CONTROL.test(name)) {
     return { ...slot, role: Role.scalar, port: Port.scalar, latency: machine.scalarLatency };

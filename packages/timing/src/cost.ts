@@ -59,6 +59,10 @@ export interface Cost {
   readonly service: number;
   /** Until its result is ready, from the end of its service or else from its issue. */
   readonly latency: number;
+  /** Of a vector access: how long it takes of its compute unit's share of L2 and memory, with the other SIMDs' turns. */
+  readonly traffic: number;
+  /** The multiplications of a matrix instruction. */
+  readonly products: number;
   /** One bit for each `Counter` that it raises. */
   readonly counters: number;
 }
@@ -71,6 +75,8 @@ export const FREE: Cost = {
   pipe: Pipe.none,
   service: 0,
   latency: 0,
+  traffic: 0,
+  products: 0,
   counters: 0,
 };
 

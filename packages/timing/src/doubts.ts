@@ -1,40 +1,56 @@
-// The figures that the model is least sure of. An order is worth having only if it still gains when they are wrong.
+// What the code leaves open. A loop's range spans these, and an order is worth having only if it gains under them too.
 
 import { Role } from './cost.js';
-import { MOST_QUEUED } from './hardware.js';
-import type { Machine, TimingOptions } from './machine.js';
+import type { Machine } from './machine.js';
 import type { Stream } from './stream.js';
-import type { FunctionTiming } from './time.js';
+import type { FunctionTiming } from './timings.js';
 
-/** The factors by which the latencies of LDS and memory are off, and the depths of their queues. */
-export type Doubt = readonly [latencies: number, queues: number];
+/** `memory`: how often the caches hit, and how busy other compute units keep them. `lds`: bank conflicts. */
+export type Unknown = 'memory' | 'lds' | 'queues' | 'branches';
+
+/** The factors by which some figures may be off. */
+export interface Doubt {
+  readonly unknown: Unknown;
+  readonly loadLatency?: number;
+  /** Of the time that an access takes from L2 and memory. */
+  readonly traffic?: number;
+  readonly ldsLatency?: number;
+  readonly ldsService?: number;
+  readonly queues?: number;
+}
 
 export const DOUBTS: readonly Doubt[] = [
-  [2, 2],
-  [0.5, 0.5],
-  [2, 0.5],
-  [0.5, 2],
+  { unknown: 'memory', loadLatency: 1.5, traffic: 1.5 },
+  { unknown: 'memory', loadLatency: 0.5, traffic: 0.5, ldsLatency: 0.5 },
+  { unknown: 'lds', ldsLatency: 2, ldsService: 1.25 },
+  { unknown: 'queues', queues: 0.5 },
 ];
 
 /** How many times the assumed trips a hot loop is taken to make in a long run. */
 const LONG_RUN = 10;
 
-export function doubted(stream: Stream, machine: Machine, [latencies, queues]: Doubt): [Stream, Machine] {
-  const isDoubted = (at: number): boolean => stream.role[at] >= Role.ldsLoad && stream.role[at] <= Role.store;
-  const deep = (depth: number): number => Math.min(Math.ceil(depth * queues), Math.max(depth, MOST_QUEUED));
+export function doubted(stream: Stream, machine: Machine, doubt: Doubt): [Stream, Machine] {
+  const { loadLatency = 1, traffic = 1, ldsLatency = 1, ldsService = 1, queues = 1 } = doubt;
+  const scaled = (column: Int32Array, ofLds: number, ofMemory: number): Int32Array =>
+    column.map((clocks, at) => {
+      const role = stream.role[at];
+      return clocks * (role === Role.load || role === Role.store ? ofMemory : role === Role.ldsLoad || role === Role.ldsStore ? ofLds : 1);
+    });
   return [
-    { ...stream, latency: stream.latency.map((clocks, at) => (isDoubted(at) ? clocks * latencies : clocks)) },
-    { ...machine, ldsQueue: deep(machine.ldsQueue), memoryQueue: deep(machine.memoryQueue) },
+    {
+      ...stream,
+      latency: scaled(stream.latency, ldsLatency, loadLatency),
+      service: scaled(stream.service, ldsService, 1),
+      traffic: scaled(stream.traffic, 1, traffic),
+    },
+    { ...machine, ldsQueue: Math.ceil(machine.ldsQueue * queues), memoryQueue: Math.ceil(machine.memoryQueue * queues) },
   ];
 }
 
-/** Unless trip counts are given, the clocks with many more trips of the innermost loops, where real kernels spend them. */
-export function longRunClocks(
-  { clocks, loops }: Pick<FunctionTiming, 'clocks' | 'loops'>,
-  { trips, tripsByLine }: TimingOptions,
-): number {
-  if (trips !== undefined || tripsByLine !== undefined) return clocks;
-  return loops.reduce((sum, loop) => sum + (loop.isInnermost ? (LONG_RUN - 1) * loop.weight * loop.clocks : 0), clocks);
+/** The clocks with many more trips of the innermost loops whose trips are not known, where real kernels spend them. */
+export function longRunClocks({ clocks, loops }: Pick<FunctionTiming, 'clocks' | 'loops'>): number {
+  const guessed = loops.filter(({ isInnermost, tripsFrom }) => isInnermost && tripsFrom === 'assumed');
+  return guessed.reduce((sum, loop) => sum + (LONG_RUN - 1) * loop.weight * loop.clocks, clocks);
 }
 
 /** The figure to rank by, of clocks as estimated and then under each doubt. The first counts as much as the rest. */

@@ -41,6 +41,12 @@ export interface Hardware {
   readonly l2Latency: number;
   /** Of an access that misses the L2 cache. */
   readonly memoryLatency: number;
+  /** What each doubling of its cache lines adds to an access that misses, since it ends with its slowest. */
+  readonly lineLatency: number;
+  /** From when the memory system has found time for an access until it ends, at the least. */
+  readonly backlogLatency: number;
+  /** How far, in clocks, a compute unit's accesses can run ahead of its share of the bandwidth. One more stalls its wave. */
+  readonly backlog: number;
   readonly scalarLoadLatency: number;
 }
 
@@ -68,12 +74,15 @@ const CDNA2: Hardware = {
   l1Latency: 125, // [BENCH], on MI210
   l2Latency: 240,
   memoryLatency: 615,
+  lineLatency: 0,
+  backlogLatency: 0,
+  backlog: 4000,
   scalarLoadLatency: 64, // estimate
 };
 
 // No latencies by cache level are published for these two. LLVM splits packed instructions beside an MFMA on both.
 const CDNA3: Hardware = { ...CDNA2, packedGap: 0 };
-const CDNA4: Hardware = { ...CDNA3, matrixIssueClocks: 8, packedGap: 12, ldsBytesPerClock: 256 }; // [GLUON]
+const CDNA4: Hardware = { ...CDNA3, matrixIssueClocks: 8, packedGap: 12, ldsBytesPerClock: 256, transcendentalClocks: 8 }; // [GLUON]
 
 // [LLVM, CALC]
 const GCN: Hardware = { ...CDNA2, wideIntegerClocks: 8, multiplyClocks: 16, doubleClocks: 32, matrixIssueClocks: 8 };
@@ -102,6 +111,9 @@ const RDNA2: Hardware = {
   l1Latency: 73, // [BENCH], on an RX 6900 XT
   l2Latency: 208,
   memoryLatency: 365,
+  lineLatency: 0,
+  backlogLatency: 0,
+  backlog: 4000,
   scalarLoadLatency: 40, // estimate
 };
 
@@ -128,8 +140,8 @@ export function familyOf({ generation, features }: GcnSubtarget): Family {
 }
 
 /** Each figure must be at least 1, but for these. */
-const LEAST: Partial<Hardware> = { packedGap: -1, bankReads: 0, operandClocks: 0, branchClocks: 0, barrierClocks: 0 };
-export const MOST_QUEUED = 32;
+const LEAST: Partial<Hardware> = { packedGap: -1, bankReads: 0, operandClocks: 0, branchClocks: 0, barrierClocks: 0, lineLatency: 0, backlogLatency: 0 };
+const MOST_QUEUED = 32;
 const MOST: Partial<Hardware> = { ldsQueue: MOST_QUEUED, memoryQueue: MOST_QUEUED, simds: 4, issueClocks: 64 };
 const MOST_CLOCKS = 20_000;
 

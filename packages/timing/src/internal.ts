@@ -19,3 +19,5 @@ export {
   stepTableOf,
   Trait,
 } from './solo/steps.js';
+export { isThreadTrace } from './measured/trace.js';
+export { meanOf } from './measured/lend.js';

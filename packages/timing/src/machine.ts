@@ -1,3 +1,4 @@
+import { type Device, deviceOf } from './devices.js';
 import type { GcnSubtarget } from '@ms/machine-model';
 import type { Launch, Residency } from '@ms/regpressure';
 import { TimingError } from './error.js';
@@ -7,10 +8,18 @@ import { type Family, familyOf, type Hardware, hardwareOf } from './hardware.js'
 export interface TimingOptions extends Launch {
   /** Simulates this many waves on the SIMD, whatever the launch allows. */
   readonly waves?: number;
-  /** How often each loop repeats; 10 by default. It weighs a loop in the code around it, and changes no loop itself. */
+  /** The GPU, or the name of one of `DEVICES`. By default the first of those with the code's processor. */
+  readonly device?: string | Device;
+  /** The workgroups of the launch. Without it they are taken to fill the device, and there is no time in microseconds. */
+  readonly grid?: number;
+  /** How often each loop repeats, which weighs it in the code around it. By default the code's constant, or else 10. */
   readonly trips?: number;
   /** The same for single loops, by their `line`. */
   readonly tripsByLine?: ReadonlyMap<number, number>;
+  /** By the line of a branch in assembly: the share of its runs in which it is taken. Others go the way with more work. */
+  readonly branches?: ReadonlyMap<number, number>;
+  /** What single accesses take, by their line. */
+  readonly accesses?: ReadonlyMap<number, AccessFigures>;
   /** The share of vector accesses that the first-level cache serves; 0 by default. */
   readonly l1Hits?: number;
   /** The share of the rest that the L2 cache serves; 0.5 by default. */
@@ -20,8 +29,20 @@ export interface TimingOptions extends Launch {
   readonly hardware?: Partial<Hardware>;
   /** Keeps a `timeline` of each loop. */
   readonly timeline?: boolean;
+  /** Gives each loop its `range`, which takes about twice as long. {@link timeAssembly} does unless this is false. */
+  readonly ranges?: boolean;
   /** Also gives `longRun`. */
   readonly doubts?: boolean;
+}
+
+/** One access's own figures, in place of those that all have. */
+export interface AccessFigures {
+  /** In clocks. */
+  readonly latency?: number;
+  /** Of an LDS access: how many times longer it takes than it would by the other options. */
+  readonly conflicts?: number;
+  /** Of a vector access: how many times more of the bandwidth it takes. */
+  readonly traffic?: number;
 }
 
 /** A processor under those assumptions. */
@@ -35,8 +56,11 @@ export interface Machine extends Hardware {
   readonly wavesPerGroup: number;
   /** How many of the `simds` have waves. Each is taken to do what the simulated one does. */
   readonly busySimds: number;
-  /** Of a vector access, by the hit rates. */
-  readonly loadLatency: number;
+  readonly device: Device;
+  /** Of a vector access of so many bytes, by the hit rates. A wave's scratch memory stays in L2. */
+  loadLatency(bytes: number, isScratch: boolean): number;
+  /** What a byte takes of one compute unit's share of L2 and memory. */
+  clocksPerByte(isScratch: boolean): number;
   readonly bankConflicts: number;
 }
 
@@ -45,25 +69,53 @@ function checkRange(what: string, value: number, least: number, most: number): v
     throw new TimingError(`${what} must be from ${least} to ${most}, not ${value}`);
 }
 
-export function machineOf(subtarget: GcnSubtarget, resident: Residency, options: TimingOptions): Machine {
-  const { waves = resident.waves, l1Hits = 0, l2Hits = 0.5, bankConflicts = 1, trips = 1 } = options;
+const LINE_BYTES = 128;
+
+/** With a grid, no more workgroups are resident than it has for each compute unit. */
+export function withGrid(resident: Residency, subtarget: GcnSubtarget, { grid, device }: TimingOptions): Residency {
+  if (grid === undefined) return resident;
+  checkRange('the workgroups of a grid', Number.isInteger(grid) ? grid : Number.NaN, 1, 2 ** 40);
+  const workgroups = Math.ceil(grid / groupHomesOf(subtarget, deviceOf(subtarget, device)));
+  if (workgroups >= resident.workgroups) return resident;
+  const waves = Math.ceil((workgroups * Math.ceil(resident.workgroupSize / subtarget.wavefrontSize)) / subtarget.eusPerCu);
+  return { ...resident, workgroups, waves, ...(waves < resident.waves && { limiter: 'grid', nextWave: undefined }) };
+}
+
+/** The places that workgroups go to: compute units or, from gfx10, pairs of them. */
+export const groupHomesOf = ({ generation, eusPerCu }: GcnSubtarget, { computeUnits }: Device): number =>
+  generation >= 10 ? (computeUnits * 2) / eusPerCu : computeUnits;
+
+export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: TimingOptions): Machine {
+  const resident = withGrid(allowed, subtarget, options);
+  const { waves = resident.waves, l1Hits = 0, l2Hits = 0.5, bankConflicts = 1, trips = 1, grid = Infinity } = options;
   checkRange(`the waves on ${subtarget.cpu}`, Number.isInteger(waves) ? waves : Number.NaN, 1, subtarget.maxWaves);
   for (const rate of [l1Hits, l2Hits]) checkRange('a hit rate', rate, 0, 1);
+  for (const share of options.branches?.values() ?? []) checkRange("a branch's share", share, 0, 1);
   for (const count of [trips, ...(options.tripsByLine?.values() ?? [])]) checkRange('a trip count', count, 1, 1e9);
   checkRange('bank conflicts', bankConflicts, 1, 64);
   const hardware = hardwareOf(subtarget, options.hardware);
+  const device = deviceOf(subtarget, options.device);
   const groupWaves = Math.ceil(resident.workgroupSize / subtarget.wavefrontSize);
   const busyShare = waves > 1 ? 1 : Math.min(1, (groupWaves * resident.workgroups) / subtarget.eusPerCu);
-  const missLatency = l2Hits * hardware.l2Latency + (1 - l2Hits) * hardware.memoryLatency;
+  const busyUnits = device.computeUnits * Math.min(1, grid / groupHomesOf(subtarget, device));
+  const memoryBytesPerClock = (1000 * device.memoryGigabytesPerSecond) / device.megahertz;
   return {
     ...hardware,
     subtarget,
     family: familyOf(subtarget),
+    device,
     residency: resident,
     waves,
     wavesPerGroup: Math.min(waves, Math.ceil(groupWaves / subtarget.eusPerCu)),
     busySimds: Math.ceil(busyShare * hardware.simds),
-    loadLatency: Math.round(l1Hits * hardware.l1Latency + (1 - l1Hits) * missLatency),
+    loadLatency(bytes, isScratch) {
+      const doublings = isScratch ? 0 : Math.max(0, Math.log2(bytes / (2 * LINE_BYTES)));
+      const missLatency = hardware.memoryLatency + doublings * hardware.lineLatency;
+      const beyond = l2Hits * hardware.l2Latency + (1 - l2Hits) * missLatency;
+      return Math.round(l1Hits * hardware.l1Latency + (1 - l1Hits) * beyond);
+    },
+    clocksPerByte: (isScratch) =>
+      (1 - l1Hits) * busyUnits * Math.max(1 / device.l2BytesPerClock, isScratch ? 0 : (1 - l2Hits) / memoryBytesPerClock),
     bankConflicts,
   };
 }

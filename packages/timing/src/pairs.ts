@@ -1,4 +1,4 @@
-import type { LoopTiming } from './time.js';
+import type { LoopTiming } from './timings.js';
 
 /** What two loops must have in common to be taken for the same, the strongest evidence first. */
 const LIKENESS: readonly ((loop: LoopTiming) => string)[] = [

@@ -1,6 +1,7 @@
 // What assembly and MIR are both turned into.
 import { Counter, type Limits } from '@ms/assembly/internal';
 import { type Cost, FREE, Role } from './cost.js';
+import type { Loop, LoopNest } from './loops.js';
 import type { Machine } from './machine.js';
 
 /** One instruction as the hardware sees it. */
@@ -29,6 +30,14 @@ export interface Program {
   readonly blocks: readonly BasicBlock[];
   /** Whether going from one block to another takes a branch. In MIR only a back edge is known to. */
   isJump(from: number, to: number, isBackEdge: boolean): boolean;
+  readonly facts?: FlowFacts;
+}
+
+/** What the constants in the code say of its branches. `flags` is what is known on one way, and empty at first. */
+export interface FlowFacts {
+  passBlock(block: number, flags: string): { readonly flags: string; readonly isTaken: boolean | undefined };
+  flagsAfter(loop: Loop, flags: string): string;
+  tripsOf(loop: Loop, nest: LoopNest): number | undefined;
 }
 
 export const NOTHING: readonly number[] = [];

@@ -7,6 +7,7 @@ import { RESULT, type Stream } from './stream.js';
 
 /** Holds as many entries as the largest counter or queue. A power of two. */
 const RING = 128;
+const MOST_WAVES = 32;
 
 /** The waves of one workgroup that are on this SIMD. */
 class Group {
@@ -14,11 +15,14 @@ class Group {
   /** How many barriers all of them have reached, and when the latest opened. */
   passed = 0;
   openedAt = 0;
+  /** The last wave to reach that, and what had held it up. */
+  lastWave = 0;
+  culprit = -1;
 }
 
 export class Wave {
   /** Its next instruction. */
-  at = 0;
+  at: number;
   iterations = 0;
   iterationStart = 0;
   priority = 0;
@@ -28,6 +32,10 @@ export class Wave {
   readyAt = 0;
   cause = 0;
   culprit = -1;
+  culpritWave = 0;
+  /** Its longest stall since its last barrier, for the waves that it keeps waiting at the next. */
+  slowest = -1;
+  slowestClocks = 0;
   /** How many barriers it has reached, and whether it waits for the last of them to open. */
   signalled = 0;
   isAtBarrier = false;
@@ -41,9 +49,12 @@ export class Wave {
   constructor(
     readonly index: number,
     readonly group: Group,
-    size: number,
+    /** The part of the stream that it goes round. */
+    readonly from: number,
+    readonly to: number,
   ) {
-    this.results = new Float64Array(size);
+    this.at = from;
+    this.results = new Float64Array(to);
   }
 }
 
@@ -57,8 +68,10 @@ export interface Issue {
   since: number;
   start: number;
   cause: number;
-  /** The instruction whose result or access it waited for, or -1. */
+  /** The instruction whose result or access it waited for, or that held the unit; -1 if there is none. */
   culprit: number;
+  /** The index of the wave that ran that. */
+  culpritWave: number;
   serviceStart: number;
 }
 
@@ -71,6 +84,11 @@ export class Simd {
   private readonly depth = new Int32Array(UNIT_SLOTS).fill(1);
   private readonly served = new Int32Array(UNIT_SLOTS);
   private readonly serviceEnds = new Float64Array(UNIT_SLOTS * RING);
+  /** Who holds each port, and each entry of each pipe: an instruction and a wave in one number. */
+  private readonly portHolder = new Int32Array(UNIT_SLOTS);
+  private readonly pipeHolders = new Int32Array(UNIT_SLOTS * RING);
+  /** When the compute unit's share of the bandwidth has carried all that was asked of it. */
+  private carriedAt = 0;
   private readonly capacity: Int32Array;
   private readonly latest: Issue;
 
@@ -82,10 +100,12 @@ export class Simd {
   ) {
     const { waves, wavesPerGroup, simds, busySimds } = machine;
     const groups = Array.from({ length: Math.ceil(waves / wavesPerGroup) }, () => new Group());
-    this.waves = Array.from(
-      { length: waves },
-      (_, index) => new Wave(index, groups[Math.floor(index / wavesPerGroup)], stream.ops.length),
-    );
+    const { second, ops } = stream;
+    this.waves = Array.from({ length: waves }, (_, index) => {
+      const isPartner = second < ops.length && (index % wavesPerGroup) % 2 === 1;
+      const group = groups[Math.floor(index / wavesPerGroup)];
+      return new Wave(index, group, isPartner ? second : 0, isPartner ? ops.length : second);
+    });
     for (const wave of this.waves) wave.group.waves.push(wave);
     for (const wave of this.waves) {
       if (!isStaggered || (wave.index % wavesPerGroup) % 2 === 0) continue;
@@ -104,6 +124,7 @@ export class Simd {
       start: 0,
       cause: 0,
       culprit: -1,
+      culpritWave: 0,
       serviceStart: 0,
     };
   }
@@ -146,34 +167,49 @@ export class Simd {
     latest.since = wave.idleSince;
     latest.start = start;
     latest.culprit = wave.culprit;
-    // A stall is put down to what ended last.
-    if (start === wave.readyAt) latest.cause = wave.cause;
-    else if (start === this.pipeOpen[stream.pipe[at]]) latest.cause = causeOfPipe(stream.pipe[at]);
-    else if (start === this.pipeFree[Pipe.matrix] && stream.port[at] === Port.vector)
-      latest.cause = Cause['matrix-pipe'];
-    else if (start === this.portFree[stream.port[at]]) latest.cause = causeOfPort(stream.port[at]);
-    else latest.cause = Cause['matrix-pipe'];
-    if (start !== wave.readyAt) latest.culprit = -1;
+    latest.culpritWave = wave.culpritWave;
+    latest.cause = wave.cause;
+    if (start !== wave.readyAt) this.blameUnit(at, start);
+    // A wave that never stalls is held up by its work, of which the last instruction is as good a sign as any.
+    const isOwn = latest.cause !== Cause.barrier && stream.role[at] < Role.barrier;
+    if (!isOwn || start - wave.idleSince < wave.slowestClocks) return;
+    wave.slowest = at;
+    wave.slowestClocks = start - wave.idleSince;
+  }
+
+  /** A stall is put down to what ended last. */
+  private blameUnit(at: number, start: number): void {
+    const { latest, stream } = this;
+    const port = stream.port[at];
+    const pipe = start === this.pipeOpen[stream.pipe[at]] ? stream.pipe[at] : Pipe.matrix;
+    const isMatrix = start === this.pipeFree[Pipe.matrix] && port === Port.vector;
+    const isPort = start !== this.pipeOpen[stream.pipe[at]] && !isMatrix && start === this.portFree[port];
+    const oldest = Math.max(1, this.served[pipe] - this.depth[pipe] + 1);
+    const holder = isPort ? this.portHolder[port] : this.pipeHolders[pipe * RING + (oldest % RING)];
+    latest.cause = isPort ? causeOfPort(port) : causeOfPipe(pipe);
+    latest.culprit = Math.floor(holder / MOST_WAVES);
+    latest.culpritWave = holder % MOST_WAVES;
   }
 
   private issue(wave: Wave, start: number): void {
     const { stream } = this;
     const { at } = wave;
     const role = stream.role[at];
+    const holder = at * MOST_WAVES + wave.index;
     if (stream.port[at] !== Port.none) this.portFree[stream.port[at]] = start + stream.hold[at];
+    this.portHolder[stream.port[at]] = holder;
     if (stream.port[at] >= Port.lds && this.machine.operandClocks > 0) {
       this.portFree[Port.vector] = Math.max(start, this.portFree[Port.vector]) + this.machine.operandClocks;
     }
-    const end =
-      (stream.pipe[at] === Pipe.none ? start : this.serve(stream.pipe[at], start, stream.service[at])) +
-      stream.latency[at];
+    const served = stream.pipe[at] === Pipe.none ? start : this.serve(stream.pipe[at], start, stream.service[at], holder);
+    const end = Math.max(served + stream.latency[at], stream.traffic[at] > 0 ? this.carry(start, stream.traffic[at]) : 0);
     wave.results[at] = end;
     for (let bits = stream.counters[at]; bits !== 0; bits &= bits - 1)
       this.count(wave, 31 - Math.clz32(bits & -bits), end);
     wave.idleSince = start + stream.issue[at];
     if (role === Role.priority) wave.priority = stream.ops[at].priority ?? 0;
-    if (++wave.at === stream.ops.length) {
-      wave.at = 0;
+    if (++wave.at === wave.to) {
+      wave.at = wave.from;
       wave.iterations++;
       wave.iterationStart = wave.idleSince;
     }
@@ -183,15 +219,24 @@ export class Simd {
   }
 
   /** Returns when the service ends. */
-  private serve(pipe: Pipe, start: number, service: number): number {
+  private serve(pipe: Pipe, start: number, service: number, holder: number): number {
     const serviceStart = Math.max(start, this.pipeFree[pipe]);
     const served = ++this.served[pipe];
     this.latest.serviceStart = serviceStart;
     this.pipeFree[pipe] = serviceStart + service;
     this.serviceEnds[pipe * RING + (served % RING)] = serviceStart + service;
+    this.pipeHolders[pipe * RING + (served % RING)] = holder;
     const oldest = served - this.depth[pipe] + 1;
     this.pipeOpen[pipe] = oldest > 0 ? this.serviceEnds[pipe * RING + (oldest % RING)] : 0;
     return serviceStart + service;
+  }
+
+  /** Returns the soonest that the bandwidth lets an access end. Accesses that it cannot keep up with back up into the queue. */
+  private carry(start: number, traffic: number): number {
+    const { backlog, backlogLatency } = this.machine;
+    this.carriedAt = Math.max(start, this.carriedAt) + traffic;
+    this.pipeOpen[Pipe.memory] = Math.max(this.pipeOpen[Pipe.memory], this.carriedAt - backlog);
+    return this.carriedAt + backlogLatency;
   }
 
   /** A counter goes down whenever any of its accesses ends, so the ends are kept sorted. */
@@ -209,9 +254,14 @@ export class Simd {
 
   private signal(wave: Wave, now: number): void {
     const { group } = wave;
+    const culprit = wave.slowest;
+    wave.slowest = -1;
+    wave.slowestClocks = 0;
     wave.signalled++;
     for (const { signalled } of group.waves) if (signalled <= group.passed) return;
     group.passed++;
+    group.lastWave = wave.index;
+    group.culprit = culprit;
     group.openedAt = now + this.machine.barrierClocks;
     for (const other of group.waves) if (other !== wave && other.isAtBarrier) this.prepare(other);
   }
@@ -222,9 +272,12 @@ export class Simd {
     const { at, group } = wave;
     wave.readyAt = wave.idleSince;
     wave.culprit = -1;
+    wave.culpritWave = wave.index;
     if (wave.isAtBarrier) {
       wave.readyAt = Math.max(wave.readyAt, wave.signalled > group.passed ? Infinity : group.openedAt);
       wave.cause = Cause.barrier;
+      wave.culprit = group.culprit;
+      wave.culpritWave = group.lastWave;
     }
     for (let i = needStart[at]; i < needStart[at + 1]; i += 2) {
       if (needs[i] !== RESULT) this.awaitCounter(wave, needs[i], needs[i + 1]);
@@ -232,6 +285,7 @@ export class Simd {
         wave.readyAt = wave.results[needs[i + 1]];
         wave.cause = Cause.dependence;
         wave.culprit = needs[i + 1];
+        wave.culpritWave = wave.index;
       }
     }
     for (let bits = counters[at]; bits !== 0; bits &= bits - 1) {
@@ -249,6 +303,7 @@ export class Simd {
     if (place < 0 || wave.ends[entry] <= wave.readyAt) return;
     wave.readyAt = wave.ends[entry];
     wave.culprit = wave.accesses[entry];
+    wave.culpritWave = wave.index;
     wave.cause = causeOfAccess(this.stream.role[wave.culprit]);
   }
 }

@@ -27,8 +27,11 @@ export interface Wait {
   readonly clocks: number;
   /** That of its longest wait. */
   readonly cause: StallCause;
-  /** The access or result that it waited for, if any. */
-  readonly on?: { readonly line: number; readonly text: string; readonly source?: string };
+  /**
+   * The access or result that it waited for, what held the unit or the queue, or what held up the last wave to reach the
+   * barrier. `wave` says whose instruction that was.
+   */
+  readonly on?: { readonly line: number; readonly text: string; readonly wave: 'own' | 'other'; readonly source?: string };
   /** In assembly with debug information: the line of the user's program, as `file:line`. */
   readonly source?: string;
 }
@@ -57,36 +60,39 @@ class Ledger {
   private readonly longest: Float64Array;
   private readonly causes: Int32Array;
   private readonly culprits: Int32Array;
+  private readonly areOthers: Uint8Array;
 
   constructor(private readonly ops: readonly Op[]) {
     this.waited = new Float64Array(ops.length);
     this.longest = new Float64Array(ops.length);
     this.causes = new Int32Array(ops.length);
     this.culprits = new Int32Array(ops.length);
+    this.areOthers = new Uint8Array(ops.length);
   }
 
-  add(at: number, clocks: number, cause: number, culprit: number): void {
+  add(at: number, clocks: number, cause: number, culprit: number, isOther = false): void {
     this.stalls[cause] += clocks;
     this.waited[at] += clocks;
     if (clocks <= this.longest[at]) return;
     this.longest[at] = clocks;
     this.causes[at] = cause;
     this.culprits[at] = culprit;
+    this.areOthers[at] = Number(isOther);
   }
 
   waits(scale: number): Wait[] {
     return this.ops.flatMap(({ line, text }, at) => {
       if (this.waited[at] === 0) return [];
       const culprit = this.ops[this.culprits[at]];
-      const on = culprit && { line: culprit.line, text: culprit.text };
+      const on = culprit && { line: culprit.line, text: culprit.text, wave: this.areOthers[at] ? ('other' as const) : ('own' as const) };
       return { line, text, clocks: this.waited[at] * scale, cause: CAUSES[this.causes[at]], on };
     });
   }
 }
 
 /** The instruction to show as waiting: the simulator lets a barrier issue, and holds back what follows it. */
-function waiterOf({ ops }: Stream, { at, cause }: Issue): number {
-  const before = (at + ops.length - 1) % ops.length;
+function waiterOf({ ops }: Stream, { wave, at, cause }: Issue): number {
+  const before = (at === wave.from ? wave.to : at) - 1;
   return CAUSES[cause] === 'barrier' && isBarrierEnd(ops[before]) ? before : at;
 }
 
@@ -106,17 +112,18 @@ function spansOf(stream: Stream, issue: Issue): Span[] {
   return spans;
 }
 
+/** `effort` is the share of the usual iterations to measure. At 0 it is a single one. */
 export function runSteady(
   stream: Stream,
   machine: Machine,
-  { isStaggered, keepsTimeline, isRough }: Readonly<Record<'isStaggered' | 'keepsTimeline' | 'isRough', boolean>>,
+  { isStaggered, keepsTimeline, effort }: Readonly<{ isStaggered: boolean; keepsTimeline: boolean; effort: number }>,
 ): Steady {
   const { ops, issue, role, port } = stream;
   const ledger = new Ledger(ops);
   if (ops.length === 0)
     return { clocks: 0, stalls: [...ledger.stalls], waits: [], timeline: keepsTimeline ? [] : undefined };
-  const wanted = Math.floor(MEASURED_INSTRUCTIONS / (ops.length * machine.waves));
-  const measured = isRough ? 1 : Math.max(ITERATIONS.least, Math.min(ITERATIONS.most, wanted));
+  const wanted = Math.floor((effort * MEASURED_INSTRUCTIONS) / (ops.length * machine.waves));
+  const measured = effort === 0 ? 1 : Math.max(ITERATIONS.least, Math.min(Math.ceil(effort * ITERATIONS.most), wanted));
   const warmUp = Math.ceil(measured / 2);
   const simd = new Simd(stream, machine, isStaggered);
   const windows = simd.waves.map(() => ({ from: 0, to: 0, iterations: 0 }));
@@ -137,11 +144,11 @@ export function runSteady(
     }
     if (iteration < warmUp || iteration >= warmUp + measured) continue;
     const window = windows[wave.index];
-    if (iteration === warmUp && at === 0) window.from = step.since;
-    if (step.start > step.since) ledger.add(waiterOf(stream, step), step.start - step.since, step.cause, step.culprit);
+    if (iteration === warmUp && at === wave.from) window.from = step.since;
+    if (step.start > step.since) ledger.add(waiterOf(stream, step), step.start - step.since, step.cause, step.culprit, step.culpritWave !== wave.index);
     const usual = role[at] === Role.nop ? 0 : port[at] === Port.vector ? vectorSlot : slot;
-    if (issue[at] > usual) ledger.add(at, issue[at] - usual, causeOfSlowIssue(role[at]), -1);
-    if (wave.at !== 0) continue;
+    if (issue[at] > usual) ledger.add(at, issue[at] - usual, causeOfSlowIssue(role[at]), role[at] === Role.ldsStore ? at : -1);
+    if (wave.at !== wave.from) continue;
     window.to = wave.idleSince;
     if (++window.iterations === measured) unfinished--;
   }

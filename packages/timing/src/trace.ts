@@ -1,4 +1,4 @@
-import type { FunctionTiming } from './time.js';
+import type { FunctionTiming } from './timings.js';
 
 /**
  * The timelines of some functions' loops as JSON in Chrome's trace format, which Perfetto opens. Each loop is a process,

@@ -97,12 +97,12 @@ export class SpeedSearch {
   private hotLoops(judge: Judge): (LoopTiming & { loop: Loop })[] {
     const { nest, run } = this.workspace;
     const timing = simulate(this.workspace, judge);
-    const total = longRunClocks(timing, run.timing);
+    const total = longRunClocks(timing);
     return timing.loops
       .map((each, index) => ({
         ...each,
         loop: nest.loops[index],
-        cost: longRunClocks({ clocks: each.weight * each.clocks, loops: [each] }, run.timing),
+        cost: longRunClocks({ clocks: each.weight * each.clocks, loops: [each] }),
       }))
       .filter(({ isInnermost, cost }) => isInnermost && cost >= HOT * total)
       .sort((a, b) => b.cost - a.cost);
@@ -133,7 +133,7 @@ export class SpeedSearch {
   }
 
   private clocks(judge: Judge, options: TimingOptions): number {
-    return longRunClocks(simulate(this.workspace, judge, options), options);
+    return longRunClocks(simulate(this.workspace, judge, options));
   }
 
   private verdict(judge: Judge = this.judge): number {

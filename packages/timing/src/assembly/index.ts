@@ -1,3 +1,5 @@
+import { type Fit, lend, sourcesOf } from '../measured/lend.js';
+import { Shape } from '../shape.js';
 import {
   ASSEMBLY_LIMITS,
   type Assembly,
@@ -9,11 +11,12 @@ import {
   type Statement,
 } from '@ms/assembly';
 import type { Instruction } from '@ms/assembly/internal';
-import { LaunchError, type Residency, residency } from '@ms/regpressure';
+import { type Launch, LaunchError, type Residency, residency } from '@ms/regpressure';
 import { TimingError } from '../error.js';
 import { findLoops } from '../loops.js';
-import { familyWarning, machineOf, type TimingOptions, unsizedLdsWarning, withUnsizedLds } from '../machine.js';
-import { FunctionTimer, type FunctionTiming } from '../time.js';
+import { familyWarning, type Machine, machineOf, type TimingOptions, unsizedLdsWarning, withUnsizedLds } from '../machine.js';
+import { FunctionTimer } from '../time.js';
+import type { FunctionTiming } from '../timings.js';
 import { programOf } from './ops.js';
 import { withoutPadding } from './padding.js';
 
@@ -21,6 +24,8 @@ import { withoutPadding } from './padding.js';
 export interface AssemblyOptions extends TimingOptions, ReadOptions {
   /** The code has been checked or repaired already, which saves looking for missing waits to warn of. */
   readonly isSafe?: boolean;
+  /** The `fits` of a thread trace of another version of the code. A function takes the one of its name, or the only one. */
+  readonly measured?: readonly Fit[];
 }
 
 /** The estimated times of a file of assembly. */
@@ -103,9 +108,8 @@ function checkNesting(fn: AssemblyFunction, file: string): void {
 }
 
 /** Adds the user's own source line to each wait, and to what it waits for. */
-function withSources(timing: FunctionTiming, { blocks }: AssemblyFunction): FunctionTiming {
-  const sources = new Map<number, string>();
-  for (const { statements } of blocks) for (const { line, source } of statements) if (source) sources.set(line, source);
+function withSources(timing: FunctionTiming, fn: AssemblyFunction): FunctionTiming {
+  const sources = sourcesOf(fn);
   if (sources.size === 0) return timing;
   const placed = <T extends { line: number }>(each: T): T => ({ ...each, source: sources.get(each.line) });
   const loops = timing.loops.map((loop) => ({
@@ -121,41 +125,73 @@ function withSources(timing: FunctionTiming, { blocks }: AssemblyFunction): Func
  * Throws a {@link TimingError}, with the file and line, for text that it cannot time.
  */
 export function timeAssembly(input: string | Assembly, options: AssemblyOptions = {}): AssemblyTiming {
+  return timeWith(input, options, (_, { timing }) => timing);
+}
+
+/** A function that has been timed, with what timed it. */
+export interface Prepared {
+  readonly timing: FunctionTiming;
+  readonly timer: FunctionTimer;
+  readonly machine: Machine;
+  readonly options: TimingOptions;
+}
+
+function fitFor(fn: AssemblyFunction, { measured = [], file }: AssemblyOptions): Fit | undefined {
+  const fit = measured.find(({ name }) => name === fn.name) ?? (measured.length === 1 && fn.isKernel ? measured[0] : undefined);
+  if (fit === undefined || fit.cpu === fn.subtarget.cpu) return fit;
+  throw new TimingError(`${fit.file} is a trace of ${fit.cpu}, but ${file ?? 'the code'} is for ${fn.subtarget.cpu}`);
+}
+
+function residencyOf(fn: AssemblyFunction, launch: Launch, file: string): Residency {
   try {
-    return timeFunctions(typeof input === 'string' ? readAssembly(input, options) : input, options);
+    return residency({ ...fn.resources, subtarget: fn.subtarget }, launch);
   } catch (error) {
-    throw error instanceof AssemblyError ? new TimingError(error.message, { cause: error }) : error;
+    if (!(error instanceof LaunchError)) throw error;
+    throw new TimingError(`${file}:${fn.blocks[0].line}: ${fn.name}: ${error.message}`);
   }
 }
 
-function timeFunctions(assembly: Assembly, options: AssemblyOptions): AssemblyTiming {
+function prepare(fn: AssemblyFunction, given: AssemblyOptions, warnings: string[]): Prepared {
+  const { file = '<assembly>' } = given;
+  const { subtarget, resources } = fn;
+  const fit = fitFor(fn, given);
+  const [least, most] = resources.workgroupSizes ?? [1, Infinity];
+  const workgroupSize = given.workgroupSize ?? (fit && least < most && most === 1024 ? fit.workgroupSize : undefined);
+  const resident = residencyOf(fn, { ...given, workgroupSize }, file);
+  // Where the traced kernel's launch set the limit, it is taken to set this one's too.
+  const cap = fit?.isCapped && given.lds === undefined ? Math.min(fit.waves, resident.waves) : undefined;
+  const launched = { ...given, waves: given.waves ?? cap, ranges: given.ranges ?? true };
+  const unsized = given.lds === undefined ? dynamicLdsAccess(fn) : undefined;
+  const machine = machineOf(subtarget, unsized ? withUnsizedLds(resident) : resident, launched);
+  const { program, instructions } = programOf(fn, machine, file);
+  const borrowed = familyWarning(subtarget);
+  warnings.push(
+    ...unknownIn(instructions, file),
+    ...(borrowed ? [`${file}: ${borrowed}`] : []),
+    ...guessesIn(fn, unsized, launched).map((guess) => `${file}:${guess}`),
+  );
+  const [options, lent] = fit ? lend(fit, fn, new Shape(program, machine, launched), launched) : [launched];
+  const timer = new FunctionTimer(program, machine, options);
+  const timed = withSources({ ...timer.time(fn.name), ...(lent && { lent }) }, fn);
+  return { timer, machine, options, timing: withoutPadding(timed, { ...resources, subtarget }, fn.metadata?.['.vgpr_count']) };
+}
+
+export function timeWith<T>(
+  input: string | Assembly,
+  options: AssemblyOptions,
+  use: (fn: AssemblyFunction, prepared: Prepared) => T,
+): Omit<AssemblyTiming, 'functions'> & { readonly functions: T[] } {
   const { file = '<assembly>' } = options;
-  // A routine inside a kernel is one of the calls that the kernel's time leaves out.
-  const names = new Set(assembly.functions.map(({ name }) => name));
-  const chosen = assembly.functions.filter(({ owner }) => owner === undefined || !names.has(owner));
-  for (const fn of chosen) checkNesting(fn, file);
-  const warnings = [...assembly.warnings, ...(options.isSafe ? [] : unsafeIn(assembly, file))];
-  const functions = chosen.map((fn) => {
-    const resources = { ...fn.resources, subtarget: fn.subtarget };
-    let resident: Residency;
-    try {
-      resident = residency(resources, options);
-    } catch (error) {
-      throw error instanceof LaunchError
-        ? new TimingError(`${file}:${fn.blocks[0].line}: ${fn.name}: ${error.message}`)
-        : error;
-    }
-    const unsized = options.lds === undefined ? dynamicLdsAccess(fn) : undefined;
-    const machine = machineOf(resources.subtarget, unsized ? withUnsizedLds(resident) : resident, options);
-    const { program, instructions } = programOf(fn, machine, file);
-    const borrowed = familyWarning(resources.subtarget);
-    warnings.push(
-      ...unknownIn(instructions, file),
-      ...(borrowed ? [`${file}: ${borrowed}`] : []),
-      ...guessesIn(fn, unsized, options).map((guess) => `${file}:${guess}`),
-    );
-    const timing = new FunctionTimer(program, machine, options).time(fn.name);
-    return withoutPadding(withSources(timing, fn), resources, fn.metadata?.['.vgpr_count']);
-  });
-  return { cpu: assembly.cpu, functions, warnings: [...new Set(warnings)] };
+  try {
+    const assembly = typeof input === 'string' ? readAssembly(input, options) : input;
+    // A routine inside a kernel is one of the calls that the kernel's time leaves out.
+    const names = new Set(assembly.functions.map(({ name }) => name));
+    const chosen = assembly.functions.filter(({ owner }) => owner === undefined || !names.has(owner));
+    for (const fn of chosen) checkNesting(fn, file);
+    const warnings = [...assembly.warnings, ...(options.isSafe ? [] : unsafeIn(assembly, file))];
+    const functions = chosen.map((fn) => use(fn, prepare(fn, options, warnings)));
+    return { cpu: assembly.cpu, functions, warnings: [...new Set(warnings)] };
+  } catch (error) {
+    throw error instanceof AssemblyError ? new TimingError(error.message, { cause: error }) : error;
+  }
 }

@@ -1,3 +1,4 @@
+import { Facts } from './facts.js';
 import type { AssemblyFunction } from '@ms/assembly';
 import { Decoder, type Instruction, type Span, Special } from '@ms/assembly/internal';
 import { classifier, withBankConflict } from '../classify.js';
@@ -85,7 +86,8 @@ export function programOf(
   const decoded = blocks.map((_, at) => withoutAddedNops(fn, at).map((statement) => decoder.decode(statement)));
   const program: Program = {
     blocks: blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
-    isJump: (from, to) => to !== from + 1 || blocks[from].statements.at(-1)?.mnemonic === 's_branch',
+    facts: new Facts(decoded, { blocks }),
+    isJump: (from, to) => to !== from + 1 || blocks[from]?.statements.at(-1)?.mnemonic === 's_branch',
   };
   return { program, instructions: decoded.flat() };
 }

@@ -1,7 +1,7 @@
 // What llc and the assembler add to a kernel that is no work of its own.
 import type { AssemblyFunction, Statement } from '@ms/assembly';
 import type { OccupancyQuery } from '@ms/regpressure';
-import type { FunctionTiming } from '../time.js';
+import type { FunctionTiming } from '../timings.js';
 
 /** From gfx10, llc starts small loops at a multiple of this many bytes. */
 const LOOP_ALIGNMENT = 64;

@@ -2,7 +2,7 @@ import type { Launch } from '@ms/regpressure';
 import type { Code, Instr } from '@ms/targets';
 import { Pipe, Port, Role } from '../cost.js';
 import { familyWarning, type TimingOptions, unsizedLdsWarning, withUnsizedLds } from '../machine.js';
-import type { FunctionTiming } from '../time.js';
+import type { FunctionTiming } from '../timings.js';
 import { addWork, noWork, type Unit } from '../work.js';
 import { CodeTimer, gcnOf, type Order, type RegisterUse } from './timer.js';
 

@@ -35,6 +35,9 @@ interface Surroundings {
   readonly roundTrip: number | undefined;
 }
 
+/** In bytes. */
+const WIDEST_LOAD = 1024;
+
 /** Beyond this many latencies of a load, nothing can matter. */
 const HORIZON = 2;
 
@@ -43,7 +46,7 @@ function surroundings(place: Place, direction: number, timer: CodeTimer, assumed
   const { order, nest } = place;
   const passed: Surroundings['passed'] = [];
   const busy = [0, 0, 0];
-  const horizon = HORIZON * assumed.caution * timer.machine.loadLatency;
+  const horizon = HORIZON * assumed.caution * timer.machine.loadLatency(WIDEST_LOAD, false);
   const seen = new Set<number>();
   let { block } = place;
   let at = direction > 0 ? place.end : place.start - 1;
