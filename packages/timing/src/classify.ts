@@ -25,6 +25,8 @@ const TRANSCENDENTAL = /^v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos|tanh)_/;
 const DUAL = /^v_((fmac?|fmaak|fmamk|mul|add|sub|subrev|min|max|dot2c)(_num)?_f(32|16)|(mov|cndmask|and|lshlrev)_b32|add(_nc)?_u32)/;
 const MULTIPLY = /^v_(mul_(lo|hi)_[iu]32|mad_(co_|nc_)?[iu]64_|mul_u64|m?qsad)/;
 
+export const isMatrix = (name: string): boolean => MATRIX.test(name.toLowerCase());
+
 /** The bytes that each lane moves, counting at least a register. */
 function widthOf(name: string): number {
   const dwords = /dwordx(\d+)|format_(?:d16_)?(x[yzw]*)/.exec(name);
@@ -99,11 +101,11 @@ function ldsCost(name: string, machine: Machine): Cost {
   };
 }
 
-function memoryCost(name: string, machine: Machine, hasResult: boolean): Cost {
+function memoryCost(name: string, machine: Machine, hasResult: boolean, isStreamed: boolean): Cost {
   const { issueClocks, subtarget } = machine;
   const isStore = name.includes('_store') || (name.includes('atomic') && !hasResult);
   const bytes = widthOf(name) * subtarget.wavefrontSize;
-  const isScratch = name.startsWith('scratch_');
+  const data = name.startsWith('scratch_') ? 'scratch' : isStreamed ? 'streamed' : 'plain';
   return {
     role: isStore ? Role.store : Role.load,
     port: Port.memory,
@@ -111,8 +113,8 @@ function memoryCost(name: string, machine: Machine, hasResult: boolean): Cost {
     hold: issueClocks,
     pipe: Pipe.memory,
     service: Math.ceil((bytes * machine.busySimds) / machine.memoryBytesPerClock),
-    latency: machine.loadLatency(bytes, isScratch),
-    traffic: Math.round(bytes * machine.busySimds * machine.clocksPerByte(isScratch)),
+    latency: machine.loadLatency(bytes, data),
+    traffic: Math.round(bytes * machine.busySimds * machine.clocksPerByte(data)),
     products: 0,
     counters: 0,
   };
@@ -122,7 +124,7 @@ function memoryCost(name: string, machine: Machine, hasResult: boolean): Cost {
  * The cost of an instruction, from its name in lower case. `hasResult` tells an atomic that returns a value from one
  * that does not. Any name that no rule knows costs as much as a simple vector instruction.
  */
-function classify(name: string, machine: Machine, hasResult: boolean): Cost {
+function classify(name: string, machine: Machine, hasResult: boolean, isStreamed: boolean): Cost {
   const { issueClocks } = machine;
   const slot = { ...FREE, issue: issueClocks, hold: issueClocks };
   const role = CONTROL.find(([pattern]) => pattern.test(name))?.[1];
@@ -131,7 +133,7 @@ function classify(name: string, machine: Machine, hasResult: boolean): Cost {
     return { ...slot, role: Role.scalarLoad, port: Port.scalar, latency: machine.scalarLoadLatency };
   }
   if (CACHE_CONTROL.test(name) && countersOf(name, machine, false) !== 0) {
-    return { ...slot, role: Role.load, port: Port.memory, latency: machine.loadLatency(0, false) };
+    return { ...slot, role: Role.load, port: Port.memory, latency: machine.loadLatency(0, 'plain') };
   }
   if (/^si?_/.test(name) || CACHE_CONTROL.test(name)) {
     return { ...slot, role: Role.scalar, port: Port.scalar, latency: machine.scalarLatency };
@@ -140,7 +142,7 @@ function classify(name: string, machine: Machine, hasResult: boolean): Cost {
     return { ...slot, role: Role.export, port: Port.lds, latency: machine.ldsLatency };
   }
   if (name.startsWith('ds_')) return ldsCost(name, machine);
-  if (VECTOR_ACCESS.test(name)) return memoryCost(name, machine, hasResult);
+  if (VECTOR_ACCESS.test(name)) return memoryCost(name, machine, hasResult, isStreamed);
   const matrix = MATRIX.exec(name);
   return matrix ? matrixCost(name, matrix, machine) : vectorCost(name, machine);
 }
@@ -152,12 +154,12 @@ function countersOf(name: string, { subtarget }: Machine, hasResult: boolean): n
 }
 
 /** Remembers the cost of each name. */
-export function classifier(machine: Machine): (name: string, hasResult?: boolean) => Cost {
-  const known = [new Map<string, Cost>(), new Map<string, Cost>()];
-  return (name, hasResult = false) => {
-    const costs = known[Number(hasResult)];
+export function classifier(machine: Machine): (name: string, hasResult?: boolean, isStreamed?: boolean) => Cost {
+  const known = Array.from({ length: 4 }, () => new Map<string, Cost>());
+  return (name, hasResult = false, isStreamed = false) => {
+    const costs = known[Number(hasResult) + 2 * Number(isStreamed)];
     if (!costs.has(name))
-      costs.set(name, { ...classify(name, machine, hasResult), counters: countersOf(name, machine, hasResult) });
+      costs.set(name, { ...classify(name, machine, hasResult, isStreamed), counters: countersOf(name, machine, hasResult) });
     return costs.get(name) as Cost;
   };
 }

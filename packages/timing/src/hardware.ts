@@ -41,10 +41,8 @@ export interface Hardware {
   readonly l2Latency: number;
   /** Of an access that misses the L2 cache. */
   readonly memoryLatency: number;
-  /** What each doubling of its cache lines adds to an access that misses, since it ends with its slowest. */
-  readonly lineLatency: number;
-  /** From when the memory system has found time for an access until it ends, at the least. */
-  readonly backlogLatency: number;
+  /** What each doubling of its width adds to an access that misses, while all compute units are at work. */
+  readonly widthLatency: number;
   /** How far, in clocks, a compute unit's accesses can run ahead of its share of the bandwidth. One more stalls its wave. */
   readonly backlog: number;
   readonly scalarLoadLatency: number;
@@ -74,14 +72,13 @@ const CDNA2: Hardware = {
   l1Latency: 125, // [BENCH], on MI210
   l2Latency: 240,
   memoryLatency: 615,
-  lineLatency: 0,
-  backlogLatency: 0,
-  backlog: 4000,
+  widthLatency: 0, // no trace shows it
+  backlog: 4000, // estimate
   scalarLoadLatency: 64, // estimate
 };
 
 // No latencies by cache level are published for these two. LLVM splits packed instructions beside an MFMA on both.
-const CDNA3: Hardware = { ...CDNA2, packedGap: 0 };
+const CDNA3: Hardware = { ...CDNA2, packedGap: 0, widthLatency: 850, memoryQueue: 2 }; // the last two fitted to traces
 const CDNA4: Hardware = { ...CDNA3, matrixIssueClocks: 8, packedGap: 12, ldsBytesPerClock: 256, transcendentalClocks: 8 }; // [GLUON]
 
 // [LLVM, CALC]
@@ -111,9 +108,8 @@ const RDNA2: Hardware = {
   l1Latency: 73, // [BENCH], on an RX 6900 XT
   l2Latency: 208,
   memoryLatency: 365,
-  lineLatency: 0,
-  backlogLatency: 0,
-  backlog: 4000,
+  widthLatency: 0, // no trace shows it
+  backlog: 4000, // estimate
   scalarLoadLatency: 40, // estimate
 };
 
@@ -140,7 +136,7 @@ export function familyOf({ generation, features }: GcnSubtarget): Family {
 }
 
 /** Each figure must be at least 1, but for these. */
-const LEAST: Partial<Hardware> = { packedGap: -1, bankReads: 0, operandClocks: 0, branchClocks: 0, barrierClocks: 0, lineLatency: 0, backlogLatency: 0 };
+const LEAST: Partial<Hardware> = { packedGap: -1, bankReads: 0, operandClocks: 0, branchClocks: 0, barrierClocks: 0, widthLatency: 0 };
 const MOST_QUEUED = 32;
 const MOST: Partial<Hardware> = { ldsQueue: MOST_QUEUED, memoryQueue: MOST_QUEUED, simds: 4, issueClocks: 64 };
 const MOST_CLOCKS = 20_000;

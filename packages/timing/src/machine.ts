@@ -22,7 +22,7 @@ export interface TimingOptions extends Launch {
   readonly accesses?: ReadonlyMap<number, AccessFigures>;
   /** The share of vector accesses that the first-level cache serves; 0 by default. */
   readonly l1Hits?: number;
-  /** The share of the rest that the L2 cache serves; 0.5 by default. */
+  /** The share of the rest that the L2 cache serves. By default 0.5; 0.8 with matrix instructions, and 0 if non-temporal. */
   readonly l2Hits?: number;
   /** How many times longer bank conflicts make each LDS access; 1 by default, for none. */
   readonly bankConflicts?: number;
@@ -45,6 +45,9 @@ export interface AccessFigures {
   readonly traffic?: number;
 }
 
+/** What a vector access moves. `streamed` is marked as not worth caching, and a wave's `scratch` stays in L2. */
+export type Data = 'plain' | 'streamed' | 'scratch';
+
 /** A processor under those assumptions. */
 export interface Machine extends Hardware {
   readonly subtarget: GcnSubtarget;
@@ -57,10 +60,10 @@ export interface Machine extends Hardware {
   /** How many of the `simds` have waves. Each is taken to do what the simulated one does. */
   readonly busySimds: number;
   readonly device: Device;
-  /** Of a vector access of so many bytes, by the hit rates. A wave's scratch memory stays in L2. */
-  loadLatency(bytes: number, isScratch: boolean): number;
+  /** Of a vector access of so many bytes, by the hit rates. */
+  loadLatency(bytes: number, data: Data): number;
   /** What a byte takes of one compute unit's share of L2 and memory. */
-  clocksPerByte(isScratch: boolean): number;
+  clocksPerByte(data: Data): number;
   readonly bankConflicts: number;
 }
 
@@ -69,7 +72,10 @@ function checkRange(what: string, value: number, least: number, most: number): v
     throw new TimingError(`${what} must be from ${least} to ${most}, not ${value}`);
 }
 
-const LINE_BYTES = 128;
+/** So many bytes of an access are taken to hit or miss together. */
+const PIECE_BYTES = 256;
+/** Workgroups of a matrix product read the same tiles at about the same time. */
+const L2_HITS = { plain: 0.5, tiled: 0.8 };
 
 /** With a grid, no more workgroups are resident than it has for each compute unit. */
 export function withGrid(resident: Residency, subtarget: GcnSubtarget, { grid, device }: TimingOptions): Residency {
@@ -85,11 +91,11 @@ export function withGrid(resident: Residency, subtarget: GcnSubtarget, { grid, d
 export const groupHomesOf = ({ generation, eusPerCu }: GcnSubtarget, { computeUnits }: Device): number =>
   generation >= 10 ? (computeUnits * 2) / eusPerCu : computeUnits;
 
-export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: TimingOptions): Machine {
+export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: TimingOptions, hasProducts = false): Machine {
   const resident = withGrid(allowed, subtarget, options);
-  const { waves = resident.waves, l1Hits = 0, l2Hits = 0.5, bankConflicts = 1, trips = 1, grid = Infinity } = options;
+  const { waves = resident.waves, l1Hits = 0, l2Hits, bankConflicts = 1, trips = 1, grid = Infinity } = options;
   checkRange(`the waves on ${subtarget.cpu}`, Number.isInteger(waves) ? waves : Number.NaN, 1, subtarget.maxWaves);
-  for (const rate of [l1Hits, l2Hits]) checkRange('a hit rate', rate, 0, 1);
+  for (const rate of [l1Hits, l2Hits ?? 0]) checkRange('a hit rate', rate, 0, 1);
   for (const share of options.branches?.values() ?? []) checkRange("a branch's share", share, 0, 1);
   for (const count of [trips, ...(options.tripsByLine?.values() ?? [])]) checkRange('a trip count', count, 1, 1e9);
   checkRange('bank conflicts', bankConflicts, 1, 64);
@@ -99,6 +105,7 @@ export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: 
   const busyShare = waves > 1 ? 1 : Math.min(1, (groupWaves * resident.workgroups) / subtarget.eusPerCu);
   const busyUnits = device.computeUnits * Math.min(1, grid / groupHomesOf(subtarget, device));
   const memoryBytesPerClock = (1000 * device.memoryGigabytesPerSecond) / device.megahertz;
+  const missesOf = (data: Data): number => 1 - (l2Hits ?? (data === 'streamed' ? 0 : L2_HITS[hasProducts && data === 'plain' ? 'tiled' : 'plain']));
   return {
     ...hardware,
     subtarget,
@@ -108,14 +115,15 @@ export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: 
     waves,
     wavesPerGroup: Math.min(waves, Math.ceil(groupWaves / subtarget.eusPerCu)),
     busySimds: Math.ceil(busyShare * hardware.simds),
-    loadLatency(bytes, isScratch) {
-      const doublings = isScratch ? 0 : Math.max(0, Math.log2(bytes / (2 * LINE_BYTES)));
-      const missLatency = hardware.memoryLatency + doublings * hardware.lineLatency;
-      const beyond = l2Hits * hardware.l2Latency + (1 - l2Hits) * missLatency;
+    loadLatency(bytes, data) {
+      // An access ends with the slowest of its pieces.
+      const pieces = data === 'scratch' ? 1 : Math.max(1, bytes / PIECE_BYTES);
+      const missLatency = hardware.memoryLatency + Math.log2(pieces) * hardware.widthLatency * (busyUnits / device.computeUnits);
+      const beyond = missLatency - (1 - missesOf(data)) ** pieces * (missLatency - hardware.l2Latency);
       return Math.round(l1Hits * hardware.l1Latency + (1 - l1Hits) * beyond);
     },
-    clocksPerByte: (isScratch) =>
-      (1 - l1Hits) * busyUnits * Math.max(1 / device.l2BytesPerClock, isScratch ? 0 : (1 - l2Hits) / memoryBytesPerClock),
+    clocksPerByte: (data) =>
+      (1 - l1Hits) * busyUnits * Math.max(1 / device.l2BytesPerClock, data === 'scratch' ? 0 : missesOf(data) / memoryBytesPerClock),
     bankConflicts,
   };
 }

@@ -233,10 +233,9 @@ export class Simd {
 
   /** Returns the soonest that the bandwidth lets an access end. Accesses that it cannot keep up with back up into the queue. */
   private carry(start: number, traffic: number): number {
-    const { backlog, backlogLatency } = this.machine;
     this.carriedAt = Math.max(start, this.carriedAt) + traffic;
-    this.pipeOpen[Pipe.memory] = Math.max(this.pipeOpen[Pipe.memory], this.carriedAt - backlog);
-    return this.carriedAt + backlogLatency;
+    this.pipeOpen[Pipe.memory] = Math.max(this.pipeOpen[Pipe.memory], this.carriedAt - this.machine.backlog);
+    return this.carriedAt;
   }
 
   /** A counter goes down whenever any of its accesses ends, so the ends are kept sorted. */

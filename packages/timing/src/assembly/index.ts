@@ -1,3 +1,5 @@
+import { isMatrix } from '../classify.js';
+
 import { type Fit, lend, sourcesOf } from '../measured/lend.js';
 import { Shape } from '../shape.js';
 import {
@@ -162,7 +164,8 @@ function prepare(fn: AssemblyFunction, given: AssemblyOptions, warnings: string[
   const cap = fit?.isCapped && given.lds === undefined ? Math.min(fit.waves, resident.waves) : undefined;
   const launched = { ...given, waves: given.waves ?? cap, ranges: given.ranges ?? true };
   const unsized = given.lds === undefined ? dynamicLdsAccess(fn) : undefined;
-  const machine = machineOf(subtarget, unsized ? withUnsizedLds(resident) : resident, launched);
+  const hasProducts = fn.blocks.some(({ statements }) => statements.some(({ mnemonic }) => isMatrix(mnemonic)));
+  const machine = machineOf(subtarget, unsized ? withUnsizedLds(resident) : resident, launched, hasProducts);
   const { program, instructions } = programOf(fn, machine, file);
   const borrowed = familyWarning(subtarget);
   warnings.push(

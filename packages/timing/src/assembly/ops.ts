@@ -10,6 +10,8 @@ import { withoutAddedNops } from './padding.js';
 /** `s_sleep N` idles for about N times this many clocks. */
 const SLEEP_CLOCKS = 64;
 
+const NON_TEMPORAL = /\b(nt|slc|th_(load|store)_nt)\b/i;
+
 /** EXEC and SCC are forwarded, and hold nothing up. */
 function registersOf(spans: readonly Span[]): number[] {
   const registers: number[] = [];
@@ -70,7 +72,7 @@ class OpReader {
   private costFor({ opcode, operands }: Instruction, reads: readonly number[]): Cost {
     const hasNarrowInputs =
       opcode.name.includes('f8f6f4') && /cbsz:\s*[2-4]/.test(operands) && /blgp:\s*[2-4]/.test(operands);
-    const cost = this.costOf(opcode.name + (hasNarrowInputs ? '_f4_f4' : ''), opcode.results > 0);
+    const cost = this.costOf(opcode.name + (hasNarrowInputs ? '_f4_f4' : ''), opcode.results > 0, opcode.is.vmem && NON_TEMPORAL.test(operands));
     return withBankConflict(cost, reads, this.machine);
   }
 }

@@ -69,6 +69,7 @@ export function fitLoop(
   for (let round = 0; round < ROUNDS; round++) {
     const estimated = new Map(simulate(figures()).waits.map(({ line, clocks }) => [line, clocks]));
     const missing = ({ line }: Op): number => machine.waves * ((measured.stalls.get(line)?.clocks ?? 0) - (estimated.get(line) ?? 0));
+    const stalls = ({ line }: Op): boolean => Math.max(measured.stalls.get(line)?.clocks ?? 0, estimated.get(line) ?? 0) > machine.issueClocks;
     const shortfalls = new Map<Kind, number>([...kinds.values()].map((kind) => [kind, 0]));
     const blame = (op: Op, clocks: number): void => {
       const kind = kinds.get(keyOf(op)) as Kind;
@@ -82,9 +83,10 @@ export function fitLoop(
     for (const op of first.own.filter(isLdsAccess)) blame(op, missing(op));
     for (const [kind, clocks] of shortfalls) {
       const service = kind.ops.reduce((sum, { cost }) => sum + cost.service, 0);
-      const waits = [...awaited.values()].filter((ops) => ops.some((op) => kind.ops.includes(op))).length;
+      // Each wait that stalls for a kind lasts longer by all that its latency gains.
+      const waits = [...awaited].filter(([wait, ops]) => stalls(wait) && ops.some((op) => kind.ops.includes(op))).length;
       if (kind.isLds) kind.conflicts = Math.min(MOST_CONFLICTS, Math.max(1, kind.conflicts + clocks / service / 2));
-      else kind.latency = Math.min(MOST_LATENCY, Math.max(machine.l1Latency, kind.latency + clocks / Math.sqrt(waits || 1)));
+      else kind.latency = Math.min(MOST_LATENCY, Math.max(machine.l1Latency, kind.latency + clocks / (waits || 1)));
     }
   }
 

@@ -1,3 +1,5 @@
+import { isMatrix } from '../classify.js';
+
 import { type Launch, LaunchError, type Residency, residency } from '@ms/regpressure';
 import type { Code, GcnFunction, Instr } from '@ms/targets';
 import { Role } from '../cost.js';
@@ -55,7 +57,7 @@ export class CodeTimer {
     private readonly options: TimingOptions,
   ) {
     const resident = residencyOf(code, registers, options);
-    this.machine = machineOf(gcnOf(code).subtarget, resident, options);
+    this.machine = machineOf(gcnOf(code).subtarget, resident, options, code.instrs.some(({ opcode }) => isMatrix(opcode)));
     this.lowering = new Lowering(code, this.machine);
     this.hazards = new Hazards(this.lowering, this.machine);
   }

@@ -46,7 +46,7 @@ function surroundings(place: Place, direction: number, timer: CodeTimer, assumed
   const { order, nest } = place;
   const passed: Surroundings['passed'] = [];
   const busy = [0, 0, 0];
-  const horizon = HORIZON * assumed.caution * timer.machine.loadLatency(WIDEST_LOAD, false);
+  const horizon = HORIZON * assumed.caution * timer.machine.loadLatency(WIDEST_LOAD, 'plain');
   const seen = new Set<number>();
   let { block } = place;
   let at = direction > 0 ? place.end : place.start - 1;
