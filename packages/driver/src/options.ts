@@ -32,7 +32,7 @@ export interface StrategyOptions {
 export interface Options
   extends StrategyOptions,
     Launch,
-    Pick<TimingOptions, 'l1Hits' | 'l2Hits' | 'bankConflicts' | 'hardware'> {
+    Pick<TimingOptions, 'l1Hits' | 'l2Hits' | 'bankConflicts' | 'hardware' | 'device' | 'grid'> {
   readonly mtriple?: string;
   readonly mcpu?: string;
   readonly mtune?: string;
@@ -41,6 +41,10 @@ export interface Options
   readonly llcFlags?: readonly string[];
   /** Each count with the line of its loop, or without one for all loops. */
   readonly trips?: readonly { readonly line?: number; readonly count: number }[];
+  /** By the line of a branch in assembly: the share of its runs in which it is taken. */
+  readonly branch?: readonly { readonly line: number; readonly share: number }[];
+  /** What was fitted to a thread trace of another version. */
+  readonly fits?: TimingOptions['measured'];
   /** Works on code after register allocation. */
   readonly postRa?: boolean;
   /** Checks each schedule as `ms check` does, and runs LLVM's verifier after each pass. */
@@ -52,10 +56,32 @@ export interface Options
 }
 
 /** The options that describe a launch, and what else time depends on that the code does not say. */
-export const TIMING_KEYS = ['lds', 'workgroupSize', 'trips', 'l1Hits', 'l2Hits', 'bankConflicts', 'hardware'] as const;
+export const TIMING_KEYS = [
+  'lds',
+  'workgroupSize',
+  'trips',
+  'l1Hits',
+  'l2Hits',
+  'bankConflicts',
+  'hardware',
+  'device',
+  'grid',
+] as const;
 
 export function timingOf(options: Options): TimingOptions {
-  const { lds, workgroupSize, l1Hits, l2Hits, bankConflicts, hardware, trips = [] } = options;
+  const {
+    lds,
+    workgroupSize,
+    l1Hits,
+    l2Hits,
+    bankConflicts,
+    hardware,
+    device,
+    grid,
+    fits,
+    branch,
+    trips = [],
+  } = options;
   const byLine = trips.flatMap(({ line, count }) => (line === undefined ? [] : [[line, count] as const]));
   return {
     lds,
@@ -64,6 +90,10 @@ export function timingOf(options: Options): TimingOptions {
     l2Hits,
     bankConflicts,
     hardware,
+    device,
+    grid,
+    measured: fits,
+    branches: branch && new Map(branch.map(({ line, share }) => [line, share])),
     trips: trips.findLast(({ line }) => line === undefined)?.count,
     tripsByLine: byLine.length > 0 ? new Map(byLine) : undefined,
   };
@@ -111,6 +141,7 @@ export const RANGES = {
   effort: { description: 'a number above 0 and at most 10000, such as 0.5 or 4', has: (it) => it > 0 && it <= 10_000 },
   lds: wholeFrom(0),
   workgroupSize: wholeFrom(1),
+  grid: wholeFrom(1),
   l1Hits: between(0, 1),
   l2Hits: between(0, 1),
   bankConflicts: between(1, 64),

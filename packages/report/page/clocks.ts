@@ -80,6 +80,19 @@ function waitTable(view: View, side: number, { waits }: PageLoop): HTMLElement[]
   return [html('div', {}, [heading, table('waits', ['instruction', 'clocks', 'for'], rows)])];
 }
 
+function measuredTable(view: View, side: number, { measured }: PageLoop): HTMLElement[] {
+  if (measured === undefined) return [];
+  const { instrs, label } = view.columns[side];
+  const rows = measured.map(([what, ...clocks]) => [
+    typeof what === 'string'
+      ? [what]
+      : [lineLink(view, what, `line ${what}`, side), ' ', html('code', {}, [instrs[what]?.[0] ?? ''])],
+    ...clocks.map((each) => [clocksText(each)]),
+  ]);
+  const heading = html('h3', { class: keyOf(view, side) }, [`The trace of ${label} beside the model`]);
+  return [html('div', {}, [heading, table('waits', ['', 'measured', 'estimated', 'fitted'], rows)])];
+}
+
 /** Both sides share a scale. */
 export function clocksCard(view: View): HTMLElement[] {
   const loops = view.columns.flatMap(({ loop, label }, side) => (loop ? { loop, label, side } : []));
@@ -96,7 +109,7 @@ export function clocksCard(view: View): HTMLElement[] {
   const waits = html(
     'div',
     { class: 'pair' },
-    loops.flatMap(({ loop, side }) => waitTable(view, side, loop)),
+    loops.flatMap(({ loop, side }) => [...measuredTable(view, side, loop), ...waitTable(view, side, loop)]),
   );
   const note = html('p', { class: 'muted' }, [
     "About two iterations of each wave. Tall bars are instructions, and thin ones stalls. The figures are the SIMD's time, divided among its waves.",

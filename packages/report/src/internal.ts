@@ -4,10 +4,25 @@ export { comparisonPage, type PlottedComparison } from './html/comparison-page.j
 export type { FinalBuild } from './html/final-data.js';
 export { reportWithBuilds } from './html/report-page.js';
 export { type CheckedFile, describeChecks } from './text/checks.js';
-export { changeText, compareLoops, describeLoop, describeResidency, loopTable } from './text/clocks.js';
+export {
+  changeText,
+  compareLoops,
+  describeLoop,
+  describeResidency,
+  launchSentences,
+  loopTable,
+} from './text/clocks.js';
 export { formatInstruction } from './text/instruction.js';
 export { formatOrder, formatPicks, listPicks } from './text/listings.js';
 export { SETS_SHOWN } from './text/registers.js';
 export { type FinalFigures, formatSummary, type Topic } from './text/summary.js';
-export { compareKernels, describeKernel, rankKernels, type TimedKernel } from './text/timed-kernels.js';
+export {
+  describeKernel,
+  describePair,
+  describeVersions,
+  pairKernels,
+  rankKernels,
+  type TimedKernel,
+  versionsOf,
+} from './text/timed-kernels.js';
 export { count, indent, joinLines, table } from './text/words.js';

@@ -2,7 +2,7 @@
 import { CAUSES } from './causes.js';
 import { Role } from './cost.js';
 import { type Doubt, doubted } from './doubts.js';
-import { MAX_WEIGHT, type Loop } from './loops.js';
+import { type Loop, MAX_WEIGHT } from './loops.js';
 import type { Machine, TimingOptions } from './machine.js';
 import { type Route, type Stop, Ways } from './path.js';
 import type { Op } from './program.js';
@@ -16,6 +16,7 @@ export interface Body {
   readonly clocks: number;
   readonly work: Work;
   readonly products: number;
+  readonly bytes: number;
   readonly stalls: readonly number[];
   readonly waits: readonly Wait[];
   /** The rest is of its likeliest route. With its inner loops unrolled; empty if some of their trips are only added on. */
@@ -81,8 +82,11 @@ export class Bodies {
       clocks: mean(({ clocks }) => clocks),
       work: Object.fromEntries(units.map((unit) => [unit, mean(({ work }) => work[unit])])) as Work,
       products: mean(({ products }) => products),
+      bytes: mean(({ bytes }) => bytes),
       stalls: CAUSES.map((_, cause) => mean(({ stalls }) => stalls[cause])),
-      waits: bodies.flatMap(({ waits }, at) => waits.map((wait) => ({ ...wait, clocks: wait.clocks * routes[at].share }))),
+      waits: bodies.flatMap(({ waits }, at) =>
+        waits.map((wait) => ({ ...wait, clocks: wait.clocks * routes[at].share })),
+      ),
       ops: [],
     };
   }
@@ -93,7 +97,8 @@ export class Bodies {
     const { ops } = program.blocks[block];
     const last = ops.at(-1);
     const target = typeof next === 'object' ? next.header : next;
-    if (last?.cost.role !== Role.branch || target === undefined || !program.isJump(block, target, isBackEdge)) return ops;
+    if (last?.cost.role !== Role.branch || target === undefined || !program.isJump(block, target, isBackEdge))
+      return ops;
     const issue = Math.max(last.cost.issue, this.machine.branchClocks);
     return ops.with(-1, { ...last, cost: { ...last.cost, role: Role.jump, issue } });
   }
@@ -101,7 +106,9 @@ export class Bodies {
   /** Of a loop without inner ones. */
   private likeliestOps(loop: Loop): Op[] {
     const [{ stops }] = this.waysOf(loop).routes(this.options.branches);
-    return stops.flatMap((stop, at) => this.opsOf(stop as number, stops[at + 1] ?? loop.header, at + 1 === stops.length));
+    return stops.flatMap((stop, at) =>
+      this.opsOf(stop as number, stops[at + 1] ?? loop.header, at + 1 === stops.length),
+    );
   }
 
   private withOwnFigures(stream: Stream): Stream {
@@ -122,7 +129,7 @@ export class Bodies {
     const pieces: (readonly Op[])[] = [];
     const own: (readonly Op[])[] = [];
     const work = noWork();
-    const rest = { clocks: 0, products: 0, stalls: CAUSES.map(() => 0) };
+    const rest = { clocks: 0, products: 0, bytes: 0, stalls: CAUSES.map(() => 0) };
     stops.forEach((stop, at) => {
       if (typeof stop === 'number') {
         own.push(this.opsOf(stop, stops[at + 1] ?? loop?.header, at + 1 === stops.length));
@@ -140,6 +147,7 @@ export class Bodies {
       for (const unit of Object.keys(work) as Unit[]) work[unit] = add(work[unit], inner.work[unit], trips);
       rest.clocks = add(rest.clocks, inner.clocks, trips - copies);
       rest.products = add(rest.products, inner.products, trips);
+      rest.bytes = add(rest.bytes, inner.bytes, trips);
       rest.stalls = rest.stalls.map((sum, cause) => add(sum, inner.stalls[cause], trips - copies));
     });
     const ops = pieces.flat();
@@ -160,6 +168,7 @@ export class Bodies {
       clocks: Math.max(steady.clocks + rest.clocks, floor[busiestUnit(floor)]),
       work,
       products: own.flat().reduce((sum, { cost }) => sum + cost.products, rest.products),
+      bytes: own.flat().reduce((sum, { cost, isSpill }) => sum + (isSpill ? 0 : cost.bytes), rest.bytes),
       stalls: steady.stalls.map((clocks, cause) => clocks + rest.stalls[cause]),
       waits: steady.waits,
       ops: rest.clocks > 0 ? [] : ops,

@@ -22,7 +22,8 @@ const CACHE_CONTROL = /^(buffer|global)_(gl[01]_inv|inv|wb|prefetch)/;
 const MATRIX = /^v_(s?mfmac?|wmma|swmmac)_.*?(\d+)x(\d+)x(\d+)/;
 const TRANSCENDENTAL = /^v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos|tanh)_/;
 /** From gfx11 a second ALU has these, and takes the upper half of a wave64. [ACO] */
-const DUAL = /^v_((fmac?|fmaak|fmamk|mul|add|sub|subrev|min|max|dot2c)(_num)?_f(32|16)|(mov|cndmask|and|lshlrev)_b32|add(_nc)?_u32)/;
+const DUAL =
+  /^v_((fmac?|fmaak|fmamk|mul|add|sub|subrev|min|max|dot2c)(_num)?_f(32|16)|(mov|cndmask|and|lshlrev)_b32|add(_nc)?_u32)/;
 const MULTIPLY = /^v_(mul_(lo|hi)_[iu]32|mad_(co_|nc_)?[iu]64_|mul_u64|m?qsad)/;
 
 export const isMatrix = (name: string): boolean => MATRIX.test(name.toLowerCase());
@@ -97,6 +98,7 @@ function ldsCost(name: string, machine: Machine): Cost {
     latency: machine.ldsLatency,
     traffic: 0,
     products: 0,
+    bytes: 0,
     counters: 0,
   };
 }
@@ -116,6 +118,7 @@ function memoryCost(name: string, machine: Machine, hasResult: boolean, isStream
     latency: machine.loadLatency(bytes, data),
     traffic: Math.round(bytes * machine.busySimds * machine.clocksPerByte(data)),
     products: 0,
+    bytes,
     counters: 0,
   };
 }
@@ -159,7 +162,10 @@ export function classifier(machine: Machine): (name: string, hasResult?: boolean
   return (name, hasResult = false, isStreamed = false) => {
     const costs = known[Number(hasResult) + 2 * Number(isStreamed)];
     if (!costs.has(name))
-      costs.set(name, { ...classify(name, machine, hasResult, isStreamed), counters: countersOf(name, machine, hasResult) });
+      costs.set(name, {
+        ...classify(name, machine, hasResult, isStreamed),
+        counters: countersOf(name, machine, hasResult),
+      });
     return costs.get(name) as Cost;
   };
 }

@@ -63,6 +63,8 @@ export interface Cost {
   readonly traffic: number;
   /** The multiplications of a matrix instruction. */
   readonly products: number;
+  /** What a vector access moves for its wave. */
+  readonly bytes: number;
   /** One bit for each `Counter` that it raises. */
   readonly counters: number;
 }
@@ -77,6 +79,7 @@ export const FREE: Cost = {
   latency: 0,
   traffic: 0,
   products: 0,
+  bytes: 0,
   counters: 0,
 };
 

@@ -55,6 +55,7 @@ export function deviceOf(subtarget: GcnSubtarget, given: string | Device | undef
   if (named === undefined) {
     throw new TimingError(`there is no device '${given}'; there are ${DEVICES.map(({ name }) => name).join(', ')}`);
   }
-  if (named.cpu !== subtarget.cpu) throw new TimingError(`${named.name} is a ${named.cpu}, but the code is for ${subtarget.cpu}`);
+  if (named.cpu !== subtarget.cpu)
+    throw new TimingError(`${named.name} is a ${named.cpu}, but the code is for ${subtarget.cpu}`);
   return named;
 }

@@ -34,7 +34,14 @@ export function doubted(stream: Stream, machine: Machine, doubt: Doubt): [Stream
   const scaled = (column: Int32Array, ofLds: number, ofMemory: number): Int32Array =>
     column.map((clocks, at) => {
       const role = stream.role[at];
-      return clocks * (role === Role.load || role === Role.store ? ofMemory : role === Role.ldsLoad || role === Role.ldsStore ? ofLds : 1);
+      return (
+        clocks *
+        (role === Role.load || role === Role.store
+          ? ofMemory
+          : role === Role.ldsLoad || role === Role.ldsStore
+            ? ofLds
+            : 1)
+      );
     });
   return [
     {
@@ -43,7 +50,11 @@ export function doubted(stream: Stream, machine: Machine, doubt: Doubt): [Stream
       service: scaled(stream.service, ldsService, 1),
       traffic: scaled(stream.traffic, 1, traffic),
     },
-    { ...machine, ldsQueue: Math.ceil(machine.ldsQueue * queues), memoryQueue: Math.ceil(machine.memoryQueue * queues) },
+    {
+      ...machine,
+      ldsQueue: Math.ceil(machine.ldsQueue * queues),
+      memoryQueue: Math.ceil(machine.memoryQueue * queues),
+    },
   ];
 }
 

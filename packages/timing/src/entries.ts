@@ -1,4 +1,6 @@
 // A loop that can be entered at several blocks looks like a nest, in which every trip count multiplies the others.
+import type { AssemblyFunction } from '@ms/assembly';
+
 import { findLoops } from './loops.js';
 import type { Program } from './program.js';
 
@@ -35,4 +37,10 @@ export function withSingleEntries(program: Program, passes = MOST_PASSES): Progr
     program.blocks[from]?.successors.findLast((next) => headers.get(next) === to) ?? to;
   const isJump: Program['isJump'] = (from, to, isBackEdge) => program.isJump(from, original(from, to), isBackEdge);
   return withSingleEntries({ ...program, blocks: [...blocks, ...added], isJump }, passes - 1);
+}
+
+/** The blocks of each loop of some assembly, in the order of its timing's loops. */
+export function loopBlocksOf({ blocks }: AssemblyFunction): number[][] {
+  const program = withSingleEntries({ blocks: blocks.map((block) => ({ ...block, ops: [] })), isJump: () => false });
+  return findLoops(program).loops.map((loop) => loop.blocks.filter((block) => block < blocks.length));
 }

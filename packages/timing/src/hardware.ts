@@ -79,7 +79,13 @@ const CDNA2: Hardware = {
 
 // No latencies by cache level are published for these two. LLVM splits packed instructions beside an MFMA on both.
 const CDNA3: Hardware = { ...CDNA2, packedGap: 0, widthLatency: 850, memoryQueue: 2 }; // the last two fitted to traces
-const CDNA4: Hardware = { ...CDNA3, matrixIssueClocks: 8, packedGap: 12, ldsBytesPerClock: 256, transcendentalClocks: 8 }; // [GLUON]
+const CDNA4: Hardware = {
+  ...CDNA3,
+  matrixIssueClocks: 8,
+  packedGap: 12,
+  ldsBytesPerClock: 256,
+  transcendentalClocks: 8,
+}; // [GLUON]
 
 // [LLVM, CALC]
 const GCN: Hardware = { ...CDNA2, wideIntegerClocks: 8, multiplyClocks: 16, doubleClocks: 32, matrixIssueClocks: 8 };
@@ -136,7 +142,14 @@ export function familyOf({ generation, features }: GcnSubtarget): Family {
 }
 
 /** Each figure must be at least 1, but for these. */
-const LEAST: Partial<Hardware> = { packedGap: -1, bankReads: 0, operandClocks: 0, branchClocks: 0, barrierClocks: 0, widthLatency: 0 };
+const LEAST: Partial<Hardware> = {
+  packedGap: -1,
+  bankReads: 0,
+  operandClocks: 0,
+  branchClocks: 0,
+  barrierClocks: 0,
+  widthLatency: 0,
+};
 const MOST_QUEUED = 32;
 const MOST: Partial<Hardware> = { ldsQueue: MOST_QUEUED, memoryQueue: MOST_QUEUED, simds: 4, issueClocks: 64 };
 const MOST_CLOCKS = 20_000;

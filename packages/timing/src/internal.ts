@@ -3,6 +3,8 @@
 export { withClocks } from './assembly/excess.js';
 export { Pipe } from './cost.js';
 export { hedged, longRunClocks } from './doubts.js';
+export { loopBlocksOf } from './entries.js';
+export { mainLoopOf } from './equal-work.js';
 export { findLoops, type Loop, type LoopNest } from './loops.js';
 export { familyWarning } from './machine.js';
 export { timingWarnings } from './mir/index.js';
@@ -19,5 +21,3 @@ export {
   stepTableOf,
   Trait,
 } from './solo/steps.js';
-export { isThreadTrace } from './measured/trace.js';
-export { meanOf } from './measured/lend.js';

@@ -1,8 +1,11 @@
-import { type Device, deviceOf } from './devices.js';
 import type { GcnSubtarget } from '@ms/machine-model';
 import type { Launch, Residency } from '@ms/regpressure';
+
+import { type Device, deviceOf } from './devices.js';
 import { TimingError } from './error.js';
 import { type Family, familyOf, type Hardware, hardwareOf } from './hardware.js';
+import type { Fit } from './measured/lend.js';
+import type { Trips } from './timings.js';
 
 /** What a time depends on that the code does not say. */
 export interface TimingOptions extends Launch {
@@ -16,6 +19,10 @@ export interface TimingOptions extends Launch {
   readonly trips?: number;
   /** The same for single loops, by their `line`. */
   readonly tripsByLine?: ReadonlyMap<number, number>;
+  /** Those of each loop in another order of the same function, so that none gains by hiding its counter. */
+  readonly sameTrips?: readonly Trips[];
+  /** The `fits` of a thread trace of another version of the code. A function takes the one of its name, or the only one. */
+  readonly measured?: readonly Fit[];
   /** By the line of a branch in assembly: the share of its runs in which it is taken. Others go the way with more work. */
   readonly branches?: ReadonlyMap<number, number>;
   /** What single accesses take, by their line. */
@@ -83,7 +90,9 @@ export function withGrid(resident: Residency, subtarget: GcnSubtarget, { grid, d
   checkRange('the workgroups of a grid', Number.isInteger(grid) ? grid : Number.NaN, 1, 2 ** 40);
   const workgroups = Math.ceil(grid / groupHomesOf(subtarget, deviceOf(subtarget, device)));
   if (workgroups >= resident.workgroups) return resident;
-  const waves = Math.ceil((workgroups * Math.ceil(resident.workgroupSize / subtarget.wavefrontSize)) / subtarget.eusPerCu);
+  const waves = Math.ceil(
+    (workgroups * Math.ceil(resident.workgroupSize / subtarget.wavefrontSize)) / subtarget.eusPerCu,
+  );
   return { ...resident, workgroups, waves, ...(waves < resident.waves && { limiter: 'grid', nextWave: undefined }) };
 }
 
@@ -91,7 +100,12 @@ export function withGrid(resident: Residency, subtarget: GcnSubtarget, { grid, d
 export const groupHomesOf = ({ generation, eusPerCu }: GcnSubtarget, { computeUnits }: Device): number =>
   generation >= 10 ? (computeUnits * 2) / eusPerCu : computeUnits;
 
-export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: TimingOptions, hasProducts = false): Machine {
+export function machineOf(
+  subtarget: GcnSubtarget,
+  allowed: Residency,
+  options: TimingOptions,
+  hasProducts = false,
+): Machine {
   const resident = withGrid(allowed, subtarget, options);
   const { waves = resident.waves, l1Hits = 0, l2Hits, bankConflicts = 1, trips = 1, grid = Infinity } = options;
   checkRange(`the waves on ${subtarget.cpu}`, Number.isInteger(waves) ? waves : Number.NaN, 1, subtarget.maxWaves);
@@ -105,7 +119,8 @@ export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: 
   const busyShare = waves > 1 ? 1 : Math.min(1, (groupWaves * resident.workgroups) / subtarget.eusPerCu);
   const busyUnits = device.computeUnits * Math.min(1, grid / groupHomesOf(subtarget, device));
   const memoryBytesPerClock = (1000 * device.memoryGigabytesPerSecond) / device.megahertz;
-  const missesOf = (data: Data): number => 1 - (l2Hits ?? (data === 'streamed' ? 0 : L2_HITS[hasProducts && data === 'plain' ? 'tiled' : 'plain']));
+  const missesOf = (data: Data): number =>
+    1 - (l2Hits ?? (data === 'streamed' ? 0 : L2_HITS[hasProducts && data === 'plain' ? 'tiled' : 'plain']));
   return {
     ...hardware,
     subtarget,
@@ -118,12 +133,15 @@ export function machineOf(subtarget: GcnSubtarget, allowed: Residency, options: 
     loadLatency(bytes, data) {
       // An access ends with the slowest of its pieces.
       const pieces = data === 'scratch' ? 1 : Math.max(1, bytes / PIECE_BYTES);
-      const missLatency = hardware.memoryLatency + Math.log2(pieces) * hardware.widthLatency * (busyUnits / device.computeUnits);
+      const missLatency =
+        hardware.memoryLatency + Math.log2(pieces) * hardware.widthLatency * (busyUnits / device.computeUnits);
       const beyond = missLatency - (1 - missesOf(data)) ** pieces * (missLatency - hardware.l2Latency);
       return Math.round(l1Hits * hardware.l1Latency + (1 - l1Hits) * beyond);
     },
     clocksPerByte: (data) =>
-      (1 - l1Hits) * busyUnits * Math.max(1 / device.l2BytesPerClock, data === 'scratch' ? 0 : missesOf(data) / memoryBytesPerClock),
+      (1 - l1Hits) *
+      busyUnits *
+      Math.max(1 / device.l2BytesPerClock, data === 'scratch' ? 0 : missesOf(data) / memoryBytesPerClock),
     bankConflicts,
   };
 }

@@ -46,7 +46,8 @@ export function partnerLoops({ blocks }: Program, { loops }: LoopNest): Map<Loop
   });
   const reaches = (from: Loop, to: Loop): boolean => {
     const seen = new Set([from.header]);
-    for (const block of seen) for (const next of blocks[block].successors) if (next !== from.parent?.header) seen.add(next);
+    for (const block of seen)
+      for (const next of blocks[block].successors) if (next !== from.parent?.header) seen.add(next);
     return seen.has(to.header);
   };
   const partners = new Map<Loop, Loop>();

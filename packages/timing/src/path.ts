@@ -76,7 +76,8 @@ export class Ways {
     }
     for (const stop of inOrder.toReversed()) {
       const own = workOf(stop);
-      for (const place of places.get(stop) as Place[]) place.work = own + (bestOf(place)?.to?.work ?? (bestOf(place) ? 0 : Number.NaN));
+      for (const place of places.get(stop) as Place[])
+        place.work = own + (bestOf(place)?.to?.work ?? (bestOf(place) ? 0 : Number.NaN));
     }
   }
 

@@ -3,9 +3,7 @@ import { ASSUMED_TRIPS, findLoops, type Loop, type LoopNest } from './loops.js';
 import type { Machine, TimingOptions } from './machine.js';
 import { partnerLoops, staggeredHeaders } from './partners.js';
 import type { Program } from './program.js';
-import type { LoopTiming } from './timings.js';
-
-type Trips = Pick<LoopTiming, 'trips' | 'tripsFrom'>;
+import type { Trips } from './timings.js';
 
 /** A function's loops, and what does not depend on how long its instructions take. */
 export class Shape {
@@ -26,7 +24,8 @@ export class Shape {
     this.nest = findLoops(this.program);
     this.staggered = wavesPerGroup > 1 ? staggeredHeaders(this.program, this.nest) : new Set();
     this.partners = wavesPerGroup > 1 ? partnerLoops(this.program, this.nest) : new Map();
-    for (const loop of this.nest.loops) if (!this.children.get(loop.parent)?.push(loop)) this.children.set(loop.parent, [loop]);
+    for (const loop of this.nest.loops)
+      if (!this.children.get(loop.parent)?.push(loop)) this.children.set(loop.parent, [loop]);
   }
 
   lineOf({ header }: Loop): number {
@@ -46,10 +45,14 @@ export class Shape {
   }
 
   private count(loop: Loop): Trips {
-    const { trips, tripsByLine } = this.options;
+    const { trips, tripsByLine, sameTrips } = this.options;
     const given = tripsByLine?.get(this.lineOf(loop)) ?? trips;
     if (given !== undefined) return { trips: given, tripsFrom: 'given' };
-    const constant = this.program.facts?.tripsOf(loop, this.nest);
-    return constant === undefined ? { trips: ASSUMED_TRIPS, tripsFrom: 'assumed' } : { trips: constant, tripsFrom: 'code' };
+    if (sameTrips?.length === this.nest.loops.length) return sameTrips[this.nest.loops.indexOf(loop)];
+    const isOpen = sameTrips?.every(({ tripsFrom }) => tripsFrom !== 'code');
+    const constant = isOpen ? undefined : this.program.facts?.tripsOf(loop, this.nest);
+    return constant === undefined
+      ? { trips: ASSUMED_TRIPS, tripsFrom: 'assumed' }
+      : { trips: constant, tripsFrom: 'code' };
   }
 }

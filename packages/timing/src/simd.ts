@@ -201,8 +201,12 @@ export class Simd {
     if (stream.port[at] >= Port.lds && this.machine.operandClocks > 0) {
       this.portFree[Port.vector] = Math.max(start, this.portFree[Port.vector]) + this.machine.operandClocks;
     }
-    const served = stream.pipe[at] === Pipe.none ? start : this.serve(stream.pipe[at], start, stream.service[at], holder);
-    const end = Math.max(served + stream.latency[at], stream.traffic[at] > 0 ? this.carry(start, stream.traffic[at]) : 0);
+    const served =
+      stream.pipe[at] === Pipe.none ? start : this.serve(stream.pipe[at], start, stream.service[at], holder);
+    const end = Math.max(
+      served + stream.latency[at],
+      stream.traffic[at] > 0 ? this.carry(start, stream.traffic[at]) : 0,
+    );
     wave.results[at] = end;
     for (let bits = stream.counters[at]; bits !== 0; bits &= bits - 1)
       this.count(wave, 31 - Math.clz32(bits & -bits), end);

@@ -31,7 +31,12 @@ export interface Wait {
    * The access or result that it waited for, what held the unit or the queue, or what held up the last wave to reach the
    * barrier. `wave` says whose instruction that was.
    */
-  readonly on?: { readonly line: number; readonly text: string; readonly wave: 'own' | 'other'; readonly source?: string };
+  readonly on?: {
+    readonly line: number;
+    readonly text: string;
+    readonly wave: 'own' | 'other';
+    readonly source?: string;
+  };
   /** In assembly with debug information: the line of the user's program, as `file:line`. */
   readonly source?: string;
 }
@@ -84,7 +89,11 @@ class Ledger {
     return this.ops.flatMap(({ line, text }, at) => {
       if (this.waited[at] === 0) return [];
       const culprit = this.ops[this.culprits[at]];
-      const on = culprit && { line: culprit.line, text: culprit.text, wave: this.areOthers[at] ? ('other' as const) : ('own' as const) };
+      const on = culprit && {
+        line: culprit.line,
+        text: culprit.text,
+        wave: this.areOthers[at] ? ('other' as const) : ('own' as const),
+      };
       return { line, text, clocks: this.waited[at] * scale, cause: CAUSES[this.causes[at]], on };
     });
   }
@@ -145,9 +154,17 @@ export function runSteady(
     if (iteration < warmUp || iteration >= warmUp + measured) continue;
     const window = windows[wave.index];
     if (iteration === warmUp && at === wave.from) window.from = step.since;
-    if (step.start > step.since) ledger.add(waiterOf(stream, step), step.start - step.since, step.cause, step.culprit, step.culpritWave !== wave.index);
+    if (step.start > step.since)
+      ledger.add(
+        waiterOf(stream, step),
+        step.start - step.since,
+        step.cause,
+        step.culprit,
+        step.culpritWave !== wave.index,
+      );
     const usual = role[at] === Role.nop ? 0 : port[at] === Port.vector ? vectorSlot : slot;
-    if (issue[at] > usual) ledger.add(at, issue[at] - usual, causeOfSlowIssue(role[at]), role[at] === Role.ldsStore ? at : -1);
+    if (issue[at] > usual)
+      ledger.add(at, issue[at] - usual, causeOfSlowIssue(role[at]), role[at] === Role.ldsStore ? at : -1);
     if (wave.at !== wave.from) continue;
     window.to = wave.idleSince;
     if (++window.iterations === measured) unfinished--;

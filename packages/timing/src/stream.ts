@@ -4,7 +4,7 @@ import type { Machine } from './machine.js';
 import { NOTHING, type Op } from './program.js';
 
 /** The instructions of one iteration as flat arrays, with the fields of their {@link Cost}s as columns. */
-export interface Stream extends Readonly<Record<Exclude<keyof Cost, 'products'>, Int32Array>> {
+export interface Stream extends Readonly<Record<Exclude<keyof Cost, 'products' | 'bytes'>, Int32Array>> {
   readonly ops: readonly Op[];
   /** What instruction `i` waits for is `needs` from `needStart[i]` up to `needStart[i + 1]`, in pairs. */
   readonly needStart: Int32Array;

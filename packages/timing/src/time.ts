@@ -82,14 +82,24 @@ export class FunctionTimer {
       residency,
       clocks: Math.round(whole.clocks),
       products: round(whole.products),
-      device: device.name,
-      ...(options.grid !== undefined && { microseconds: round((turns * whole.clocks) / device.megahertz, 2) }),
+      bytes: round(whole.bytes),
+      groupWaves: Math.ceil(residency.workgroupSize / subtarget.wavefrontSize),
+      device,
+      ...(options.grid !== undefined && { microseconds: round((turns * whole.clocks) / device.megahertz, 3) }),
+      branches: shape.program.facts
+        ? shape.program.blocks.flatMap(({ ops, successors }) => (successors.length > 1 ? (ops.at(-1)?.line ?? []) : []))
+        : [],
       loops,
-      ...(options.doubts && { longRun: [this.bodies, ...DOUBTS.map((doubt) => this.varied({ doubt }))].map(longRunOf) }),
+      ...(options.doubts && {
+        longRun: [this.bodies, ...DOUBTS.map((doubt) => this.varied({ doubt }))].map(longRunOf),
+      }),
     };
   }
 
-  private describe(loop: Loop, { clocks, work, products, stalls, waits, own, timeline }: Body): Omit<LoopTiming, 'weight'> {
+  private describe(
+    loop: Loop,
+    { clocks, work, products, bytes, stalls, waits, own, timeline }: Body,
+  ): Omit<LoopTiming, 'weight'> {
     const { shape } = this;
     const unit = busiestUnit(work);
     const causes = CAUSES.map((cause, index) => [cause, round(stalls[index])] as const);
@@ -110,9 +120,13 @@ export class FunctionTimer {
       matrixInstructions: own.filter(({ cost }) => cost.role === Role.matrix).length,
       spills: own.filter(({ isSpill }) => isSpill).length,
       products: round(products),
+      bytes: round(bytes),
       assumedBranches: forks
         .filter(({ block, saves }) => saves >= TELLING_SHARE * total && shape.program.blocks[block].ops.length > 0)
-        .map(({ block, saves }) => ({ line: shape.program.blocks[block].ops.at(-1)?.line ?? 0, saves: round(saves / total, 2) })),
+        .map(({ block, saves }) => ({
+          line: shape.program.blocks[block].ops.at(-1)?.line ?? 0,
+          saves: round(saves / total, 2),
+        })),
       ...(partner && { partner: shape.lineOf(partner) }),
       ...shape.tripsOf(loop),
       ...(timeline && { timeline }),
@@ -129,7 +143,12 @@ export class FunctionTimer {
     ];
     return (loop) => {
       const { clocks, work } = this.bodies.of(loop);
-      const matters = { memory: work.memory + work.lds > 0, lds: work.lds > 0, queues: work.memory + work.lds > 0, branches: loop.blocks.length > 1 };
+      const matters = {
+        memory: work.memory + work.lds > 0,
+        lds: work.lds > 0,
+        queues: work.memory + work.lds > 0,
+        branches: loop.blocks.length > 1,
+      };
       const factors = varied
         .filter(([unknown]) => matters[unknown] && clocks > 0)
         .map(([unknown, bodies]) => ({ unknown, factor: bodies.of(loop).clocks / plain.of(loop).clocks }));
@@ -151,5 +170,7 @@ export function mergedWaits(waits: readonly Wait[]): Wait[] {
     const known = merged.get(key);
     merged.set(key, known ? { ...known, clocks: known.clocks + wait.clocks } : wait);
   }
-  return [...merged.values()].sort((a, b) => b.clocks - a.clocks).map((wait) => ({ ...wait, clocks: round(wait.clocks) }));
+  return [...merged.values()]
+    .sort((a, b) => b.clocks - a.clocks)
+    .map((wait) => ({ ...wait, clocks: round(wait.clocks) }));
 }

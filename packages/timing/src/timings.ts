@@ -1,7 +1,8 @@
-import type { Lending } from './measured/lend.js';
 import type { Residency } from '@ms/regpressure';
 import type { StallCause } from './causes.js';
+import type { Device } from './devices.js';
 import type { Unknown } from './doubts.js';
+import type { Lending } from './measured/lend.js';
 import type { Span, Wait } from './steady.js';
 import type { Unit } from './work.js';
 
@@ -34,6 +35,8 @@ export interface LoopTiming {
   readonly spills: number;
   /** The multiplications of its matrix instructions, for one wave. */
   readonly products: number;
+  /** What its vector accesses move for one wave, but for spills. */
+  readonly bytes: number;
   /** The branches that are only assumed to go the way with more work, if the other would save 2% of it or more. */
   readonly assumedBranches: readonly { readonly line: number; readonly saves: number }[];
   /** The line of the loop that the other half of each workgroup runs meanwhile. */
@@ -58,14 +61,19 @@ export interface FunctionTiming {
   readonly paddingVgprs?: number;
   /** The SIMD's clocks for one wave from start to end, with each loop repeated by its trip count. */
   readonly clocks: number;
-  /** The multiplications of one wave's matrix instructions, likewise. */
+  /** The multiplications of one wave's matrix instructions, and the bytes of its vector accesses, likewise. */
   readonly products: number;
-  /** The name of the GPU that its bandwidth and its time are of. */
-  readonly device: string;
+  readonly bytes: number;
+  /** The waves of one workgroup. */
+  readonly groupWaves: number;
+  /** The GPU that its bandwidth and its time are of. */
+  readonly device: Device;
   /** With the option `grid`: the time of the whole launch at the device's peak clock, without starting it. */
   readonly microseconds?: number;
   /** With the option `measured`: how its accesses were matched with the trace's. */
   readonly lent?: Lending;
+  /** In assembly: the lines of its conditional branches. */
+  readonly branches: readonly number[];
   /** Each before those inside it and those that follow it. */
   readonly loops: readonly LoopTiming[];
   /**
@@ -74,3 +82,6 @@ export interface FunctionTiming {
    */
   readonly longRun?: readonly number[];
 }
+
+/** How often a loop repeats, and how that is known. */
+export type Trips = Pick<LoopTiming, 'trips' | 'tripsFrom'>;

@@ -11,7 +11,16 @@ export type Unit = 'matrix' | 'vector' | 'transcendental' | 'scalar' | 'lds' | '
 /** The clocks for which each unit is busy, for one wave. */
 export type Work = Record<Unit, number>;
 
-export const noWork = (): Work => ({ matrix: 0, vector: 0, transcendental: 0, scalar: 0, lds: 0, memory: 0, bandwidth: 0, issue: 0 });
+export const noWork = (): Work => ({
+  matrix: 0,
+  vector: 0,
+  transcendental: 0,
+  scalar: 0,
+  lds: 0,
+  memory: 0,
+  bandwidth: 0,
+  issue: 0,
+});
 
 /** Waits and wait states are left out, as another order may do without them. */
 export function addWork(work: Work, ops: readonly Op[], machine: Machine): Work {

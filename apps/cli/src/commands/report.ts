@@ -8,6 +8,7 @@ import { type Request, requestFor } from '@ms/driver/internal/input/request';
 import { checkTarget } from '@ms/driver/internal/input/target';
 import { finalBuildsOf } from '@ms/driver/internal/kernels/builds';
 import { type Opened, openFile } from '@ms/driver/internal/kernels/files';
+import { withFits } from '@ms/driver/internal/kernels/traces';
 import { type Options, withStrategy } from '@ms/driver/internal/options';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
@@ -19,11 +20,12 @@ import { traceOf } from '../explain/traces.js';
 import { splitAtDashes } from '../llc-flags.js';
 import { addSchedulingOptions, collect } from '../options.js';
 import { writeOutput } from '../output.js';
-import { addTimingOptions } from '../timing-options.js';
+import { addTimingOptions, flagsOfEach } from '../timing-options.js';
 
 interface ReportFlags extends Options {
   readonly function?: string;
   readonly against?: readonly string[];
+  readonly measured?: string;
   readonly final: boolean;
   readonly output: string;
 }
@@ -54,7 +56,8 @@ async function schedulePage(source: Source, flags: ReportFlags & Request): Promi
   return reportWithBuilds(traces, builds, basename(flags.ir ? flags.file : source.file));
 }
 
-async function finalPage(inputs: readonly (string | Opened)[], flags: ReportFlags): Promise<string> {
+async function finalPage(inputs: readonly (string | Opened)[], flagsOfSides: readonly ReportFlags[]): Promise<string> {
+  const [flags] = flagsOfSides;
   const other = inputs.find((input): input is Opened => typeof input !== 'string' && input.kind === 'mir');
   if (other)
     throw new UsageError(`only final code is compared with a second file, and ${other.file} is MIR; try --against`);
@@ -63,14 +66,16 @@ async function finalPage(inputs: readonly (string | Opened)[], flags: ReportFlag
     Object.entries({ strategy, against, mutation, set, direction, effort, model }).find(([, value]) => value) ?? [];
   if (option) throw new UsageError(`--${option} is for one file of MIR or IR; final code is shown as it is`);
   checkTarget(flags);
-  const builds = await finalBuildsOf(inputs, flags);
+  const builds = await finalBuildsOf(inputs, flagsOfSides);
   return reportWithBuilds([], builds.toReversed(), builds.map(({ label }) => label).join(' and '));
 }
 
-async function pageOf(paths: readonly string[], flags: ReportFlags): Promise<string> {
+async function pageOf(paths: readonly string[], given: ReportFlags): Promise<string> {
+  const flags = await withFits(flagsOfEach(given, paths.length)[0]);
   const inputs = await Promise.all(paths.map((path) => (isFolder(path) ? path : openFile(path))));
   const [first] = inputs;
-  if (paths.length > 1 || typeof first === 'string' || isFinal(first.kind)) return finalPage(inputs, flags);
+  if (paths.length > 1 || typeof first === 'string' || isFinal(first.kind))
+    return finalPage(inputs, flagsOfEach({ ...given, fits: flags.fits }, paths.length));
   const llcFlags = [...(first.kind === 'source' ? ['-gline-tables-only'] : []), ...(flags.llcFlags ?? [])];
   const request = await requestFor(first.path, { ...flags, llcFlags });
   return schedulePage(
@@ -89,10 +94,13 @@ async function report(words: readonly string[], flags: ReportFlags): Promise<voi
 export function define(command: Command): void {
   command
     .usage('[options] <file> [after] [-- compiler flags...]')
-    .argument('<file...>', 'MIR, IR, source or GPU code, of which a second is shown beside it; - for standard input')
+    .argument(
+      '<file...>',
+      'MIR, IR, source, GPU code or a thread trace, of which a second is shown beside it; - for standard input',
+    )
     .requiredOption('-o, --output <file>', 'the HTML file to write; - for standard output')
     .option('--function <name>', 'only this function')
     .option('--against <name|module>', 'another strategy to show, unmodified (repeatable)', collect)
     .option('--no-final', 'do not compile IR to the end for its final code');
-  addTimingOptions(addSchedulingOptions(command)).action(report);
+  addTimingOptions(addSchedulingOptions(command), true).action(report);
 }

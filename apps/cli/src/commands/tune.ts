@@ -3,6 +3,7 @@ import type { Code, TuneOptions, TuneProgress } from '@ms/driver';
 import { checkDestinations } from '@ms/driver/internal/destinations';
 import { isFolder, kindAt } from '@ms/driver/internal/input/kind';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
+import { kernelFilesAt } from '@ms/driver/internal/kernels/files';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { tune } from '@ms/driver/internal/tune/tune';
 import { type Command, Option } from 'commander';
@@ -17,7 +18,7 @@ import {
   seconds,
 } from '../options.js';
 import { codeOutput, formatJson, writeOutput } from '../output.js';
-import { addTimingOptions } from '../timing-options.js';
+import { addTimingOptions, measuredOption } from '../timing-options.js';
 import { tuneFinalCode } from '../tune/assembly.js';
 import { formatProgress, formatSummary, summarize } from '../tune/summary.js';
 
@@ -73,7 +74,8 @@ function besideExisting(path: string | undefined): string | undefined {
 }
 
 async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Promise<void> {
-  if (flags.cacheKey) return printCacheKey(flags, [flags.start]);
+  if (flags.cacheKey)
+    return printCacheKey(flags, [flags.start, ...(flags.measured ? await kernelFilesAt(flags.measured) : [])]);
   if (!isFolder(file) && ['assembly', 'code-object'].includes(kindAt(file) ?? ''))
     return tuneFinalCode(file, llcFlags, flags);
   const output = codeOutput(flags);
@@ -123,6 +125,7 @@ export function define(command: Command): void {
     .option('--waves <n>', 'ask for this many waves without spills, and then the fewest clocks', integerFrom(1))
     .option('--measure <command>', 'steer by the number that this prints, or else by its time; {} is the file')
     .option('--budget <seconds>', 'how long --measure may take (default: 30 after the first candidates)', seconds)
+    .addOption(measuredOption())
     .option('--start <file>', 'start from a saved schedule too')
     .option('--baseline <file>', "another compiler's assembly of the same kernels, to compare with")
     .option('--top <n>', 'also write the n best candidates that differ, as OUTPUT.1.s and so on', integerFrom(1))

@@ -8,7 +8,12 @@ import { formatTable } from '../table.js';
 /** A loop is shown if it takes this share of its function's clocks. */
 const HOT = 0.05;
 
+/** A loop whose floor is this share of its clocks has nothing left to gain. */
+const AT_FLOOR = 0.95;
+
 const isLlvm = ({ scheduler }: Ranked): boolean => scheduler.startsWith('llc:');
+
+const percent = (ratio: number): string => `${ratio > 1 ? '+' : ''}${(100 * (ratio - 1)).toFixed(1)}%`;
 
 function nameOf({ scheduler, aids = {} }: Ranked): string {
   const { renumber, leastWaves, accumulators, dropHints } = aids;
@@ -95,15 +100,25 @@ function loopsText({ name, baseline, llc, ms }: TunedFunction): string {
     isInnermost && weight * clocks >= HOT * before.cycles;
   const table = compareLoops({ loops: before.loops ?? [] }, { loops: ms.loops ?? [] }, isHot);
   const heading = `Hot loops of ${name}, ${baseline ? 'baseline' : 'llc'} → ${ms.scheduler}:`;
-  return table.length === 0 ? '' : joinLines(['', heading, ...table]);
+  const bound = (ms.loops ?? [])
+    .filter((loop) => isHot(loop) && loop.busiestUnit === 'bandwidth' && loop.floor >= AT_FLOOR * loop.clocks)
+    .map(
+      ({ line }) => `The loop at line ${line} is bound by the bandwidth of memory, so no order will make it faster.`,
+    );
+  return table.length === 0 ? '' : joinLines(['', heading, ...table, ...bound, ...doubtSentences(before, ms)]);
+}
+
+function doubtSentences({ longRun: before }: Ranked, { longRun: after }: Ranked): string[] {
+  const ratios = after?.map((clocks, at) => clocks / (before?.[at] ?? Number.NaN)) ?? [];
+  if (!ratios.some((ratio) => ratio > 0 && ratio !== 1)) return [];
+  const span = [Math.min(...ratios), Math.max(...ratios)].map(percent).join(' to ');
+  return [`In a long run the change is ${span}, by how caches, bank conflicts and queues turn out.`];
 }
 
 function boundText({ name, modelled }: TunedFunction): string {
   if (modelled === undefined) return '';
   return `${name}: ${modelled.cycles} cycles by the processor's model, and no order of its instructions has fewer than ${modelled.bound}.\n`;
 }
-
-const percent = (ratio: number): string => `${ratio > 1 ? '+' : ''}${(100 * (ratio - 1)).toFixed(1)}%`;
 
 function measurementText({ measurement, interrupted }: Tuned): string {
   if (measurement === undefined) return '';

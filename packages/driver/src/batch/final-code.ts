@@ -33,7 +33,7 @@ export async function measureFinalCode(request: Request, signal?: AbortSignal): 
   const results: FunctionResult[] = [];
   const counts = new Map<string, number>();
   await eachKernelFile(file, { ...loadOptionsOf(request), signal }, (kernels) => {
-    const { cpu, functions, warnings } = timeFile(kernels, timingOf(request));
+    const { cpu, functions, warnings } = timeFile(kernels, { ...timingOf(request), ranges: false });
     warnings.forEach(warn);
     const read = new Map(kernels.assembly.functions.map((fn) => [fn.name, fn]));
     for (const timing of functions) {

@@ -33,6 +33,8 @@ export function timeCode(request: IrRequest, assembly: string, more: AssemblyOpt
     cpu: ir.cpu,
     features: ir.features,
     isSafe: true,
+    ranges: more.timeline === true,
+    tripsByFunction: request.tripsByFunction,
     ...more,
   };
   try {

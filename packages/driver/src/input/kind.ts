@@ -1,8 +1,10 @@
 // What a file holds, told by its first bytes. Its name counts only where those could be several things.
+
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { InputError } from '../errors.js';
 
-export type Kind = 'mir' | 'ir' | 'assembly' | 'source' | 'text-bundle' | 'code-object' | 'bundle' | 'host' | 'archive';
+export type Kind =
+  'mir' | 'ir' | 'assembly' | 'source' | 'text-bundle' | 'code-object' | 'bundle' | 'host' | 'archive' | 'trace';
 
 export const KIND_NAMES: Readonly<Record<Kind, string>> = {
   mir: 'MIR',
@@ -14,6 +16,7 @@ export const KIND_NAMES: Readonly<Record<Kind, string>> = {
   bundle: 'an offload bundle',
   host: 'a host object or library',
   archive: 'an archive of objects',
+  trace: 'a thread trace',
 };
 
 /** Enough to get past any licence at the top. */
@@ -46,6 +49,7 @@ const FOREIGN_TEXT: readonly (readonly [RegExp, string])[] = [
 
 const IR_START = /^(?:\s|;.*\n)*(?:(?:source_filename|target|define|declare|attributes|module)\s|[@%$!]\S+ *=)/;
 const TEXT_BUNDLE = /^\S+ __CLANG_OFFLOAD_BUNDLE____START__ /m;
+const THREAD_TRACE = /^\s*\{\s*"code"\s*:|^.{0,200}\bInstruction"?[,;\t].{0,200}\bHitcount\b/;
 const MIR_KEY = /^[ \t]*(?:--- \|\s*$|body *: *\||bb\.\d.*:$|# Machine code for )/m;
 const GPU_ASSEMBLY =
   /^[ \t]*(?:(?:[sv]|ds|global|buffer)_[a-z]\w*(?:[ \t]+[-\w.]|[ \t]*$)|\.amd(?:gcn|hsa|gpu)_|shader: MESA)/im;
@@ -56,6 +60,7 @@ const IR_ENDING = /\.(ll|llir|bc)$/i;
 const ASSEMBLY_ENDING = /\.(s|asm|amdgcn|isa)$/i;
 
 function textKind(text: string, file: string): Kind | undefined {
+  if (THREAD_TRACE.test(text)) return 'trace';
   if (TEXT_BUNDLE.test(text)) return 'text-bundle';
   if (IR_START.test(text)) return 'ir';
   if (SOURCE_ENDING.test(file)) return 'source';

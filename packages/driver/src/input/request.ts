@@ -1,6 +1,8 @@
 // The one place where a file and options become a request. What the input says of itself fills what the options leave open.
+
 import type { Llvm } from '@ms/llvm';
 import type { Input } from '@ms/llvm/internal';
+import type { AssemblyOptions } from '@ms/timing';
 import { InputError, UsageError } from '../errors.js';
 import type { Options } from '../options.js';
 import { withPlainTarget } from './host.js';
@@ -17,7 +19,7 @@ export interface Request extends Options {
   readonly isTriton?: boolean;
 }
 
-export type IrRequest = Request & Required<Pick<Request, 'llvm' | 'ir'>>;
+export type IrRequest = Request & Required<Pick<Request, 'llvm' | 'ir'>> & Pick<AssemblyOptions, 'tripsByFunction'>;
 
 export const isIrRequest = <Given extends Request>(request: Given): request is Given & IrRequest =>
   request.ir !== undefined;

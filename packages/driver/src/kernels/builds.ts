@@ -12,10 +12,11 @@ import { timeFile } from './time.js';
 /** One build for each input. Functions get their short names and, where one stands in several files, their file's too. */
 export async function finalBuildsOf(
   inputs: readonly (string | Opened)[],
-  options: Options & { readonly function?: string },
+  optionsOfEach: readonly (Options & { readonly function?: string })[],
 ): Promise<FinalBuild[]> {
   const sides: { kernels: KernelFile; timing: AssemblyTiming }[][] = [];
-  for (const input of inputs) {
+  for (const [at, input] of inputs.entries()) {
+    const options = optionsOfEach[at];
     const side: (typeof sides)[number] = [];
     sides.push(side);
     await eachKernelFile(input, loadOptionsOf(options), (kernels) => {

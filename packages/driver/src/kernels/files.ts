@@ -66,7 +66,9 @@ export async function filesIn(folder: string, endings: readonly string[]): Promi
 /** The files with kernels that a path stands for: itself, or those in it if it is a folder. */
 export async function kernelFilesAt(path: string): Promise<string[]> {
   if (!isFolder(path)) return [path];
-  const files = await filesIn(path, FINAL_ENDINGS);
+  // A trace's folder also has copies of its source files.
+  const traces = await glob(['code.json', 'ui_output_*/code.json'], { cwd: path });
+  const files = traces.length > 0 ? traces.sort().map((name) => join(path, name)) : await filesIn(path, FINAL_ENDINGS);
   if (files.length > 0) return files;
   throw new InputError(`${path} holds no kernel: no file in it ends in .${FINAL_ENDINGS.join(', .')}`);
 }

@@ -1,6 +1,8 @@
 // Whatever holds a GPU kernel becomes assembly here, and is read.
+
 import type { Assembly, ReadOptions } from '@ms/assembly';
 import { runJob } from '@ms/llvm/internal';
+import type { ThreadTrace } from '@ms/timing';
 import { makeSafe } from '../build/safety.js';
 import { InputError } from '../errors.js';
 import { irRequestFor } from '../input/request.js';
@@ -13,6 +15,7 @@ import { piecesOf, readHeader } from './object-header.js';
 import { lossOnRebuilding } from './rebuilding.js';
 import { readText } from './text.js';
 import { type Tools, toolsOf } from './tools.js';
+import { readTrace } from './traces.js';
 import { type Leaf, type UnpackOptions, withLeaves } from './unpack.js';
 
 export interface LoadOptions extends UnpackOptions {
@@ -44,11 +47,12 @@ export interface KernelFile {
   readonly reading: ReadOptions & { readonly file: string };
   /** With the functions that were asked for. */
   readonly assembly: Assembly;
+  readonly trace?: ThreadTrace;
   /** By symbol: the name demangled. */
   readonly names: ReadonlyMap<string, string>;
 }
 
-type Text = Pick<KernelFile, 'text' | 'reading' | 'whyNotRebuildable'> & {
+type Text = Pick<KernelFile, 'text' | 'reading' | 'whyNotRebuildable' | 'trace'> & {
   readonly warnings?: readonly string[];
   readonly chosen?: ReadonlySet<string>;
 };
@@ -101,8 +105,14 @@ async function textOf(leaf: Leaf, options: LoadOptions): Promise<Text> {
   return { text: safe?.text ?? assembly, reading, warnings: notes?.map(({ message }) => message) };
 }
 
-async function load(path: string, leaf: Leaf, found: Text, options: LoadOptions): Promise<KernelFile> {
-  const { reading, assembly } = await readText(found.text, found.reading, options);
+function tracedText(opened: Opened, options: LoadOptions): Text {
+  const trace = readTrace(opened, options);
+  return { trace, whyNotRebuildable: 'a thread trace has no descriptor', text: trace.text, reading: { file: opened.file, cpu: trace.assembly.cpu, features: options.mattr } };
+}
+
+async function load(path: string, leaf: Leaf | undefined, found: Text, options: LoadOptions): Promise<KernelFile> {
+  const { trace } = found;
+  const { reading, assembly } = trace ? { ...found, ...trace } : await readText(found.text, found.reading, options);
   const names = await demangled(
     assembly.functions.map(({ name }) => name),
     toolsOf(options),
@@ -115,7 +125,8 @@ async function load(path: string, leaf: Leaf, found: Text, options: LoadOptions)
     path,
     text: found.text,
     whyNotRebuildable: found.whyNotRebuildable,
-    isOwnText: leaf.kind === 'assembly' && (!leaf.isPart || leaf.expansion !== undefined),
+    trace,
+    isOwnText: leaf?.kind === 'assembly' && (!leaf.isPart || leaf.expansion !== undefined),
     reading: { ...reading, function: chosen && functions.map(({ name }) => name) },
     assembly: { ...assembly, functions, warnings: [...assembly.warnings, ...(found.warnings ?? [])] },
     names,
@@ -143,11 +154,7 @@ export async function eachKernelFile(
     hasAnswered = true;
     onFailure(error);
   };
-  const take = async (file: string, leaf: Leaf): Promise<void> => {
-    const texts =
-      leaf.kind === 'code-object'
-        ? disassemblies(leaf.path, leaf.file, options, others)
-        : [await textOf(leaf, options)];
+  const take = async (file: string, texts: Iterable<Text> | AsyncIterable<Text>, leaf?: Leaf): Promise<void> => {
     for await (const text of texts) {
       const kernels = await load(file, leaf, text, options);
       for (const name of kernels.names.values()) others.add(name);
@@ -156,12 +163,21 @@ export async function eachKernelFile(
       await use(kernels);
     }
   };
+  async function* textsOf(leaf: Leaf): AsyncGenerator<Text> {
+    yield* leaf.kind === 'code-object'
+      ? disassemblies(leaf.path, leaf.file, options, others)
+      : [await textOf(leaf, options)];
+  }
   for (const file of await kernelFilesAt(path)) {
     const takeAll = async (leaves: Leaf[]): Promise<void> => {
-      for (const leaf of leaves) await take(file, leaf).catch(fail);
+      for (const leaf of leaves) await take(file, textsOf(leaf), leaf).catch(fail);
     };
     await (typeof input === 'string' ? openFile(file) : Promise.resolve(input))
-      .then((opened) => withLeaves(opened, { ...options, wants: 'assembly' }, takeAll))
+      .then((opened) =>
+        opened.kind === 'trace'
+          ? take(file, [tracedText(opened, options)])
+          : withLeaves(opened, { ...options, wants: 'assembly' }, takeAll),
+      )
       .catch(fail);
   }
   if (hasAnswered) return;

@@ -1,12 +1,16 @@
 import type { TimedKernel } from '@ms/report/internal';
-import { type AssemblyOptions, type AssemblyTiming, timeAssembly } from '@ms/timing';
+import { type AssemblyOptions, type AssemblyTiming, timeAssembly, timeTrace } from '@ms/timing';
 import type { Context } from '../call.js';
 import { type Failure, failureOf } from '../errors.js';
 import { tritonLaunchOf } from '../input/triton.js';
 import { eachKernelFile, type KernelFile, type LoadOptions } from './index.js';
 
 /** What the options leave open of the launch comes from Triton's file beside it. */
-export function timeFile({ path, assembly, reading: { file } }: KernelFile, options: AssemblyOptions): AssemblyTiming {
+export function timeFile(
+  { path, assembly, trace, reading: { file } }: KernelFile,
+  options: AssemblyOptions,
+): AssemblyTiming {
+  if (trace) return timeTrace({ ...trace, assembly }, options);
   const launch = tritonLaunchOf(path);
   const { lds = launch?.lds, workgroupSize = launch?.workgroupSize } = options;
   return timeAssembly(assembly, { ...options, lds, workgroupSize, file });

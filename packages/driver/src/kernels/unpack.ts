@@ -58,6 +58,7 @@ async function leavesOf(
     }
     return leaves;
   }
+  if (kind === 'trace') throw new InputError(`${file}: this is a thread trace, which only time, report and check take`);
   const path = opened.isFile ? opened.path : await saved(bytes ?? '');
   if (kind === 'ir' || kind === 'code-object') return [{ kind, file, isPart, path }];
   if (kind === 'source') {

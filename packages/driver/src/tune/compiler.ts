@@ -88,6 +88,13 @@ export async function createCompiler(subject: Subject, options: CompilerOptions)
     options.weighsDoubts ? [...plain.functions].map(([name, it]) => [name, it.figures.cycles]) : [],
   );
 
+  const tripsByFunction = new Map(
+    [...plain.functions].map(([name, { figures }]) => [
+      name,
+      figures.loops?.map(({ trips, tripsFrom }) => ({ trips, tripsFrom })),
+    ]),
+  );
+
   // A search would exploit whatever the check cannot see.
   const doubtOf = ({ unjudged }: Product, name: string): string | undefined =>
     unjudged.find((it) => it.function === name || !plain.plan.has(it.function as string))?.message;
@@ -97,7 +104,7 @@ export async function createCompiler(subject: Subject, options: CompilerOptions)
   }
 
   async function run(job: Job, limit: AbortSignal | undefined, on = pool): Promise<Candidate> {
-    const candidate = await runOn(on, subject, job, limit);
+    const candidate = await runOn(on, { ...subject, request: { ...subject.request, tripsByFunction } }, job, limit);
     const doubted = [...job.recipes.keys()].find(
       (name) => !untouched.includes(name) && doubtOf(candidate.product, name),
     );

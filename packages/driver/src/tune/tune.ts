@@ -10,6 +10,7 @@ import { type Control, call, type Warned } from '../call.js';
 import { UsageError } from '../errors.js';
 import { irRequestFor } from '../input/request.js';
 import { tritonLaunchOf } from '../input/triton.js';
+import { withFits } from '../kernels/traces.js';
 import { type Options, type StrategyOptions, withStrategy } from '../options.js';
 import { isPortable } from '../plugins/files.js';
 import { createPool, type Pool, THIS_THREAD } from '../pool.js';
@@ -33,6 +34,8 @@ export interface TuneOptions extends Omit<Options, 'postRa'>, Control<TuneProgre
   /** Steers by real timings, for `budget` seconds. */
   readonly measure?: Measure;
   readonly budget?: number;
+  /** A thread trace of another version of the kernel, by whose latencies the model goes. */
+  readonly measured?: string;
   /** A file of saved schedules, to start from too. */
   readonly start?: string;
   /** A file of another compiler's assembly of the same kernels. */
@@ -81,8 +84,15 @@ function goalOf(file: string, { goal, waves }: TuneOptions): search.Goal {
   return goal ?? (tritonLaunchOf(file)?.isCooperative ? 'latency' : 'speed');
 }
 
-function checkFitsCpu(file: string, { goal, waves, baseline, ignoreHints, report }: TuneOptions): void {
-  const given = { 'goal occupancy': goal === 'occupancy', waves, baseline, report, 'ignore-hints': ignoreHints };
+function checkFitsCpu(file: string, { goal, waves, baseline, ignoreHints, report, measured }: TuneOptions): void {
+  const given = {
+    'goal occupancy': goal === 'occupancy',
+    waves,
+    baseline,
+    report,
+    measured,
+    'ignore-hints': ignoreHints,
+  };
   const [option] = Object.entries(given).find(([, value]) => value) ?? [];
   if (option) throw new UsageError(`--${option} is for AMD GPUs, and ${file} is for a CPU`);
 }
@@ -184,7 +194,7 @@ export function tune(file: string, options: TuneOptions = {}): Promise<Warned<Tu
   const { jobs = availableParallelism(), timeout = DEFAULT_TIMEOUT } = asked;
   return call(options, async () => {
     checkGoal(options);
-    const request = await irRequestFor(file, withStrategy(asked, 'default'));
+    const request = await irRequestFor(file, withStrategy(await withFits(asked), 'default'));
     const goal = goalOf(request.file, options);
     const subject = await readSubject(request, signal);
     if (subject.cpuModel) checkFitsCpu(file, options);

@@ -1,8 +1,8 @@
 // The page's data on code after register allocation, from its assembly.
 import { type AssemblyFunction, readAssembly } from '@ms/assembly';
 import { type AssemblyTiming, type FunctionTiming, type LoopTiming, pairLoops } from '@ms/timing';
-import { findLoops } from '@ms/timing/internal';
-import { describeResidency, nextWaveSentences } from '../text/clocks.js';
+import { loopBlocksOf } from '@ms/timing/internal';
+import { describeResidency, launchSentences, nextWaveSentences } from '../text/clocks.js';
 import { loopData } from './loop-data.js';
 import type { PageFinal, PageFunction, PageInstrs } from './page-data.js';
 
@@ -68,7 +68,7 @@ function instrsOf(blocks: AssemblyFunction['blocks']): PageInstrs {
 }
 
 function loopsOf(fn: AssemblyFunction, { loops }: FunctionTiming): PageFinal['loops'] {
-  return findLoops(fn).loops.map(({ blocks }, index) => {
+  return loopBlocksOf(fn).map((blocks, index) => {
     const own = blocks.map((block) => fn.blocks[block]);
     return { ...loopData(loops[index]), lines: Object.keys(instrsOf(own)).map(Number) };
   });
@@ -100,6 +100,7 @@ export function versionsIn({ label, assembly, timing: timed, figures = [] }: Fin
       notes: [
         `${describeResidency(timing.residency)}.`,
         ...nextWaveSentences(timing.residency, 'VGPR'),
+        ...launchSentences(timing),
         ...guesses.map((text) => `Note: ${text.replace(/^.*?:\d+: /, '')}.`),
       ],
       instrs: instrsOf(fn.blocks),

@@ -1,5 +1,6 @@
 import type { LoopTiming } from '@ms/timing';
-import { floorSentence } from '../text/clocks.js';
+import { floorSentence, rangeText } from '../text/clocks.js';
+import { measuredRows } from '../text/measured.js';
 import type { PageLoop, WaveSpan } from './page-data.js';
 
 /** A timeline is cut off here, which keeps one loop under a megabyte. */
@@ -33,7 +34,8 @@ export function loopData(loop: LoopTiming): PageLoop {
     clocks,
     tracks,
     spans,
-    note: floorSentence(loop),
+    note: [floorSentence(loop), `Its range is ${rangeText(loop)}.`].slice(0, loop.range ? 2 : 1).join(' '),
+    measured: measuredRows(loop),
     stalls: Object.entries(stalls),
     waits: waits.map(({ line, clocks, cause, on }) => (on ? [line, clocks, cause, on.line] : [line, clocks, cause])),
   };

@@ -83,6 +83,13 @@ export interface PageLoop {
   readonly note: string;
   readonly stalls: readonly (readonly [cause: string, clocks: number])[];
   readonly waits: readonly (readonly [line: number, clocks: number, cause: string, on?: number])[];
+  /** Of a thread trace: clocks as measured, estimated and fitted, for each cause and for the lines where they part most. */
+  readonly measured?: readonly (readonly [
+    what: string | number,
+    measured: number,
+    estimated: number,
+    fitted: number,
+  ])[];
   /** The waves, then the units. */
   readonly tracks: readonly string[];
   /** In order of their starts. Those before 0 are shown in part. */

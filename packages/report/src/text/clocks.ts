@@ -1,7 +1,9 @@
 // The words for what @ms/timing estimates.
-import type { Limiter, Residency } from '@ms/regpressure';
-import { type FunctionTiming, type LoopTiming, pairLoops, type Unit } from '@ms/timing';
-import { clocksText, count, indent, table } from './words.js';
+
+import type { Residency } from '@ms/regpressure';
+import { type FunctionTiming, type LoopTiming, pairLoops, type TracedLoop, type Unit, type Unknown } from '@ms/timing';
+import { describeMeasured, lendingSentences } from './measured.js';
+import { clocksText, count, indent, shortened, table } from './words.js';
 
 const UNITS: Record<Unit, string> = {
   matrix: 'the matrix pipe',
@@ -10,20 +12,28 @@ const UNITS: Record<Unit, string> = {
   scalar: 'the scalar unit',
   lds: 'the LDS',
   memory: 'the path to memory',
+  bandwidth: "the device's bandwidth",
   issue: "the waves' issue slots",
 };
 
-export const LIMITERS: Record<Limiter, string> = {
+export const LIMITERS: Record<Residency['limiter'], string> = {
   hardware: 'the hardware',
   'workgroup-size': 'the workgroup size',
   lds: 'LDS',
   'waves-per-eu': 'amdgpu-waves-per-eu',
   vgprs: 'VGPRs',
   sgprs: 'SGPRs',
+  grid: 'the grid',
+};
+
+const UNKNOWNS: Record<Unknown, string> = {
+  memory: 'how often the caches hit',
+  lds: 'LDS bank conflicts',
+  queues: 'how deep the queues are',
+  branches: 'which way its branches go',
 };
 
 const WAITS_SHOWN = 5;
-const TEXT_WIDTH = 48;
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
@@ -47,12 +57,34 @@ export function nextWaveSentences({ nextWave }: Residency, vector: string): stri
   return toShed.length > 0 ? [`For another wave, shed ${toShed.join(' and ')}.`] : [];
 }
 
-const shortened = (text: string): string => (text.length > TEXT_WIDTH ? `${text.slice(0, TEXT_WIDTH - 1)}…` : text);
-
 /** A source line without its folders. */
 const place = (source: string): string => source.replace(/.*[/\\]/, '');
 
-export function describeLoop(loop: LoopTiming): string[] {
+export function rangeText({ range = [0, 0], spannedBy }: LoopTiming): string {
+  return `${range.map(clocksText).join(' to ')}${spannedBy ? `, mostly by ${UNKNOWNS[spannedBy]}` : ''}`;
+}
+
+/** What the grid and a trace add to a function's figures. */
+export function launchSentences({ microseconds, device, lent }: FunctionTiming): string[] {
+  const time =
+    microseconds === undefined
+      ? []
+      : [`Its grid takes ${microseconds} microseconds on ${device.name} at ${device.megahertz} MHz.`];
+  return [...time, ...(lent ? lendingSentences(lent) : [])];
+}
+
+function tripsText({ trips, tripsFrom, measuredTrips }: TracedLoop): string {
+  if (measuredTrips !== undefined) return `${measuredTrips} in the trace`;
+  return `${Number(trips.toFixed(1))}, ${{ given: 'as given', code: 'by the code', assumed: 'assumed' }[tripsFrom]}`;
+}
+
+function causeText({ cause, on }: LoopTiming['waits'][number]): string {
+  if (on === undefined) return cause;
+  const details = [on.text.split(' ')[0], on.source && place(on.source)].filter(Boolean).join(', ');
+  return `${cause}: line ${on.line} (${details})${on.wave === 'other' ? ' of another wave' : ''}`;
+}
+
+export function describeLoop(loop: TracedLoop): string[] {
   const { line, depth, clocks, floor, busiestUnit, matrixUse, stalls, waits, spills } = loop;
   const contents = [
     count(loop.instructions, 'instruction'),
@@ -63,23 +95,30 @@ export function describeLoop(loop: LoopTiming): string[] {
   const causes = Object.entries(stalls).map(([cause, time]) => `${cause} ${clocksText(time)}`);
   const facts = [
     ['clocks', `${clocksText(clocks)} per iteration`],
+    ...(loop.range ? [['range', rangeText(loop)]] : []),
     ['floor', `${clocksText(floor)}, set by ${UNITS[busiestUnit]}`],
     ...(matrixUse > 0 ? [['matrix use', percent(matrixUse)]] : []),
     ['stalls', causes.join(', ') || 'none'],
+    ...(loop.range ? [['trips', tripsText(loop)]] : []),
+    ...(loop.partner ? [['assumed', `half of each workgroup runs the loop at line ${loop.partner} meanwhile`]] : []),
+    ...loop.assumedBranches.map(({ line, saves }) => [
+      'assumed',
+      `the branch at line ${line} goes the longer way; the other saves ${percent(saves)} of the work (see --branch)`,
+    ]),
   ];
   const hasSources = waits.some(({ source }) => source);
   const waiting = waits
     .slice(0, WAITS_SHOWN)
-    .map(({ line, text, clocks, cause, on, source }) => [
-      ...[line, clocksText(clocks), shortened(text)],
-      on ? `${cause}: line ${on.line} (${on.text.split(' ')[0]}${on.source ? `, ${place(on.source)}` : ''})` : cause,
-      ...(hasSources ? [source ? place(source) : '-'] : []),
+    .map((wait) => [
+      ...[wait.line, clocksText(wait.clocks), shortened(wait.text), causeText(wait)],
+      ...(hasSources ? [wait.source ? place(wait.source) : '-'] : []),
     ]);
   const heading = ['line', 'waits', 'instruction', 'for', ...(hasSources ? ['source'] : [])];
   return [
     `Loop at line ${line}, depth ${depth}: ${contents.filter(Boolean).join(', ')}`,
     ...indent(table(facts, [0, 1])),
     ...(waiting.length > 0 ? indent(table([heading, ...waiting], [2, 3, 4])) : []),
+    ...indent(describeMeasured(loop)),
   ];
 }
 
@@ -97,11 +136,12 @@ export function loopTable(loops: readonly LoopTiming[]): string[] {
   return table([['loop at line', 'depth', 'clocks', 'floor', 'matrix use', 'largest stall'], ...rows], [5]);
 }
 
-/** Two versions of a function's loops side by side. */
+/** Two versions of a function's loops side by side. The change is of `costOf`. */
 export function compareLoops(
   before: Pick<FunctionTiming, 'loops'>,
   after: Pick<FunctionTiming, 'loops'>,
   isShown: (loop: LoopTiming) => boolean = () => true,
+  costOf: (version: number, loop: LoopTiming) => number = (_, { clocks }) => clocks,
 ): string[] {
   const rows = pairLoops(before.loops, after.loops)
     .filter((pair) => pair.some((loop) => loop && isShown(loop)))
@@ -110,7 +150,9 @@ export function compareLoops(
         `${old ? text(old) : '-'} → ${now ? text(now) : '-'}`;
       return [
         ...[both(({ line }) => line), (old ?? now)?.depth ?? 0, both(({ clocks }) => clocksText(clocks))],
-        old && now ? changeText(old.clocks, now.clocks) : '',
+        old && now && Number.isFinite(costOf(0, old) + costOf(1, now))
+          ? changeText(costOf(0, old), costOf(1, now))
+          : '',
         ...[both(({ floor }) => clocksText(floor)), both(({ matrixUse }) => percent(matrixUse))],
         both(({ spills }) => spills),
       ];

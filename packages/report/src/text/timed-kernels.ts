@@ -1,9 +1,19 @@
 // What `ms time` says: of a few kernels in full, of two versions side by side, and of many in one table.
-import type { FunctionTiming, LoopTiming } from '@ms/timing';
-import { changeText, compareLoops, describeLoop, describeResidency, LIMITERS, percent } from './clocks.js';
+import { equalWork, type FunctionTiming, type TracedFunction, type TracedLoop, type WorkUnit } from '@ms/timing';
+import { mainLoopOf } from '@ms/timing/internal';
+import {
+  changeText,
+  compareLoops,
+  describeLoop,
+  describeResidency,
+  LIMITERS,
+  launchSentences,
+  percent,
+} from './clocks.js';
 import { clocksText, count, indent, table } from './words.js';
 
-export interface TimedKernel extends FunctionTiming {
+export interface TimedKernel extends FunctionTiming, Partial<Pick<TracedFunction, 'measured' | 'fitted'>> {
+  readonly loops: readonly TracedLoop[];
   readonly file: string;
   readonly cpu: string;
   readonly demangled: string;
@@ -11,23 +21,57 @@ export interface TimedKernel extends FunctionTiming {
   readonly shortName: string;
 }
 
-export function describeKernel({ file, shortName, cpu, waves, residency, clocks, loops }: TimedKernel): string[] {
+export interface Versions {
+  readonly ranked: readonly { readonly kernel: TimedKernel; readonly relative?: number }[];
+  /** One of these two. */
+  readonly by?: WorkUnit;
+  readonly refusal?: string;
+}
+
+export function describeKernel(kernel: TimedKernel): string[] {
+  const { file, shortName, cpu, waves, residency, clocks, loops, measured, fitted } = kernel;
   return [
     `${file}: ${shortName} on ${cpu}`,
     ...indent([
-      describeResidency(residency) + (waves === residency.waves ? '' : `; timed with ${waves}`),
-      `${clocks} clocks from start to end${loops.length > 0 ? ", with each loop's trips" : '; it has no loop'}`,
+      measured === undefined
+        ? describeResidency(residency) + (waves === residency.waves ? '' : `; timed with ${waves}`)
+        : `${count(waves, 'wave')} per SIMD, in workgroups of ${residency.workgroupSize}`,
+      measured === undefined
+        ? `${clocks} clocks from start to end${loops.length > 0 ? ", with each loop's trips" : '; it has no loop'}`
+        : `${measured} clocks from start to end as measured, and ${fitted} as fitted`,
+      ...launchSentences(kernel),
       ...loops.flatMap((loop) => ['', ...describeLoop(loop)]),
     ]),
     '',
   ];
 }
 
+const WORK: Record<WorkUnit, string> = {
+  launch: 'the whole grid',
+  wave: 'the whole kernel, as each wave does the same work',
+  tile: "the same tile, which is one workgroup's work",
+  products: 'the same matrix operations',
+};
+
+/** Two versions of a function. `work` has a `refusal` where they cannot be compared. */
+export interface KernelPair {
+  readonly before: TimedKernel;
+  readonly after: TimedKernel;
+  readonly work: ReturnType<typeof equalWork>;
+}
+
+function workOf(versions: readonly TimedKernel[], hasDevices = false): KernelPair['work'] {
+  const cpus = [...new Set(versions.map(({ cpu }) => cpu))];
+  if (cpus.length === 1 || hasDevices) return equalWork(versions);
+  return { refusal: `they are for ${cpus.join(' and ')}; to compare their times, name each GPU with --device A,B` };
+}
+
 /** Functions pair by name and, in a file for several, by processor; or with each other if each side has only one. */
-export function compareKernels(
+export function pairKernels(
   before: readonly TimedKernel[],
   after: readonly TimedKernel[],
-): { lines: string[]; alone: TimedKernel[] } {
+  hasDevices: boolean,
+): { pairs: KernelPair[]; alone: TimedKernel[] } {
   const partnerOf = ({ name, cpu }: TimedKernel, others: readonly TimedKernel[]): TimedKernel | undefined => {
     const namesakes =
       before.length === 1 && after.length === 1 ? others : others.filter((other) => other.name === name);
@@ -36,16 +80,61 @@ export function compareKernels(
   const alone = [...before.filter((fn) => !partnerOf(fn, after)), ...after.filter((fn) => !partnerOf(fn, before))];
   const pairs = before.flatMap((old) => {
     const now = partnerOf(old, after);
-    if (now === undefined) return [];
-    const waves = `${old.waves} → ${count(now.waves, 'wave')}`;
-    const clocks = `${old.clocks} → ${now.clocks} clocks from start to end (${changeText(old.clocks, now.clocks)})`;
+    return now ? { before: old, after: now, work: workOf([old, now], hasDevices) } : [];
+  });
+  return { pairs, alone };
+}
+
+export function describePair({ before, after, work }: KernelPair): string[] {
+  if ('refusal' in work) return [];
+  const main = [before, after].map((fn) => mainLoopOf(fn)?.measured);
+  const facts = [
+    `${before.waves} → ${count(after.waves, 'wave')}, ${before.clocks} → ${after.clocks} clocks from start to end`,
+    `${changeText(work.costs[0], work.costs[1])} for ${WORK[work.by]}`,
+    ...(main.includes(undefined) ? [] : [`measured in the main loop: ${main.join(' → ')} clocks per iteration`]),
+    ...new Set([before, after].flatMap(launchSentences)),
+  ];
+  return [
+    `${before.shortName}: ${before.file} → ${after.file}`,
+    ...indent([...facts, ...compareLoops(before, after, undefined, work.costOf)]),
+    '',
+  ];
+}
+
+/** Functions of one name and processor, as from a run of Triton's autotuner, each with its cost over the least. */
+export function versionsOf(kernels: readonly TimedKernel[]): Versions[] {
+  const groups = new Map<string, TimedKernel[]>();
+  for (const fn of kernels) if (!groups.get(`${fn.name} ${fn.cpu}`)?.push(fn)) groups.set(`${fn.name} ${fn.cpu}`, [fn]);
+  return [...groups.values()].flatMap((versions): Versions | [] => {
+    if (versions.length === 1) return [];
+    const work = equalWork(versions);
+    if ('refusal' in work) return { ranked: versions.map((kernel) => ({ kernel })), refusal: work.refusal };
+    const ranked = versions.map((kernel, at) => ({ kernel, relative: work.costs[at] / Math.min(...work.costs) }));
+    return { ranked: ranked.sort((a, b) => a.relative - b.relative), by: work.by };
+  });
+}
+
+export function describeVersions({ ranked, by, refusal }: Versions): string[] {
+  const heading = `${ranked.length} versions of ${ranked[0].kernel.shortName}`;
+  if (by === undefined) return [`${heading} are not ranked, as ${refusal}.`, ''];
+  const files = shortPaths(ranked.map(({ kernel }) => kernel.file));
+  const rows = ranked.map(({ kernel, relative = 1 }, at) => {
+    const { waves, residency, spills = 0, matrixUse = 0 } = { ...mainLoopOf(kernel), ...kernel };
     return [
-      `${old.shortName}: ${old.file} → ${now.file}`,
-      ...indent([`${waves}, ${clocks}`, ...compareLoops(old, now)]),
-      '',
+      relative.toFixed(2),
+      waves,
+      residency.workgroupSize,
+      residency.ldsBytes,
+      percent(matrixUse),
+      spills,
+      files[at],
     ];
   });
-  return { lines: [...pairs, ...alone.flatMap(describeKernel)], alone };
+  return [
+    `${heading}, the fastest first, for ${WORK[by]}`,
+    ...indent(table([['time', 'waves', 'workgroup', 'LDS', 'matrix', 'spills', 'file'], ...rows], [6])),
+    '',
+  ];
 }
 
 /** Triton names each kernel's folder by a long hash, of which the start is enough. */
@@ -58,14 +147,12 @@ function shortPaths(paths: readonly string[]): string[] {
   return paths.map((path) => path.slice(shared.length).replace(TRITON_HASH, '*'));
 }
 
-const timeIn = ({ clocks, weight }: LoopTiming): number => clocks * weight;
-
 /** One row for each kernel, the slowest first, with the innermost loop in which it spends most. */
 export function rankKernels(kernels: readonly TimedKernel[]): string[] {
   const ranked = kernels.toSorted((a, b) => b.clocks - a.clocks);
   const files = shortPaths(ranked.map(({ file }) => file));
   const rows = ranked.map(({ shortName, cpu, waves, residency, clocks, loops }, at) => {
-    const [loop] = loops.filter(({ isInnermost }) => isInnermost).sort((a, b) => timeIn(b) - timeIn(a));
+    const loop = mainLoopOf({ loops });
     return [
       ...[clocks, waves, LIMITERS[residency.limiter].replace('the ', '')],
       ...(loop ? [clocksText(loop.clocks), clocksText(loop.floor), percent(loop.matrixUse)] : ['-', '-', '-']),

@@ -32,3 +32,9 @@ export function table(rows: readonly (readonly (string | number)[])[], leftColum
 /** Joins lines. Names from the input can hold control characters, which a terminal would obey. */
 export const joinLines = (lines: readonly string[]): string =>
   lines.map((line) => `${line.replace(/\p{Cc}/gu, '\ufffd')}\n`).join('');
+
+const TEXT_WIDTH = 48;
+
+/** An instruction's text, for a table. */
+export const shortened = (text: string): string =>
+  text.length > TEXT_WIDTH ? `${text.slice(0, TEXT_WIDTH - 1)}…` : text;

@@ -1,7 +1,3 @@
-import { isMatrix } from '../classify.js';
-
-import { type Fit, lend, sourcesOf } from '../measured/lend.js';
-import { Shape } from '../shape.js';
 import {
   ASSEMBLY_LIMITS,
   type Assembly,
@@ -14,9 +10,19 @@ import {
 } from '@ms/assembly';
 import type { Instruction } from '@ms/assembly/internal';
 import { type Launch, LaunchError, type Residency, residency } from '@ms/regpressure';
+import { isMatrix } from '../classify.js';
 import { TimingError } from '../error.js';
 import { findLoops } from '../loops.js';
-import { familyWarning, type Machine, machineOf, type TimingOptions, unsizedLdsWarning, withUnsizedLds } from '../machine.js';
+import {
+  familyWarning,
+  type Machine,
+  machineOf,
+  type TimingOptions,
+  unsizedLdsWarning,
+  withUnsizedLds,
+} from '../machine.js';
+import { fitFor, lend, sourcesOf } from '../measured/lend.js';
+import { Shape } from '../shape.js';
 import { FunctionTimer } from '../time.js';
 import type { FunctionTiming } from '../timings.js';
 import { programOf } from './ops.js';
@@ -26,8 +32,8 @@ import { withoutPadding } from './padding.js';
 export interface AssemblyOptions extends TimingOptions, ReadOptions {
   /** The code has been checked or repaired already, which saves looking for missing waits to warn of. */
   readonly isSafe?: boolean;
-  /** The `fits` of a thread trace of another version of the code. A function takes the one of its name, or the only one. */
-  readonly measured?: readonly Fit[];
+  /** `sameTrips`, by the function's name. */
+  readonly tripsByFunction?: ReadonlyMap<string, TimingOptions['sameTrips']>;
 }
 
 /** The estimated times of a file of assembly. */
@@ -138,12 +144,6 @@ export interface Prepared {
   readonly options: TimingOptions;
 }
 
-function fitFor(fn: AssemblyFunction, { measured = [], file }: AssemblyOptions): Fit | undefined {
-  const fit = measured.find(({ name }) => name === fn.name) ?? (measured.length === 1 && fn.isKernel ? measured[0] : undefined);
-  if (fit === undefined || fit.cpu === fn.subtarget.cpu) return fit;
-  throw new TimingError(`${fit.file} is a trace of ${fit.cpu}, but ${file ?? 'the code'} is for ${fn.subtarget.cpu}`);
-}
-
 function residencyOf(fn: AssemblyFunction, launch: Launch, file: string): Residency {
   try {
     return residency({ ...fn.resources, subtarget: fn.subtarget }, launch);
@@ -156,13 +156,18 @@ function residencyOf(fn: AssemblyFunction, launch: Launch, file: string): Reside
 function prepare(fn: AssemblyFunction, given: AssemblyOptions, warnings: string[]): Prepared {
   const { file = '<assembly>' } = given;
   const { subtarget, resources } = fn;
-  const fit = fitFor(fn, given);
+  const fit = fitFor({ name: fn.name, isKernel: fn.isKernel, cpu: subtarget.cpu, file }, given);
   const [least, most] = resources.workgroupSizes ?? [1, Infinity];
   const workgroupSize = given.workgroupSize ?? (fit && least < most && most === 1024 ? fit.workgroupSize : undefined);
   const resident = residencyOf(fn, { ...given, workgroupSize }, file);
   // Where the traced kernel's launch set the limit, it is taken to set this one's too.
   const cap = fit?.isCapped && given.lds === undefined ? Math.min(fit.waves, resident.waves) : undefined;
-  const launched = { ...given, waves: given.waves ?? cap, ranges: given.ranges ?? true };
+  const launched = {
+    ...given,
+    waves: given.waves ?? cap,
+    ranges: given.ranges ?? true,
+    sameTrips: given.tripsByFunction?.get(fn.name) ?? given.sameTrips,
+  };
   const unsized = given.lds === undefined ? dynamicLdsAccess(fn) : undefined;
   const hasProducts = fn.blocks.some(({ statements }) => statements.some(({ mnemonic }) => isMatrix(mnemonic)));
   const machine = machineOf(subtarget, unsized ? withUnsizedLds(resident) : resident, launched, hasProducts);
@@ -176,7 +181,12 @@ function prepare(fn: AssemblyFunction, given: AssemblyOptions, warnings: string[
   const [options, lent] = fit ? lend(fit, fn, new Shape(program, machine, launched), launched) : [launched];
   const timer = new FunctionTimer(program, machine, options);
   const timed = withSources({ ...timer.time(fn.name), ...(lent && { lent }) }, fn);
-  return { timer, machine, options, timing: withoutPadding(timed, { ...resources, subtarget }, fn.metadata?.['.vgpr_count']) };
+  return {
+    timer,
+    machine,
+    options,
+    timing: withoutPadding(timed, { ...resources, subtarget }, fn.metadata?.['.vgpr_count']),
+  };
 }
 
 export function timeWith<T>(

@@ -1,10 +1,10 @@
-import { Facts } from './facts.js';
 import type { AssemblyFunction } from '@ms/assembly';
 import { Decoder, type Instruction, type Span, Special } from '@ms/assembly/internal';
 import { classifier, withBankConflict } from '../classify.js';
 import { type Cost, Role } from '../cost.js';
 import type { Machine } from '../machine.js';
 import { nopOp, type Op, type Program } from '../program.js';
+import { Facts } from './facts.js';
 import { withoutAddedNops } from './padding.js';
 
 /** `s_sleep N` idles for about N times this many clocks. */
@@ -72,7 +72,11 @@ class OpReader {
   private costFor({ opcode, operands }: Instruction, reads: readonly number[]): Cost {
     const hasNarrowInputs =
       opcode.name.includes('f8f6f4') && /cbsz:\s*[2-4]/.test(operands) && /blgp:\s*[2-4]/.test(operands);
-    const cost = this.costOf(opcode.name + (hasNarrowInputs ? '_f4_f4' : ''), opcode.results > 0, opcode.is.vmem && NON_TEMPORAL.test(operands));
+    const cost = this.costOf(
+      opcode.name + (hasNarrowInputs ? '_f4_f4' : ''),
+      opcode.results > 0,
+      opcode.is.vmem && NON_TEMPORAL.test(operands),
+    );
     return withBankConflict(cost, reads, this.machine);
   }
 }

@@ -57,7 +57,8 @@ export class Interpreter {
     const { opcode, results } = instruction;
     if (opcode.is.call) values.clear();
     if (results.length === 0) return;
-    const outputs = opcode.is.salu || (opcode.is.valu && values.size > 0) ? this.outputsOf(instruction, values) : undefined;
+    const outputs =
+      opcode.is.salu || (opcode.is.valu && values.size > 0) ? this.outputsOf(instruction, values) : undefined;
     for (const [index, { first, count }] of results.entries()) {
       const output = outputs?.[first === Special.scc || index > 0 ? 1 : 0];
       for (let at = 0; at < count; at++) {

@@ -47,7 +47,8 @@ function rowOf(cells: readonly unknown[], where: string, index: number): Row {
 /** Of `code.json`. */
 export function rowsOfJson(text: string, file: string): Row[] {
   const { code } = parse(text, file);
-  if (!Array.isArray(code)) throw new TimingError(`${file}: it has no 'code', so it is not the code.json of a thread trace`);
+  if (!Array.isArray(code))
+    throw new TimingError(`${file}: it has no 'code', so it is not the code.json of a thread trace`);
   return code.map((row, at) => {
     const [instruction, , index, source, , address, hits, latency, , idle] = Array.isArray(row) ? row : [];
     return rowOf([instruction, source, address, hits, latency, idle], `${file}: row ${at + 1}`, index);
@@ -61,10 +62,18 @@ export function rowsOfCsv(text: string, file: string): Row[] {
   const [header = [], ...records] = csvParseRows(text);
   const places = COLUMNS.map((name) => header.findIndex((cell) => name.test(cell.trim().toLowerCase())));
   if ([0, 2, 3, 4].some((column) => places[column] < 0)) {
-    throw new TimingError(`${file}:1: a thread trace has the columns Vaddr, Instruction, Hitcount and Latency, between commas`);
+    throw new TimingError(
+      `${file}:1: a thread trace has the columns Vaddr, Instruction, Hitcount and Latency, between commas`,
+    );
   }
   return records.flatMap((cells, at) =>
-    cells.join('') === '' ? [] : rowOf(places.map((place) => cells[place]), `${file}:${at + 2}`, at),
+    cells.join('') === ''
+      ? []
+      : rowOf(
+          places.map((place) => cells[place]),
+          `${file}:${at + 2}`,
+          at,
+        ),
   );
 }
 

@@ -23,19 +23,25 @@ const ROUNDS = 6;
 const HALVINGS = 9;
 /** The common factor lies within this of 1. */
 const MOST_FACTOR = 8;
-const MOST_CONFLICTS = 16;
+export const MOST_CONFLICTS = 16;
 const MOST_LATENCY = 20_000;
 
 export const isLdsAccess = ({ cost }: Op): boolean => cost.role === Role.ldsLoad || cost.role === Role.ldsStore;
-export const isFitted = (op: Op): boolean => isLdsAccess(op) || op.cost.role === Role.load || op.cost.role === Role.store;
+export const isFitted = (op: Op): boolean =>
+  isLdsAccess(op) || op.cost.role === Role.load || op.cost.role === Role.store;
 
 /** For each wait of a loop, the accesses that it is the first to wait for. */
 function awaitedIn(ops: readonly Op[]): Map<Op, Op[]> {
   const pending = Array.from({ length: ACCESS_COUNTERS }, (): Op[] => []);
   const awaited = new Map<Op, Op[]>();
   for (const op of [...ops, ...ops, ...ops]) {
-    if (op.limits) awaited.set(op, pending.flatMap((queue, at) => queue.splice(0, queue.length - (op.limits?.[at] ?? Infinity))));
-    for (let counter = 0; counter < ACCESS_COUNTERS; counter++) if ((op.cost.counters >> counter) & 1) pending[counter].push(op);
+    if (op.limits)
+      awaited.set(
+        op,
+        pending.flatMap((queue, at) => queue.splice(0, queue.length - (op.limits?.[at] ?? Infinity))),
+      );
+    for (let counter = 0; counter < ACCESS_COUNTERS; counter++)
+      if ((op.cost.counters >> counter) & 1) pending[counter].push(op);
   }
   return awaited;
 }
@@ -60,7 +66,10 @@ export function fitLoop(
       [...kinds.values()].flatMap(({ ops, isLds, latency, conflicts }) => {
         const own: AccessFigures = isLds
           ? { conflicts: Math.max(1, conflicts * ofLds) }
-          : { latency: Math.round(Math.max(machine.l1Latency, latency * ofMemory)), traffic: traffic * Math.min(1, ofMemory) };
+          : {
+              latency: Math.round(Math.min(MOST_LATENCY, Math.max(machine.l1Latency, latency * ofMemory))),
+              traffic: traffic * Math.min(1, ofMemory),
+            };
         return ops.map(({ line }) => [line, own] as const);
       }),
     );
@@ -68,8 +77,10 @@ export function fitLoop(
   const awaited = awaitedIn(first.own);
   for (let round = 0; round < ROUNDS; round++) {
     const estimated = new Map(simulate(figures()).waits.map(({ line, clocks }) => [line, clocks]));
-    const missing = ({ line }: Op): number => machine.waves * ((measured.stalls.get(line)?.clocks ?? 0) - (estimated.get(line) ?? 0));
-    const stalls = ({ line }: Op): boolean => Math.max(measured.stalls.get(line)?.clocks ?? 0, estimated.get(line) ?? 0) > machine.issueClocks;
+    const missing = ({ line }: Op): number =>
+      machine.waves * ((measured.stalls.get(line)?.clocks ?? 0) - (estimated.get(line) ?? 0));
+    const stalls = ({ line }: Op): boolean =>
+      Math.max(measured.stalls.get(line)?.clocks ?? 0, estimated.get(line) ?? 0) > machine.issueClocks;
     const shortfalls = new Map<Kind, number>([...kinds.values()].map((kind) => [kind, 0]));
     const blame = (op: Op, clocks: number): void => {
       const kind = kinds.get(keyOf(op)) as Kind;
@@ -84,7 +95,9 @@ export function fitLoop(
     for (const [kind, clocks] of shortfalls) {
       const service = kind.ops.reduce((sum, { cost }) => sum + cost.service, 0);
       // Each wait that stalls for a kind lasts longer by all that its latency gains.
-      const waits = [...awaited].filter(([wait, ops]) => stalls(wait) && ops.some((op) => kind.ops.includes(op))).length;
+      const waits = [...awaited].filter(
+        ([wait, ops]) => stalls(wait) && ops.some((op) => kind.ops.includes(op)),
+      ).length;
       if (kind.isLds) kind.conflicts = Math.min(MOST_CONFLICTS, Math.max(1, kind.conflicts + clocks / service / 2));
       else kind.latency = Math.min(MOST_LATENCY, Math.max(machine.l1Latency, kind.latency + clocks / (waits || 1)));
     }
@@ -105,5 +118,8 @@ export function fitLoop(
     return best.factor;
   };
   const ofMemory = solve((factor) => figures(factor));
-  return figures(ofMemory, solve((factor) => figures(ofMemory, factor)));
+  return figures(
+    ofMemory,
+    solve((factor) => figures(ofMemory, factor)),
+  );
 }

@@ -22,7 +22,9 @@ const sum = (edges: readonly Edge[]): number => edges.reduce((total, { count = 0
 export function flowOf(shape: Shape, { counts }: ThreadTrace): MeasuredFlow {
   const { blocks } = shape.program;
   // An instruction that takes no slot has no hits.
-  const runs = blocks.map(({ ops }) => (ops.length === 0 ? undefined : ops.reduce((most, { line }) => Math.max(most, counts.get(line)?.hits ?? 0), 0)));
+  const runs = blocks.map(({ ops }) =>
+    ops.length === 0 ? undefined : ops.reduce((most, { line }) => Math.max(most, counts.get(line)?.hits ?? 0), 0),
+  );
   const out: Edge[][] = blocks.map(({ successors }, from) => successors.map((to) => ({ from, to })));
   const into = blocks.map((): Edge[] => []);
   for (const edge of out.flat()) into[edge.to].push(edge);
@@ -50,7 +52,10 @@ export function flowOf(shape: Shape, { counts }: ThreadTrace): MeasuredFlow {
     const iterations = runs[loop.header] ?? 0;
     if (iterations === 0) continue;
     const inside = new Set(loop.blocks);
-    const entered = loop.header === 0 ? Math.min(...runs.flatMap((it) => it || [])) : sum(into[loop.header].filter(({ from }) => !inside.has(from)));
+    const entered =
+      loop.header === 0
+        ? Math.min(...runs.flatMap((it) => it || []))
+        : sum(into[loop.header].filter(({ from }) => !inside.has(from)));
     flow.iterations.set(loop, iterations);
     if (entered > 0) flow.tripsByLine.set(shape.lineOf(loop), Math.max(1, iterations / entered));
   }

@@ -1,6 +1,6 @@
-import type { Body } from '../bodies.js';
 import type { AssemblyFunction } from '@ms/assembly';
 import { type AssemblyOptions, type AssemblyTiming, type Prepared, timeWith } from '../assembly/index.js';
+import type { Body } from '../bodies.js';
 import type { StallCause } from '../causes.js';
 import type { AccessFigures, TimingOptions } from '../machine.js';
 import type { Op } from '../program.js';
@@ -54,8 +54,15 @@ export interface TraceTiming extends AssemblyTiming {
 const LEAST_SHARE = 0.01;
 const FIT_EFFORT = 0.25;
 
-function compared(measured: MeasuredLoop, estimated: Body, fitted: Body, sources: ReadonlyMap<number, string>): MeasuredWait[] {
-  const [before, after] = [estimated, fitted].map(({ waits }) => new Map(mergedWaits(waits).map(({ line, clocks }) => [line, clocks])));
+function compared(
+  measured: MeasuredLoop,
+  estimated: Body,
+  fitted: Body,
+  sources: ReadonlyMap<number, string>,
+): MeasuredWait[] {
+  const [before, after] = [estimated, fitted].map(
+    ({ waits }) => new Map(mergedWaits(waits).map(({ line, clocks }) => [line, clocks])),
+  );
   return [...measured.stalls]
     .map(([line, { op, clocks, cause }]) => ({
       line,
@@ -73,13 +80,22 @@ function compared(measured: MeasuredLoop, estimated: Body, fitted: Body, sources
 /** The address registers of an access tell buffers apart where there are no source lines. */
 const baseOf = ({ text }: Op): string => /s\[\d+:\d+\]/.exec(text)?.[0] ?? '';
 
-function traced(fn: AssemblyFunction, { timer, timing, machine, options }: Prepared, trace: ThreadTrace): [TracedFunction, Fit] {
+function traced(
+  fn: AssemblyFunction,
+  { timer, timing, machine, options }: Prepared,
+  trace: ThreadTrace,
+): [TracedFunction, Fit] {
   const { shape } = timer;
   const flow = flowOf(shape, trace);
   const sources = sourcesOf(fn);
   const counts = fn.blocks.flatMap(({ statements }) => statements.flatMap(({ line }) => trace.counts.get(line) ?? []));
   const total = counts.reduce((sum, { clocks }) => sum + clocks, 0);
-  const runs = Math.max(1, ...shape.program.blocks.flatMap(({ ops, successors }) => (successors.length === 0 ? (trace.counts.get(ops.at(-1)?.line ?? 0)?.hits ?? 0) : [])));
+  const runs = Math.max(
+    1,
+    ...shape.program.blocks.flatMap(({ ops, successors }) =>
+      successors.length === 0 ? (trace.counts.get(ops.at(-1)?.line ?? 0)?.hits ?? 0) : [],
+    ),
+  );
   const known: TimingOptions = {
     ...options,
     branches: new Map([...flow.branches, ...(options.branches ?? [])]),
@@ -125,7 +141,15 @@ function traced(fn: AssemblyFunction, { timer, timing, machine, options }: Prepa
   const { waves, residency } = timing;
   return [
     { ...timing, loops, measured: Math.round(total / runs / waves), fitted: fitted.clocks },
-    { file: trace.file, name: fn.name, cpu: trace.assembly.cpu, waves, isCapped: waves < residency.waves, workgroupSize: residency.workgroupSize, loops: lent },
+    {
+      file: trace.file,
+      name: fn.name,
+      cpu: trace.assembly.cpu,
+      waves,
+      isCapped: waves < residency.waves,
+      workgroupSize: residency.workgroupSize,
+      loops: lent,
+    },
   ];
 }
 
@@ -135,9 +159,23 @@ function traced(fn: AssemblyFunction, { timer, timing, machine, options }: Prepa
  */
 export function timeTrace(trace: ThreadTrace, options: AssemblyOptions = {}): TraceTiming {
   const { file } = trace;
-  const launched = { ...options, file, waves: options.waves ?? trace.waves, workgroupSize: options.workgroupSize ?? trace.workgroupSize };
-  const { cpu, warnings, functions: all } = timeWith(trace.assembly, launched, (fn, prepared) => traced(fn, prepared, trace));
-  const guess = launched.waves === undefined ? [`${file}: it does not say how many waves shared a SIMD, by which its clocks are divided; give its whole folder, or --waves`] : [];
+  const launched = {
+    ...options,
+    file,
+    waves: options.waves ?? trace.waves,
+    workgroupSize: options.workgroupSize ?? trace.workgroupSize,
+  };
+  const {
+    cpu,
+    warnings,
+    functions: all,
+  } = timeWith(trace.assembly, launched, (fn, prepared) => traced(fn, prepared, trace));
+  const guess =
+    launched.waves === undefined
+      ? [
+          `${file}: it does not say how many waves shared a SIMD, by which its clocks are divided; give its whole folder, or --waves`,
+        ]
+      : [];
   return {
     cpu,
     functions: all.map(([timing]) => timing),

@@ -23,7 +23,10 @@ export function firstNeighbours(waves: readonly WaveEntry[]): WaveEntry[] {
 }
 
 /** How many of these waves leave their barriers with the first, itself included; undefined if it has none. */
-export function wavesOfOneGroup(waves: readonly (readonly Step[])[], isBarrier: (index: number) => boolean): number | undefined {
+export function wavesOfOneGroup(
+  waves: readonly (readonly Step[])[],
+  isBarrier: (index: number) => boolean,
+): number | undefined {
   const [own, ...others] = waves.map((steps) =>
     steps.flatMap((step, at) => (at > 0 && isBarrier(steps[at - 1][4]) ? [step[0]] : [])),
   );

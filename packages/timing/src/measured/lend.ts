@@ -1,11 +1,13 @@
 // Carries what was fitted to a trace over to another version of the kernel.
+
 import type { AssemblyFunction } from '@ms/assembly';
 import { Role } from '../cost.js';
+import { TimingError } from '../error.js';
 import type { Loop } from '../loops.js';
 import type { AccessFigures, TimingOptions } from '../machine.js';
 import type { Op } from '../program.js';
 import type { Shape } from '../shape.js';
-import { isFitted, isLdsAccess } from './fit.js';
+import { isFitted, isLdsAccess, MOST_CONFLICTS } from './fit.js';
 
 /** What was fitted to one loop. */
 export interface FittedLoop {
@@ -15,7 +17,11 @@ export interface FittedLoop {
   readonly trips: number | undefined;
   /** For each of its conditional branches in turn, the share in which it is taken. */
   readonly branches: readonly (number | undefined)[];
-  readonly accesses: readonly (AccessFigures & { readonly name: string; readonly source: string; readonly isLds: boolean })[];
+  readonly accesses: readonly (AccessFigures & {
+    readonly name: string;
+    readonly source: string;
+    readonly isLds: boolean;
+  })[];
 }
 
 /** What a thread trace says of one function, as plain data. */
@@ -55,9 +61,15 @@ const placeOf = (source = ''): string => /[^/\\]*?:\d+(?=(:\d+)?$)/.exec(source)
 const ownOps = (loop: Loop, { program, nest }: Shape): Op[] =>
   loop.blocks.flatMap((block) => (nest.innermost[block] === loop ? program.blocks[block].ops : []));
 const productsOf = (ops: readonly Op[]): number => ops.reduce((sum, { cost }) => sum + cost.products, 0);
-const branchesOf = (ops: readonly Op[]): Op[] => ops.filter(({ cost, text }) => cost.role === Role.branch && text.startsWith('s_cb'));
+const branchesOf = (ops: readonly Op[]): Op[] =>
+  ops.filter(({ cost, text }) => cost.role === Role.branch && text.startsWith('s_cb'));
 
-export function fittedLoop(loop: Loop, shape: Shape, sources: ReadonlyMap<number, string>, options: TimingOptions): FittedLoop {
+export function fittedLoop(
+  loop: Loop,
+  shape: Shape,
+  sources: ReadonlyMap<number, string>,
+  options: TimingOptions,
+): FittedLoop {
   const ops = ownOps(loop, shape);
   return {
     depth: loop.depth,
@@ -66,12 +78,14 @@ export function fittedLoop(loop: Loop, shape: Shape, sources: ReadonlyMap<number
     branches: branchesOf(ops).map(({ line }) => options.branches?.get(line)),
     accesses: ops.flatMap((op) => {
       const figures = options.accesses?.get(op.line);
-      return figures ? { ...figures, name: nameOf(op), source: placeOf(sources.get(op.line)), isLds: isLdsAccess(op) } : [];
+      return figures
+        ? { ...figures, name: nameOf(op), source: placeOf(sources.get(op.line)), isLds: isLdsAccess(op) }
+        : [];
     }),
   };
 }
 
-export function meanOf(accesses: readonly AccessFigures[]): AccessFigures {
+function meanOf(accesses: readonly AccessFigures[]): AccessFigures {
   const mean = (key: keyof AccessFigures): number | undefined => {
     const values = accesses.flatMap((figures) => figures[key] ?? []);
     return values.length > 0 ? values.reduce((sum, value) => sum + value, 0) / values.length : undefined;
@@ -85,7 +99,9 @@ function counterpart(loop: Loop, ops: readonly Op[], { loops }: Fit): FittedLoop
   const ratio = (a: number, b: number): number => Math.abs(Math.log((a + 1) / (b + 1)));
   const distance = (other: FittedLoop): number =>
     2 * ratio(products, other.products) + ratio(accesses, other.accesses.length) + Math.abs(loop.depth - other.depth);
-  const alike = loops.filter((other) => other.products > 0 === products > 0 && other.accesses.length > 0 === accesses > 0);
+  const alike = loops.filter(
+    (other) => other.products > 0 === products > 0 && other.accesses.length > 0 === accesses > 0,
+  );
   return alike.sort((a, b) => distance(a) - distance(b))[0];
 }
 
@@ -95,7 +111,13 @@ export function lend(fit: Fit, fn: AssemblyFunction, shape: Shape, given: Timing
   const accesses = new Map<number, AccessFigures>();
   const branches = new Map<number, number>();
   const tripsByLine = new Map<number, number>();
-  const lending = { from: fit.file, bySource: 0, byInstruction: 0, unmatched: [] as number[], otherLoops: [] as number[] };
+  const lending = {
+    from: fit.file,
+    bySource: 0,
+    byInstruction: 0,
+    unmatched: [] as number[],
+    otherLoops: [] as number[],
+  };
   for (const loop of shape.nest.loops) {
     const ops = ownOps(loop, shape);
     const other = counterpart(loop, ops, fit);
@@ -118,11 +140,14 @@ export function lend(fit: Fit, fn: AssemblyFunction, shape: Shape, given: Timing
       if (placed.length > 0) lending.bySource++;
       else if (named.length > 0) lending.byInstruction++;
       else lending.unmatched.push(op.line);
-      const alike = [placed, named].find(({ length }) => length > 0) ?? other.accesses.filter(({ isLds }) => isLds === isLdsAccess(op));
+      const alike =
+        [placed, named].find(({ length }) => length > 0) ??
+        other.accesses.filter(({ isLds }) => isLds === isLdsAccess(op));
       accesses.set(op.line, meanOf(alike));
     }
   }
-  const merged = <T>(lent: Map<number, T>, own: ReadonlyMap<number, T> = new Map()): Map<number, T> => new Map([...lent, ...own]);
+  const merged = <T>(lent: Map<number, T>, own: ReadonlyMap<number, T> = new Map()): Map<number, T> =>
+    new Map([...lent, ...own]);
   const options = {
     ...given,
     accesses: merged(accesses, given.accesses),
@@ -130,4 +155,32 @@ export function lend(fit: Fit, fn: AssemblyFunction, shape: Shape, given: Timing
     tripsByLine: merged(tripsByLine, given.tripsByLine),
   };
   return [options, lending];
+}
+
+export function fitFor(
+  {
+    name,
+    isKernel,
+    cpu,
+    file,
+  }: { readonly name: string; readonly isKernel: boolean; readonly cpu: string; readonly file: string },
+  { measured = [] }: TimingOptions,
+): Fit | undefined {
+  const fit =
+    measured.find((each) => each.name === name) ?? (measured.length === 1 && isKernel ? measured[0] : undefined);
+  if (fit === undefined || fit.cpu === cpu) return fit;
+  throw new TimingError(`${fit.file} is a trace of ${fit.cpu}, but ${file} is for ${cpu}`);
+}
+
+/** MIR has no final instructions to match, so all its accesses get the mean of the trace's. */
+export function lendMean(fit: Fit | undefined, given: TimingOptions): TimingOptions {
+  if (fit === undefined) return given;
+  const { latency, conflicts = 1, traffic = 1 } = meanOf(fit.loops.flatMap(({ accesses }) => accesses));
+  const clocks = latency && Math.round(latency);
+  return {
+    ...given,
+    bankConflicts: Math.min(MOST_CONFLICTS, (given.bankConflicts ?? 1) * conflicts),
+    l2Hits: given.l2Hits ?? (traffic < 1 ? 1 : undefined),
+    hardware: { ...(clocks && { l2Latency: clocks, memoryLatency: clocks, widthLatency: 0 }), ...given.hardware },
+  };
 }

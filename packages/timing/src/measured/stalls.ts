@@ -19,7 +19,8 @@ export interface MeasuredLoop {
 /** A trace does not say what a stall was for, so that goes by the instruction. */
 function causeAt({ cost: { role, pipe, port }, limits }: Op): StallCause {
   if (role === Role.wait) {
-    const waited = (...counters: Counter[]): boolean => counters.some((counter) => (limits?.[counter] ?? Infinity) < Infinity);
+    const waited = (...counters: Counter[]): boolean =>
+      counters.some((counter) => (limits?.[counter] ?? Infinity) < Infinity);
     if (waited(Counter.load, Counter.store, Counter.sample, Counter.bvh)) return 'memory';
     return waited(Counter.scalar) ? 'scalar-memory' : waited(Counter.lds) ? 'lds' : 'export';
   }
@@ -28,7 +29,13 @@ function causeAt({ cost: { role, pipe, port }, limits }: Op): StallCause {
   return CAUSES[pipe === Pipe.none ? causeOfPort(port) : causeOfPipe(pipe)];
 }
 
-export function measuredLoop(loop: Loop, iterations: number, shape: Shape, { counts }: ThreadTrace, machine: Machine): MeasuredLoop {
+export function measuredLoop(
+  loop: Loop,
+  iterations: number,
+  shape: Shape,
+  { counts }: ThreadTrace,
+  machine: Machine,
+): MeasuredLoop {
   const { blocks } = shape.program;
   const scale = 1 / (iterations * machine.waves);
   const stalls = new Map<number, { op: Op; clocks: number; cause: StallCause }>();

@@ -38,14 +38,13 @@ const SUGGESTIONS: readonly (readonly [string, RegExp])[] = [
   ['gfx1201', /^s_wait_(load|km|ds)cnt/m],
   ['gfx1100', /^(s_load_b\d|s_delay_alu)/m],
   ['gfx1030', /^(s_clause|v_add_nc_u32)/m],
-  ['gfx950', /f8f6f4|^v_mfma_f32_(16x16x32|32x32x16)_b?f16|^ds_read_\w+_tr_|^v_(permlane\d+_swap|bitop3|cvt_pk_bf16|cvt_scalef32)|dwordx4.* lds/m],
+  [
+    'gfx950',
+    /f8f6f4|^v_mfma_f32_(16x16x32|32x32x16)_b?f16|^ds_read_\w+_tr_|^v_(permlane\d+_swap|bitop3|cvt_pk_bf16|cvt_scalef32)|dwordx4.* lds/m,
+  ],
   ['gfx942', /^v_mfma_\w+x\d+_[a-z\d]|^v_(lshl_add_u64|mov_b64)|\b(sc[01]|nt)\b/m],
   ['gfx90a', /^v_(mfma_|pk_\w+_f32|pk_mov)/m],
 ];
-
-/** Whether text is the `code.json` or the statistics of a thread trace. It needs only the start of the text. */
-export const isThreadTrace = (text: string): boolean =>
-  /^\s*\{\s*"code"\s*:|^[^\n]*\bInstruction\b[^\n]*\bHitcount\b/.test(text.slice(0, 1000));
 
 /** Older traces leave the idle time out of their rows, but the steps of their waves show it. */
 function addIdle(rows: readonly Row[], waves: readonly (readonly Step[])[]): void {
@@ -73,7 +72,10 @@ function lineOf({ text, address }: Row, at: number, addresses: ReadonlySet<numbe
       isListed(distance) ? all : name === 's_branch' || !isListed('0') ? 's_endpgm' : `${name} 0`,
     );
   if (!clean.startsWith(';')) return `${clean} // ${address.toString(16).padStart(12, '0')}:`;
-  const name = clean.slice(1).trim().replace(/[^\w.$]/g, '_');
+  const name = clean
+    .slice(1)
+    .trim()
+    .replace(/[^\w.$]/g, '_');
   return `${name || `function_${at}`}:`;
 }
 
@@ -86,7 +88,10 @@ function assemblyOf(rows: readonly Row[], text: string, { file, cpu, features }:
         ...fn,
         blocks: fn.blocks.map((block) => ({
           ...block,
-          statements: block.statements.map((it) => ({ ...it, source: rows[it.line - 1].source.split(' -> ').at(-1) || undefined })),
+          statements: block.statements.map((it) => ({
+            ...it,
+            source: rows[it.line - 1].source.split(' -> ').at(-1) || undefined,
+          })),
         })),
       }));
     return { ...assembly, functions };
@@ -122,7 +127,8 @@ export function readThreadTrace(input: string, options: TraceOptions = {}): Thre
   const together = neighbours.length > 0 ? wavesOfOneGroup(neighbours, (at) => barriers.has(at)) : undefined;
   const warnings = [
     options.cpu === undefined && `it names no processor, and is taken to be for ${cpu} by its instructions`,
-    rows.every(({ idle }) => idle === undefined) && 'it leaves out idle time, so the measured clocks are too few; give its whole folder',
+    rows.every(({ idle }) => idle === undefined) &&
+      'it leaves out idle time, so the measured clocks are too few; give its whole folder',
   ];
   return {
     file,

@@ -110,7 +110,11 @@ export class Lowering {
     if (instr.isCopy || /^(V_MOV_B64_PSEUDO|AV_MOV_B\d+_IMM|S_MOV_B64_IMM_PSEUDO|SI_SPILL_S)/.test(opcode))
       return this.moves(instr);
     const name = opcode.toLowerCase();
-    const cost = this.costOf(name, instr.desc.numDefs > 0, instr.memOperands.some((it) => it.isNonTemporal));
+    const cost = this.costOf(
+      name,
+      instr.desc.numDefs > 0,
+      instr.memOperands.some((it) => it.isNonTemporal),
+    );
     const value = operands.findLast(({ kind }) => kind === 'immediate')?.value ?? 0;
     if (cost.role === Role.wait)
       return [

@@ -1,11 +1,11 @@
-import { isMatrix } from '../classify.js';
-
 import { type Launch, LaunchError, type Residency, residency } from '@ms/regpressure';
 import type { Code, GcnFunction, Instr } from '@ms/targets';
+import { isMatrix } from '../classify.js';
 import { Role } from '../cost.js';
 import { TimingError } from '../error.js';
 import type { Loop } from '../loops.js';
 import { type Machine, machineOf, type TimingOptions } from '../machine.js';
+import { fitFor, lendMean } from '../measured/lend.js';
 import type { Program } from '../program.js';
 import { FunctionTimer } from '../time.js';
 import type { FunctionTiming } from '../timings.js';
@@ -57,7 +57,14 @@ export class CodeTimer {
     private readonly options: TimingOptions,
   ) {
     const resident = residencyOf(code, registers, options);
-    this.machine = machineOf(gcnOf(code).subtarget, resident, options, code.instrs.some(({ opcode }) => isMatrix(opcode)));
+    const { subtarget } = gcnOf(code);
+    const fit = fitFor({ ...code.fn, isKernel: true, cpu: subtarget.cpu }, options);
+    this.machine = machineOf(
+      subtarget,
+      resident,
+      lendMean(fit, options),
+      code.instrs.some(({ opcode }) => isMatrix(opcode)),
+    );
     this.lowering = new Lowering(code, this.machine);
     this.hazards = new Hazards(this.lowering, this.machine);
   }
