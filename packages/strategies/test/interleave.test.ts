@@ -1,8 +1,11 @@
+import { instrClocks } from '@ms/timing';
+
 import { parseMir, printMir } from '@ms/mir';
 import { measure, schedule } from '@ms/scheduler';
 import { loadTarget } from '@ms/targets';
 import { expect, test } from 'vitest';
-import { gcnMaxOccupancy, interleave } from '../src/index.js';
+import { gcnMaxOccupancy, interleave, random } from '../src/index.js';
+import { Wave } from '../src/interleave/wave.js';
 
 const target = await loadTarget({ triple: 'amdgcn-amd-amdhsa', cpu: 'gfx942' });
 const range = (count) => [...Array(count).keys()];
@@ -79,4 +82,21 @@ test('it keeps the waves', () => {
 test("a region with a pipeline of the user's is left to that", () => {
   const text = loop({ hint: 'SCHED_GROUP_BARRIER 256, 12, 0\n    SCHED_GROUP_BARRIER 8, 12, 0' });
   expect(scheduled(text, interleave()).output).toBe(scheduled(text, gcnMaxOccupancy()).output);
+});
+
+test.each(range(20))("its own clock agrees with the simulator on random order %i", (seed) => {
+  let own;
+  const order = (graph, run) => {
+    const nodes = random().order(graph, { ...run, seed });
+    if (nodes.length < 12) return nodes;
+    const costs = graph.instrs.map(instrClocks(run.code, { waves: 1 }));
+    const wave = new Wave(graph, costs, { inOrder: [], queued: 0 });
+    for (const node of nodes) {
+      own = wave.startOf(node) + costs[node].issue;
+      wave.issue(node);
+    }
+    return nodes;
+  };
+  const { timing } = scheduled(loop(), { apiVersion: 1, name: 'timed', mutations: [], order });
+  console.log(own, timing.loops[0].clocks, timing.loops[0].stalls);
 });

@@ -36,7 +36,8 @@ export function withSingleEntries(program: Program, passes = MOST_PASSES): Progr
   const original = (from: number, to: number): number =>
     program.blocks[from]?.successors.findLast((next) => headers.get(next) === to) ?? to;
   const isJump: Program['isJump'] = (from, to, isBackEdge) => program.isJump(from, original(from, to), isBackEdge);
-  return withSingleEntries({ ...program, blocks: [...blocks, ...added], isJump }, passes - 1);
+  const graph = { blocks: [...blocks, ...added] };
+  return withSingleEntries({ ...program, ...graph, isJump, facts: program.facts?.over(graph) }, passes - 1);
 }
 
 /** The blocks of each loop of some assembly, in the order of its timing's loops. */

@@ -55,6 +55,14 @@ export interface AccessFigures {
 /** What a vector access moves. `streamed` is marked as not worth caching, and a wave's `scratch` stays in L2. */
 export type Data = 'plain' | 'streamed' | 'scratch';
 
+/** What the code says of its workgroups' data. */
+export interface Sharing {
+  /** It has matrix instructions. */
+  readonly hasProducts: boolean;
+  /** It never asks which workgroup it is in, so all touch the same data, and that takes no bandwidth to speak of. */
+  readonly hasSameData: boolean;
+}
+
 /** A processor under those assumptions. */
 export interface Machine extends Hardware {
   readonly subtarget: GcnSubtarget;
@@ -104,7 +112,7 @@ export function machineOf(
   subtarget: GcnSubtarget,
   allowed: Residency,
   options: TimingOptions,
-  hasProducts = false,
+  { hasProducts, hasSameData }: Sharing = { hasProducts: false, hasSameData: false },
 ): Machine {
   const resident = withGrid(allowed, subtarget, options);
   const { waves = resident.waves, l1Hits = 0, l2Hits, bankConflicts = 1, trips = 1, grid = Infinity } = options;
@@ -131,15 +139,15 @@ export function machineOf(
     wavesPerGroup: Math.min(waves, Math.ceil(groupWaves / subtarget.eusPerCu)),
     busySimds: Math.ceil(busyShare * hardware.simds),
     loadLatency(bytes, data) {
-      // An access ends with the slowest of its pieces.
-      const pieces = data === 'scratch' ? 1 : Math.max(1, bytes / PIECE_BYTES);
+      // An access ends with the slowest of its pieces, on the processors whose traces show that.
+      const pieces = data === 'scratch' || hardware.widthLatency === 0 ? 1 : Math.max(1, bytes / PIECE_BYTES);
       const missLatency =
         hardware.memoryLatency + Math.log2(pieces) * hardware.widthLatency * (busyUnits / device.computeUnits);
       const beyond = missLatency - (1 - missesOf(data)) ** pieces * (missLatency - hardware.l2Latency);
       return Math.round(l1Hits * hardware.l1Latency + (1 - l1Hits) * beyond);
     },
     clocksPerByte: (data) =>
-      (1 - l1Hits) *
+      (hasSameData && l2Hits === undefined ? 0 : 1 - l1Hits) *
       busyUnits *
       Math.max(1 / device.l2BytesPerClock, data === 'scratch' ? 0 : missesOf(data) / memoryBytesPerClock),
     bankConflicts,

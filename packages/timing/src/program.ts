@@ -1,7 +1,7 @@
 // What assembly and MIR are both turned into.
 import { Counter, type Limits } from '@ms/assembly/internal';
 import { type Cost, FREE, Role } from './cost.js';
-import type { Loop, LoopNest } from './loops.js';
+import type { FlowGraph, Loop, LoopNest } from './loops.js';
 import type { Machine } from './machine.js';
 
 /** One instruction as the hardware sees it. */
@@ -38,6 +38,8 @@ export interface FlowFacts {
   passBlock(block: number, flags: string): { readonly flags: string; readonly isTaken: boolean | undefined };
   flagsAfter(loop: Loop, flags: string): string;
   tripsOf(loop: Loop, nest: LoopNest): number | undefined;
+  /** The same, for a graph with other edges and with empty blocks added at its end. */
+  over(graph: FlowGraph): FlowFacts;
 }
 
 export const NOTHING: readonly number[] = [];

@@ -1,6 +1,6 @@
 import { checkTarget } from '@ms/driver/internal/input/target';
 import { gcnSubtarget, processorNames } from '@ms/machine-model';
-import { type Occupancy, type OccupancyQuery, occupancy, type Residency, residency } from '@ms/regpressure';
+import { LaunchError, type Occupancy, type OccupancyQuery, occupancy, type Residency, residency } from '@ms/regpressure';
 import { count, describeResidency } from '@ms/report/internal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../errors.js';
@@ -47,11 +47,11 @@ function describe(cpu: string, { waves, limiter, limits }: Occupancy, resident: 
   ].join('');
 }
 
-function occupancyOrUsageError(query: OccupancyQuery): Occupancy {
+function answer(query: OccupancyQuery): [Occupancy, Residency] {
   try {
-    return occupancy(query);
+    return [occupancy(query), residency({ ...query, ldsBytes: 0 }, { lds: query.ldsBytes })];
   } catch (error) {
-    throw error instanceof RangeError ? new UsageError(error.message) : error;
+    throw error instanceof RangeError || error instanceof LaunchError ? new UsageError(error.message) : error;
   }
 }
 
@@ -63,8 +63,7 @@ async function calculate(flags: OccupancyFlags): Promise<void> {
   checkTarget({ mcpu, mattr: flags.mattr });
   const subtarget = gcnSubtarget(mcpu, flags.mattr);
   const query = { subtarget, vgprs, agprs, sgprs, ldsBytes: lds, workgroupSizes: flags.workgroupSize, wavesPerEu };
-  const result = occupancyOrUsageError(query);
-  const resident = residency(query);
+  const [result, resident] = answer(query);
   const data = { version: 1, cpu: mcpu, ...result, residentWaves: resident.waves, residency: resident };
   await writeOutput('-', flags.json ? formatJson(data) : describe(mcpu, result, resident));
 }

@@ -5,13 +5,13 @@ import { hardwareOf } from '../hardware.js';
 import { machineOf } from '../machine.js';
 import type { Op } from '../program.js';
 import { FunctionTimer } from '../time.js';
-import { programOf } from './ops.js';
+import { decoded, programOf } from './ops.js';
 
 /** By line: by how much the stall of a wave that is alone shrinks there when all these waits are shortened. */
 function stallsSaved(fn: AssemblyFunction, waits: readonly Excess[]): Map<number, number> {
   const { subtarget } = fn;
   const machine = machineOf(subtarget, residency({ subtarget }), { waves: 1 });
-  const { program } = programOf(fn, machine, '');
+  const program = programOf(fn, decoded(fn, ''), machine);
   const byLine = new Map(waits.map((each) => [each.line, each]));
   const shortened = (op: Op): Op => {
     if (op.limits === undefined || !byLine.has(op.line)) return op;

@@ -30,6 +30,10 @@ export class Facts implements FlowFacts {
     }
   }
 
+  over(graph: FlowGraph): Facts {
+    return new Facts(graph.blocks.map((_, at) => this.blocks[at] ?? []), graph);
+  }
+
   passBlock(block: number, flags: string): { flags: string; isTaken: boolean | undefined } {
     if (this.flags.size === 0) return { flags, isTaken: undefined };
     const values: Values = new Map(JSON.parse(flags || '[]'));

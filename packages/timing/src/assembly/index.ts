@@ -10,7 +10,7 @@ import {
 } from '@ms/assembly';
 import type { Instruction } from '@ms/assembly/internal';
 import { type Launch, LaunchError, type Residency, residency } from '@ms/regpressure';
-import { isMatrix } from '../classify.js';
+import { sharingOf } from './sharing.js';
 import { TimingError } from '../error.js';
 import { findLoops } from '../loops.js';
 import {
@@ -25,7 +25,7 @@ import { fitFor, lend, sourcesOf } from '../measured/lend.js';
 import { Shape } from '../shape.js';
 import { FunctionTimer } from '../time.js';
 import type { FunctionTiming } from '../timings.js';
-import { programOf } from './ops.js';
+import { decoded, programOf } from './ops.js';
 import { withoutPadding } from './padding.js';
 
 /** Options of {@link timeAssembly}. */
@@ -169,12 +169,12 @@ function prepare(fn: AssemblyFunction, given: AssemblyOptions, warnings: string[
     sameTrips: given.tripsByFunction?.get(fn.name) ?? given.sameTrips,
   };
   const unsized = given.lds === undefined ? dynamicLdsAccess(fn) : undefined;
-  const hasProducts = fn.blocks.some(({ statements }) => statements.some(({ mnemonic }) => isMatrix(mnemonic)));
-  const machine = machineOf(subtarget, unsized ? withUnsizedLds(resident) : resident, launched, hasProducts);
-  const { program, instructions } = programOf(fn, machine, file);
+  const code = decoded(fn, file);
+  const machine = machineOf(subtarget, unsized ? withUnsizedLds(resident) : resident, launched, sharingOf(fn, code.blocks));
+  const program = programOf(fn, code, machine);
   const borrowed = familyWarning(subtarget);
   warnings.push(
-    ...unknownIn(instructions, file),
+    ...unknownIn(code.blocks.flat(), file),
     ...(borrowed ? [`${file}: ${borrowed}`] : []),
     ...guessesIn(fn, unsized, launched).map((guess) => `${file}:${guess}`),
   );

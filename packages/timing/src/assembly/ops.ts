@@ -81,19 +81,25 @@ class OpReader {
   }
 }
 
-export function programOf(
-  fn: AssemblyFunction,
-  machine: Machine,
-  file: string,
-): { readonly program: Program; readonly instructions: readonly Instruction[] } {
-  const { blocks, subtarget } = fn;
-  const decoder = new Decoder(subtarget, file);
-  const reader = new OpReader(machine, decoder, scratchAddressOf(fn));
-  const decoded = blocks.map((_, at) => withoutAddedNops(fn, at).map((statement) => decoder.decode(statement)));
-  const program: Program = {
-    blocks: blocks.map((block, at) => ({ ...block, ops: decoded[at].map((it) => reader.read(it)) })),
-    facts: new Facts(decoded, { blocks }),
+interface Decoded {
+  readonly decoder: Decoder;
+  readonly blocks: readonly (readonly Instruction[])[];
+}
+
+export function decoded(fn: AssemblyFunction, file: string): Decoded {
+  const decoder = new Decoder(fn.subtarget, file);
+  return {
+    decoder,
+    blocks: fn.blocks.map((_, at) => withoutAddedNops(fn, at).map((it) => decoder.decode(it))),
+  };
+}
+
+export function programOf(fn: AssemblyFunction, code: Decoded, machine: Machine): Program {
+  const { blocks } = fn;
+  const reader = new OpReader(machine, code.decoder, scratchAddressOf(fn));
+  return {
+    blocks: blocks.map((block, at) => ({ ...block, ops: code.blocks[at].map((it) => reader.read(it)) })),
+    facts: new Facts(code.blocks, { blocks }),
     isJump: (from, to) => to !== from + 1 || blocks[from]?.statements.at(-1)?.mnemonic === 's_branch',
   };
-  return { program, instructions: decoded.flat() };
 }

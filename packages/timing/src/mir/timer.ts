@@ -63,7 +63,12 @@ export class CodeTimer {
       subtarget,
       resident,
       lendMean(fit, options),
-      code.instrs.some(({ opcode }) => isMatrix(opcode)),
+      {
+        hasProducts: code.instrs.some(({ opcode }) => isMatrix(opcode)),
+        hasSameData:
+          [...'xyz'].every((axis) => code.fn.attributes.has(`amdgpu-no-workgroup-id-${axis}`)) &&
+          !code.instrs.some(({ opcode }) => /ATOMIC_(?!FENCE)/.test(opcode)),
+      },
     );
     this.lowering = new Lowering(code, this.machine);
     this.hazards = new Hazards(this.lowering, this.machine);
