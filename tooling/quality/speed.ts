@@ -10,7 +10,7 @@ import { change, geometricMean, median, row } from './figures.js';
 import { addTuningOptions, type Tuning, type TuningOptions, tuneKernel } from './tuning.js';
 
 const GROUPS = { 'gfx942, gfx950': /gfx9[45]/, 'gfx1100, gfx1201': /gfx1[12]/, gfx90a: /gfx90a/ };
-const LATENCIES = ['ldsLatency', 'l1Latency', 'l2Latency', 'memoryLatency'] as const;
+const LATENCIES = ['ldsLatency', 'l1Latency', 'l2Latency', 'memoryLatency', 'widthLatency'] as const;
 const QUEUES = ['ldsQueue', 'memoryQueue'] as const;
 
 /** The factors of the latencies and of the depths of queues. */
@@ -34,7 +34,7 @@ function matrixLoops(
   const scaled = (names: readonly (keyof Hardware)[], factor: number): [string, number][] =>
     names.map((name) => [name, Math.ceil(table[name] * factor)]);
   const hardware = Object.fromEntries([...scaled(LATENCIES, latencies), ...scaled(QUEUES, queues)]);
-  return timeAssembly(assembly, { ...launch, hardware }).functions[0].loops.filter(isMatrixLoop);
+  return timeAssembly(assembly, { ...launch, hardware, ranges: false }).functions[0].loops.filter(isMatrixLoop);
 }
 
 const isMatrixLoop = ({ isInnermost, matrixInstructions }: LoopTiming): boolean =>

@@ -23,7 +23,10 @@ function load({ name, project, commit, folder }: (typeof LIST)[number]): ThreadT
     execFileSync('git', ['-C', CLONES[project], ...words], { encoding: 'utf8', maxBuffer: 2 ** 30 });
   const names = new Set(git('ls-tree', '--name-only', `${commit}:${folder}`).split('\n'));
   const read = (file: string): string => git('show', `${commit}:${folder}/${file}`);
-  return readThreadTrace(read('code.json'), { file: name, beside: (file) => (names.has(file) ? read(file) : undefined) });
+  return readThreadTrace(read('code.json'), {
+    file: name,
+    beside: (file) => (names.has(file) ? read(file) : undefined),
+  });
 }
 
 function mainOf({ functions: [{ loops }] }: TraceTiming) {
@@ -52,14 +55,25 @@ function summarize(label: string, some: Row[]): void {
   const inRange = some.filter(({ range: [low, high], measured }) => low <= measured && measured <= high);
   const fitted = some.filter((row) => Math.abs(row.fitted / row.measured - 1) <= 0.05);
   const width = median(some.map(({ range: [low, high] }) => high / low)).toFixed(2);
-  print(label, some.length, `${(100 * median(errors)).toFixed(1)}%`, percent(Math.max(...errors)), inRange.length, width, fitted.length);
+  print(
+    label,
+    some.length,
+    `${(100 * median(errors)).toFixed(1)}%`,
+    percent(Math.max(...errors)),
+    inRange.length,
+    width,
+    fitted.length,
+  );
 }
 
 print('Traces', 'Number', 'Median error', 'Worst', 'In range', 'High / low', 'Fitted within 5%');
 for (const project of Object.keys(CLONES)) {
   const own = rows.filter((row) => row.project === project);
   summarize(project, own);
-  summarize(`${project}, kept out`, own.filter(({ use }) => use === 'kept-out'));
+  summarize(
+    `${project}, kept out`,
+    own.filter(({ use }) => use === 'kept-out'),
+  );
 }
 summarize('All', rows);
 
@@ -69,7 +83,13 @@ for (const row of rows) {
   const before = rows.find(({ name }) => name === row.after);
   if (before === undefined) continue;
   const { assembly, waves, workgroupSize } = row.trace;
-  const [{ loops }] = timeAssembly(assembly, { waves, workgroupSize, measured: before.fits, isSafe: true, ranges: false }).functions;
+  const [{ loops }] = timeAssembly(assembly, {
+    waves,
+    workgroupSize,
+    measured: before.fits,
+    isSafe: true,
+    ranges: false,
+  }).functions;
   const lent = loops.find(({ line }) => line === row.line)?.clocks ?? Number.NaN;
   const changes = [row.measured / before.measured, row.clocks / before.clocks, lent / before.fitted];
   print(`${before.name} to ${row.name}`, ...changes.map((ratio) => signed(ratio - 1)));
@@ -80,6 +100,13 @@ if (values.each) {
   print('Trace', 'Measured', 'Estimated', 'Error', 'Range', 'Fitted');
   for (const { name, use, measured, clocks, range, fitted } of rows) {
     const label = use === 'kept-out' ? `${name} (kept out)` : name;
-    print(label, Math.round(measured), Math.round(clocks), signed(clocks / measured - 1), range.map(Math.round).join(' to '), Math.round(fitted));
+    print(
+      label,
+      Math.round(measured),
+      Math.round(clocks),
+      signed(clocks / measured - 1),
+      range.map(Math.round).join(' to '),
+      Math.round(fitted),
+    );
   }
 }

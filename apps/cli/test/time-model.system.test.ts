@@ -20,6 +20,8 @@ test('a loop that is not unrolled is slower, by the trip counts in the code', ()
     execFileSync('clang-22', [...flags, join(cases, 'unroll.cl'), '-o', `${times}.s`], { cwd, timeout: 60_000 });
   }
   const { functions, comparisons } = json(['time', '8.s', '1.s', '--function', 'dot'], cwd);
-  expect(functions.map(({ loops }) => loops[0])).toMatchObject([32, 256].map((trips) => ({ trips, tripsFrom: 'code' })));
+  expect(functions.map(({ loops }) => loops[0])).toMatchObject(
+    [32, 256].map((trips) => ({ trips, tripsFrom: 'code' })),
+  );
   expect(comparisons[0].change).toBeCloseTo(1.56, 1);
 });

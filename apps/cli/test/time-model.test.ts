@@ -24,7 +24,9 @@ test.each([
 });
 
 test('a branch that is only assumed is named, and spans the range', () => {
-  expect(ms(['time', 'cold-branch.s', '--waves', '1'], { cwd }).stdout).toMatch(/branch at line 12 goes the longer way/);
+  expect(ms(['time', 'cold-branch.s', '--waves', '1'], { cwd }).stdout).toMatch(
+    /branch at line 12 goes the longer way/,
+  );
   const [{ range, spannedBy }] = json('time cold-branch.s --waves 1').functions[0].loops;
   expect([range[0] < 256, range[1] > 504, spannedBy]).toEqual([true, true, 'branches']);
 });
@@ -104,8 +106,24 @@ describe('versions are compared for equal work', () => {
 });
 
 test('a trace is an input of time and report, and of --measured', () => {
-  const rows = [['ds_read_b32 v0, v1', 4], ['s_waitcnt lgkmcnt(0)', 196], ['v_mov_b64 v[2:3], 0', 4], ['s_cbranch_scc1 65532', 16]];
-  const code = [...rows, ['s_endpgm', 0]].map(([text, clocks], at) => [text, 0, at, '', 1, 4 * at, clocks ? 50 : 1, 50 * clocks, 0, 0]);
+  const rows = [
+    ['ds_read_b32 v0, v1', 4],
+    ['s_waitcnt lgkmcnt(0)', 196],
+    ['v_mov_b64 v[2:3], 0', 4],
+    ['s_cbranch_scc1 65532', 16],
+  ];
+  const code = [...rows, ['s_endpgm', 0]].map(([text, clocks], at) => [
+    text,
+    0,
+    at,
+    '',
+    1,
+    4 * at,
+    clocks ? 50 : 1,
+    50 * clocks,
+    0,
+    0,
+  ]);
   const folder = scratch({
     'run/ui_output_agent_1_dispatch_1/code.json': JSON.stringify({ code }),
     'k.s': '.L:\nds_read_b32 v0, v1\nv_mov_b64 v[2:3], 0\ns_waitcnt lgkmcnt(0)\ns_cbranch_scc1 .L\ns_endpgm\n',

@@ -1,8 +1,7 @@
-import { instrClocks } from '@ms/timing';
-
 import { parseMir, printMir } from '@ms/mir';
 import { measure, schedule } from '@ms/scheduler';
 import { loadTarget } from '@ms/targets';
+import { instrClocks } from '@ms/timing';
 import { expect, test } from 'vitest';
 import { gcnMaxOccupancy, interleave, random } from '../src/index.js';
 import { Wave } from '../src/interleave/wave.js';
@@ -44,12 +43,12 @@ ${lines.map((line) => `    ${line}\n`).join('')}    S_CBRANCH_SCC1 %bb.1, implic
 `;
 }
 
-function scheduled(text, strategy) {
+function scheduled(text, strategy, timing = {}) {
   const module = parseMir(text);
   schedule(module.functions[0], target, strategy);
   const output = printMir(module);
   const kinds = output.match(/DS_READ|MFMA|XOR/g).map((opcode) => ({ D: 'r', M: 'M', X: '.' })[opcode[0]]);
-  return { output, kinds: kinds.join(''), ...measure(module.functions[0], target, { timing: {} }) };
+  return { output, kinds: kinds.join(''), ...measure(module.functions[0], target, { timing }) };
 }
 
 test('reads and vector work go into the shadows of the MFMAs', () => {
@@ -84,7 +83,7 @@ test("a region with a pipeline of the user's is left to that", () => {
   expect(scheduled(text, interleave()).output).toBe(scheduled(text, gcnMaxOccupancy()).output);
 });
 
-test.each(range(20))("its own clock agrees with the simulator on random order %i", (seed) => {
+test.each(range(20))('its own clock agrees with the simulator on random order %i', (seed) => {
   let own;
   const order = (graph, run) => {
     const nodes = random().order(graph, { ...run, seed });
@@ -97,6 +96,7 @@ test.each(range(20))("its own clock agrees with the simulator on random order %i
     }
     return nodes;
   };
-  const { timing } = scheduled(loop(), { apiVersion: 1, name: 'timed', mutations: [], order });
-  console.log(own, timing.loops[0].clocks, timing.loops[0].stalls);
+  const { timing } = scheduled(loop(), { apiVersion: 1, name: 'timed', mutations: [], order }, { waves: 1 });
+  // It knows nothing of the slots that waits take, nor of the iteration before.
+  expect(Math.abs(own / timing.loops[0].clocks - 1)).toBeLessThan(0.1);
 });

@@ -21,7 +21,7 @@ export interface Doubt {
 
 export const DOUBTS: readonly Doubt[] = [
   { unknown: 'memory', loadLatency: 1.5, traffic: 1.5 },
-  { unknown: 'memory', loadLatency: 0.5, traffic: 0.5, ldsLatency: 0.5 },
+  { unknown: 'memory', loadLatency: 0.55, traffic: 0.55, ldsLatency: 0.55 },
   { unknown: 'lds', ldsLatency: 2, ldsService: 1.25 },
   { unknown: 'queues', queues: 0.5 },
 ];

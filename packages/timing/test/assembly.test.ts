@@ -136,10 +136,10 @@ test.each([
   expect(() => time(text, options)).toThrow(message);
 });
 
-test('under doubt, the latency is halved and doubled', () => {
+test('under doubt, a load takes 1.5 and 0.55 times as long', () => {
   const waiting = 'global_load_dword v50, v[62:63], off\ns_waitcnt vmcnt(0)';
   const [{ longRun }] = time(waiting, { l2Hits: 1, trips: 100, doubts: true }).functions;
-  expect(longRun).toEqual([240, 480, 120, 480, 120].map((latency) => 100 * (16 + latency + 4)));
+  expect(longRun).toEqual([240, 360, 132, 240, 240].map((latency) => 100 * (16 + latency + 4)));
 });
 
 test('loops pair by their work when one version has more of them', () => {

@@ -25,8 +25,8 @@ describe.each(['gfx90a', 'gfx942', 'gfx950'])('issue on %s', (cpu) => {
     expect(clocksOf(cpu, adds(8), { waves: 2 })).toBe(32);
   });
 
-  test('a transcendental holds the vector unit for 16', () => {
-    expect(clocksOf(cpu, times(4, 'v_exp_f32 v3, v1'))).toBe(64);
+  test('a transcendental holds the vector unit for 16, or on gfx950 for 8', () => {
+    expect(clocksOf(cpu, times(4, 'v_exp_f32 v3, v1'))).toBe(cpu === 'gfx950' ? 32 : 64);
   });
 
   test('s_nop N is N + 1 slots', () => {
@@ -57,8 +57,16 @@ describe.each(['gfx1030', 'gfx1100', 'gfx1201'])('issue on %s', (cpu) => {
     expect(clocksOf(cpu, times(4, 'v_add_f32 v0, v0, v1'), { waves: 5 })).toBe(4);
   });
 
-  test('a wave of 64 lanes runs each vector instruction twice', () => {
-    expect(clocksOf(cpu, adds(10), { features: '+wavefrontsize64' })).toBe(20);
+  test('a wave of 64 lanes runs each vector instruction twice, but from gfx11 not the common ones', () => {
+    const wave64 = { features: '+wavefrontsize64' };
+    expect(clocksOf(cpu, adds(10), wave64)).toBe(cpu === 'gfx1030' ? 20 : 10);
+    expect(
+      clocksOf(
+        cpu,
+        times(10, (i) => `v_ffbh_u32 v${100 + i}, v1`),
+        wave64,
+      ),
+    ).toBe(20);
   });
 });
 
@@ -135,7 +143,7 @@ describe('the LDS', () => {
 
 describe('memory', () => {
   test('gives each SIMD a 128-bit load in 64 clocks', () => {
-    expect(clocksOf('gfx942', times(8, 'global_load_dwordx4 v[50:53], v[62:63], off'))).toBe(8 * 64);
+    expect(clocksOf('gfx942', times(8, 'global_load_dwordx4 v[50:53], v[62:63], off'), { l1Hits: 1 })).toBe(8 * 64);
   });
 
   // A load of 32 bits is served in 16 clocks on CDNA and in 4 on RDNA. A CDNA wave goes on at a multiple of 4.

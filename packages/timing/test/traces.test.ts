@@ -31,7 +31,11 @@ const CSV = [
   ...cells.map(([text, source, address, hits, clocks]) => `1,${address},"${text}",${hits},${clocks},0,0,"${source}"`),
 ].join('\n');
 const filenames = (waves) =>
-  JSON.stringify({ wave_filenames: { 0: { 0: Object.fromEntries(waves.map((life, slot) => [slot, { 0: [`w${slot}.json`, ...life] }])) } } });
+  JSON.stringify({
+    wave_filenames: {
+      0: { 0: Object.fromEntries(waves.map((life, slot) => [slot, { 0: [`w${slot}.json`, ...life] }])) },
+    },
+  });
 
 const timed = (text, options) => timeTrace(readThreadTrace(text, { file: 't' }), { waves: 1, ...options });
 
@@ -51,8 +55,20 @@ describe.each([
 
 test.each([
   [[[0, 1000]], 1],
-  [[[0, 1000], [10, 1010]], 2],
-  [[[0, 1000], [1000, 2000]], 1],
+  [
+    [
+      [0, 1000],
+      [10, 1010],
+    ],
+    2,
+  ],
+  [
+    [
+      [0, 1000],
+      [1000, 2000],
+    ],
+    1,
+  ],
 ])('waves that live at %j are %i on the SIMD, and share its clocks', (lives, waves) => {
   const beside = (name) => (name === 'filenames.json' ? filenames(lives) : undefined);
   const [fn] = timeTrace(readThreadTrace(JSON_TEXT, { beside })).functions;
@@ -84,7 +100,7 @@ test.each([
   ['{"code": [["s_nop 0"]]}', /^t: row 1: this is no instruction/],
   ['{"code": []}', /^t: no wave ran/],
   [CSV.replace(',100,', ',many,'), /^t:4: this is no instruction/],
-  [CSV.replaceAll('","', '";"'), /^t:1: a thread trace has the columns/],
+  [CSV.replace('Latency', 'Time'), /^t:1: a thread trace has the columns/],
 ])('a damaged trace is refused (%#)', (text, message) => {
   expect(() => readThreadTrace(text, { file: 't' })).toThrow(message);
 });

@@ -1,6 +1,13 @@
 import { checkTarget } from '@ms/driver/internal/input/target';
 import { gcnSubtarget, processorNames } from '@ms/machine-model';
-import { LaunchError, type Occupancy, type OccupancyQuery, occupancy, type Residency, residency } from '@ms/regpressure';
+import {
+  LaunchError,
+  type Occupancy,
+  type OccupancyQuery,
+  occupancy,
+  type Residency,
+  residency,
+} from '@ms/regpressure';
 import { count, describeResidency } from '@ms/report/internal';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../errors.js';

@@ -31,7 +31,10 @@ export class Facts implements FlowFacts {
   }
 
   over(graph: FlowGraph): Facts {
-    return new Facts(graph.blocks.map((_, at) => this.blocks[at] ?? []), graph);
+    return new Facts(
+      graph.blocks.map((_, at) => this.blocks[at] ?? []),
+      graph,
+    );
   }
 
   passBlock(block: number, flags: string): { flags: string; isTaken: boolean | undefined } {

@@ -10,7 +10,6 @@ import {
 } from '@ms/assembly';
 import type { Instruction } from '@ms/assembly/internal';
 import { type Launch, LaunchError, type Residency, residency } from '@ms/regpressure';
-import { sharingOf } from './sharing.js';
 import { TimingError } from '../error.js';
 import { findLoops } from '../loops.js';
 import {
@@ -27,6 +26,7 @@ import { FunctionTimer } from '../time.js';
 import type { FunctionTiming } from '../timings.js';
 import { decoded, programOf } from './ops.js';
 import { withoutPadding } from './padding.js';
+import { sharingOf } from './sharing.js';
 
 /** Options of {@link timeAssembly}. */
 export interface AssemblyOptions extends TimingOptions, ReadOptions {
@@ -170,7 +170,12 @@ function prepare(fn: AssemblyFunction, given: AssemblyOptions, warnings: string[
   };
   const unsized = given.lds === undefined ? dynamicLdsAccess(fn) : undefined;
   const code = decoded(fn, file);
-  const machine = machineOf(subtarget, unsized ? withUnsizedLds(resident) : resident, launched, sharingOf(fn, code.blocks));
+  const machine = machineOf(
+    subtarget,
+    unsized ? withUnsizedLds(resident) : resident,
+    launched,
+    sharingOf(fn, code.blocks),
+  );
   const program = programOf(fn, code, machine);
   const borrowed = familyWarning(subtarget);
   warnings.push(

@@ -1,6 +1,6 @@
 // What a kernel's code says of how much of their data its workgroups share.
 import type { AssemblyFunction } from '@ms/assembly';
-import { File, type Instruction, Special, type Span } from '@ms/assembly/internal';
+import { File, type Instruction, type Span, Special } from '@ms/assembly/internal';
 import { isMatrix } from '../classify.js';
 import type { Sharing } from '../machine.js';
 
@@ -31,7 +31,8 @@ const covers = (spans: readonly Span[], register: number): boolean =>
 
 /** In doubt, it can: a called function and an atomic counter tell workgroups apart too. */
 function tellsGroupsApart(fn: AssemblyFunction, blocks: readonly (readonly Instruction[])[]): boolean {
-  if (fn.descriptor === undefined || blocks.flat().some(({ opcode }) => /atomic|^s_(swap_?pc|call)/.test(opcode.name))) return true;
+  if (fn.descriptor === undefined || blocks.flat().some(({ opcode }) => /atomic|^s_(swap_?pc|call)/.test(opcode.name)))
+    return true;
   return workgroupIdsOf(fn).some((id) => {
     const firsts = blocks.map((block) => block.find((it) => covers(it.sources, id) || covers(it.results, id)));
     return (firsts[0] ? [firsts[0]] : firsts).some((it) => it && covers(it.sources, id));

@@ -59,17 +59,12 @@ export class CodeTimer {
     const resident = residencyOf(code, registers, options);
     const { subtarget } = gcnOf(code);
     const fit = fitFor({ ...code.fn, isKernel: true, cpu: subtarget.cpu }, options);
-    this.machine = machineOf(
-      subtarget,
-      resident,
-      lendMean(fit, options),
-      {
-        hasProducts: code.instrs.some(({ opcode }) => isMatrix(opcode)),
-        hasSameData:
-          [...'xyz'].every((axis) => code.fn.attributes.has(`amdgpu-no-workgroup-id-${axis}`)) &&
-          !code.instrs.some(({ opcode }) => /ATOMIC_(?!FENCE)/.test(opcode)),
-      },
-    );
+    this.machine = machineOf(subtarget, resident, lendMean(fit, options), {
+      hasProducts: code.instrs.some(({ opcode }) => isMatrix(opcode)),
+      hasSameData:
+        [...'xyz'].every((axis) => code.fn.attributes.has(`amdgpu-no-workgroup-id-${axis}`)) &&
+        !code.instrs.some(({ opcode }) => /ATOMIC_(?!FENCE)/.test(opcode)),
+    });
     this.lowering = new Lowering(code, this.machine);
     this.hazards = new Hazards(this.lowering, this.machine);
   }
