@@ -84,7 +84,7 @@ test("a region with a pipeline of the user's is left to that", () => {
 });
 
 test.each(range(20))('its own clock agrees with the simulator on random order %i', (seed) => {
-  let own;
+  let own = 0;
   const order = (graph, run) => {
     const nodes = random().order(graph, { ...run, seed });
     if (nodes.length < 12) return nodes;
