@@ -39,6 +39,8 @@ function launchedKernels(corpus: string): LaunchedKernel[] {
 
 export const tritonKernels = (): LaunchedKernel[] => launchedKernels('corpus-triton');
 
+export const autotunedKernels = (): LaunchedKernel[] => launchedKernels('corpus-autotuned');
+
 /** These load straight into LDS, or wait in inline assembly. */
 export const asyncKernels = (): LaunchedKernel[] => launchedKernels('corpus-async');
 
