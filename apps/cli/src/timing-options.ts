@@ -1,5 +1,5 @@
 // The options for what a GPU's time and waves depend on, and the code does not say.
-import { between, type Options, RANGES, TRIPS } from '@ms/driver/internal/options';
+import { between, type Options, RANGES, type Steering, TRIPS } from '@ms/driver/internal/options';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UsageError } from './errors.js';
 import { integerFrom, numberIn } from './options.js';
@@ -43,7 +43,7 @@ function addTrips(text: string, earlier: Options['trips'] = []): Options['trips'
   return [...earlier, { line: line ? Number(line) : undefined, count: numberIn(TRIPS)(count) }];
 }
 
-function addBranch(text: string, earlier: Options['branch'] = []): Options['branch'] {
+function addBranch(text: string, earlier: Steering['branch'] = []): Steering['branch'] {
   const [, line, share] = /^(\d+)=(.+)$/.exec(text) ?? [];
   if (line === undefined) throw new InvalidArgumentError('Expected a line and a share, as in 120=0.9.');
   return [...earlier, { line: Number(line), share: numberIn(between(0, 1))(share) }];

@@ -41,10 +41,6 @@ export interface Options
   readonly llcFlags?: readonly string[];
   /** Each count with the line of its loop, or without one for all loops. */
   readonly trips?: readonly { readonly line?: number; readonly count: number }[];
-  /** By the line of a branch in assembly: the share of its runs in which it is taken. */
-  readonly branch?: readonly { readonly line: number; readonly share: number }[];
-  /** What was fitted to a thread trace of another version. */
-  readonly fits?: TimingOptions['measured'];
   /** Works on code after register allocation. */
   readonly postRa?: boolean;
   /** Checks each schedule as `ms check` does, and runs LLVM's verifier after each pass. */
@@ -53,6 +49,14 @@ export interface Options
   readonly strict?: boolean;
   /** In seconds, for each run of llc or of a strategy. */
   readonly timeout?: number;
+}
+
+/** What the commands for final code add to those. */
+export interface Steering {
+  /** By the line of a branch in assembly: the share of its runs in which it is taken. */
+  readonly branch?: readonly { readonly line: number; readonly share: number }[];
+  /** What was fitted to a thread trace of another version. */
+  readonly fits?: TimingOptions['measured'];
 }
 
 /** The options that describe a launch, and what else time depends on that the code does not say. */
@@ -68,7 +72,7 @@ export const TIMING_KEYS = [
   'grid',
 ] as const;
 
-export function timingOf(options: Options): TimingOptions {
+export function timingOf(options: Options & Steering): TimingOptions {
   const {
     lds,
     workgroupSize,

@@ -51,6 +51,7 @@ export const tune: typeof tuning.tune = refusingOthers(tuning.tune, [
   'waves',
   'measure',
   'budget',
+  'measured',
   'start',
   'baseline',
   'top',

@@ -13,7 +13,7 @@ import { busiestUnit } from './work.js';
 const WAITS_KEPT = 8;
 /** The share of the usual iterations with which the ends of a range are simulated. */
 const RANGE_EFFORT = 0.125;
-/** By how much the model is off where nothing is unknown, at most. From the traces of loops that wait for no memory. */
+/** The model's own error, where nothing is unknown. What it leaves out makes code slower, so this adds to a range's top. */
 const OWN_ERROR = 0.05;
 /** The share of a loop's work from which a branch is worth naming. */
 const TELLING_SHARE = 0.02;
@@ -155,7 +155,7 @@ export class FunctionTimer {
       const all = [1, ...factors.map(({ factor }) => factor)];
       const [widest] = factors.toSorted((a, b) => Math.abs(Math.log(b.factor)) - Math.abs(Math.log(a.factor)));
       return {
-        range: [round(clocks * Math.min(...all) * (1 - OWN_ERROR)), round(clocks * Math.max(...all) * (1 + OWN_ERROR))],
+        range: [round(clocks * Math.min(...all, 1 - OWN_ERROR)), round(clocks * Math.max(...all) * (1 + OWN_ERROR))],
         ...(widest && Math.abs(widest.factor - 1) > OWN_ERROR && { spannedBy: widest.unknown }),
       };
     };

@@ -3,7 +3,7 @@ import { DriverError } from '@ms/driver/internal/errors';
 import { checkTarget } from '@ms/driver/internal/input/target';
 import { timeKernels } from '@ms/driver/internal/kernels/time-all';
 import { withFits } from '@ms/driver/internal/kernels/traces';
-import { type Options, timingOf } from '@ms/driver/internal/options';
+import { type Options, type Steering, timingOf } from '@ms/driver/internal/options';
 import {
   describeKernel,
   describePair,
@@ -22,7 +22,7 @@ import { addTargetOptions, integerFrom, seconds } from '../options.js';
 import { formatJson, writeOutput } from '../output.js';
 import { addTimingOptions, flagsOfEach, forEachFile } from '../timing-options.js';
 
-interface TimeFlags extends Options {
+interface TimeFlags extends Options, Steering {
   readonly function?: string;
   readonly waves?: number;
   readonly measured?: string;

@@ -1,8 +1,10 @@
 // `ms tune` on final code, which needs no compile.
+
 import { tuneKernelFile } from '@ms/driver/internal/assembly/tune';
 import { checkDestinations } from '@ms/driver/internal/destinations';
 import { checkTarget } from '@ms/driver/internal/input/target';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
+import { withFits } from '@ms/driver/internal/kernels/traces';
 import type { Options } from '@ms/driver/internal/options';
 import { joinLines } from '@ms/report/internal';
 import type { TunedKernel } from '@ms/search';
@@ -13,6 +15,7 @@ import { codeOutput, formatJson, writeOutput } from '../output.js';
 interface Flags extends Options {
   readonly output?: string;
   readonly json?: boolean;
+  readonly measured?: string;
 }
 
 const NEEDS_IR = 'goal waves measure budget start baseline top ignoreHints report save strategy mutation set direction';
@@ -48,7 +51,10 @@ export async function tuneFinalCode(file: string, llcFlags: string[], flags: Fla
   const output = codeOutput(flags);
   checkDestinations([file, tritonLaunchOf(file)?.file], [output]);
   checkTarget(flags);
-  const { data, cpu, functions, warnings } = await tuneKernelFile(file, { ...flags, object: output?.endsWith('.o') });
+  const { data, cpu, functions, warnings } = await tuneKernelFile(file, {
+    ...(await withFits(flags)),
+    object: output?.endsWith('.o'),
+  });
   for (const warning of warnings) warn(warning);
   await writeOutput(output, data);
   if (!flags.json) return void (output ? process.stdout : process.stderr).write(joinLines(functions.flatMap(describe)));

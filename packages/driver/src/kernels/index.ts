@@ -107,7 +107,12 @@ async function textOf(leaf: Leaf, options: LoadOptions): Promise<Text> {
 
 function tracedText(opened: Opened, options: LoadOptions): Text {
   const trace = readTrace(opened, options);
-  return { trace, whyNotRebuildable: async () => 'a thread trace has no descriptor', text: trace.text, reading: { file: opened.file, cpu: trace.assembly.cpu, features: options.mattr } };
+  return {
+    trace,
+    whyNotRebuildable: async () => 'a thread trace has no descriptor',
+    text: trace.text,
+    reading: { file: opened.file, cpu: trace.assembly.cpu, features: options.mattr },
+  };
 }
 
 async function load(path: string, leaf: Leaf | undefined, found: Text, options: LoadOptions): Promise<KernelFile> {

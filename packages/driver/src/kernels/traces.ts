@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readThreadTrace, type ThreadTrace, timeTrace } from '@ms/timing';
 import { InputError } from '../errors.js';
-import { type Options, timingOf } from '../options.js';
+import { type Options, type Steering, timingOf } from '../options.js';
 import { warn } from '../warnings.js';
 import { kernelFilesAt, type Opened, openFile } from './files.js';
 
@@ -25,7 +25,9 @@ export function readTrace(
 }
 
 /** Adds what can be fitted to the trace that `measured` names. The launch that is given is that of the other code. */
-export async function withFits<Given extends Options & { readonly measured?: string }>(options: Given): Promise<Given> {
+export async function withFits<Given extends Options & { readonly measured?: string }>(
+  options: Given,
+): Promise<Given & Steering> {
   if (options.measured === undefined) return options;
   const paths = await kernelFilesAt(options.measured);
   if (paths.length > 1)

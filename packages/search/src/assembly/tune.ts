@@ -106,6 +106,7 @@ function timed(text: string, input: Assembly, options: TuneAssemblyOptions): Ass
     ...options,
     tripsByLine: trips.length > 0 ? new Map(trips) : undefined,
     isSafe: true,
+    ranges: false,
   });
 }
 

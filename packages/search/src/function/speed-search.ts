@@ -95,7 +95,7 @@ export class SpeedSearch {
 
   /** The innermost loops that take most of the time, the costliest first. */
   private hotLoops(judge: Judge): (LoopTiming & { loop: Loop })[] {
-    const { nest, run } = this.workspace;
+    const { nest } = this.workspace;
     const timing = simulate(this.workspace, judge);
     const total = longRunClocks(timing);
     return timing.loops
