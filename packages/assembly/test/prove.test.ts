@@ -169,6 +169,18 @@ describe('the rest', () => {
     expect(prove(code('v1', 4), code('v5', 4), lines)[0].message).toBe('v5 is beyond the 4 that the descriptor gives');
   });
 
+  test('an address that may reach across a changed function is not followed', () => {
+    const code = (more) => `f: s_getpc_b64 s[0:1] | s_add_u32 s0, s0, 64 | s_endpgm | g: s_nop 0 | ${more}`;
+    expect(verdict(code(''), code(''))).toBe('');
+    expect(verdict(code(''), code('s_nop 0'))).toBe('unfollowed >1');
+  });
+
+  test('a branch out of the function keeps its target', () => {
+    const code = (to) =>
+      `.type f,@function | .type g,@function | .type h,@function | f: s_branch ${to} | g: s_endpgm | h: s_nop 0`;
+    expect(verdict(code('g'), code('h'))).toBe('structure 4>4');
+  });
+
   test('a change on another generation is not followed', () => {
     expect(prove('s_nop 0', 's_nop 1', kernel, 'gfx1100')).toMatchObject([{ kind: 'unfollowed' }]);
   });

@@ -61,6 +61,10 @@ test.each([
   });
 });
 
+test('an effort that allows no candidate is named as the cause', () => {
+  expect(tuneAssembly(kernel(), { effort: 0.001 }).functions[0].kept).toContain('effort is too low');
+});
+
 test('an unsafe input is repaired, with a warning', () => {
   const { text, warnings } = tuneAssembly(kernel().replace('s_waitcnt lgkmcnt(0)', ''), options);
   expect(warnings[0]).toContain('the input is unsafe');

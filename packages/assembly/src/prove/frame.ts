@@ -70,6 +70,16 @@ function obstacleIn(block: readonly Step[], at: number, other: readonly Step[]):
   );
 }
 
+/** In a function that has not changed: a number that is added to its address may reach across one that has. */
+export function numericAddressesIn({ blocks }: Side): Found[] {
+  const message = 'a number is added to this address, and other code of the file has changed';
+  return blocks.flatMap((block) =>
+    block
+      .filter(({ name }, at) => name.startsWith('s_getpc') && !/@|\.l/.test(block[at + 1]?.shape ?? ''))
+      .map(({ line }): Found => ({ kind: 'unfollowed', before: undefined, after: line, message })),
+  );
+}
+
 /** What the proof cannot follow, beyond what the check of waits cannot. */
 export function obstaclesIn(sides: readonly [Side, Side]): Found[] {
   const { fn } = sides[0].subject;

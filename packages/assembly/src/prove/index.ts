@@ -10,7 +10,7 @@ import { subjectsOf } from '../check/subject.js';
 import { type Assembly, type ReadOptions, readAssembly } from '../read/index.js';
 import { checkCompletion } from './completion.js';
 import { pairByValues } from './data-flow.js';
-import { checkRegisters, compareBlocks, compareDirectives, obstaclesIn } from './frame.js';
+import { checkRegisters, compareBlocks, compareDirectives, numericAddressesIn, obstaclesIn } from './frame.js';
 import { type Difference, type Found, type Side, sideOf } from './side.js';
 
 /** One of the two texts, with the options to read it by. */
@@ -39,7 +39,8 @@ const startsWhole = ({ subject: { fn }, blocks }: Side): boolean =>
 const codeOf = ({ blocks }: Side): string =>
   blocks.map((block) => block.map(({ name, instruction }) => `${name} ${instruction.statement.operands}`)).join('\n');
 
-function compare(sides: readonly [Side, Side]): Found[] {
+/** `hasChanged`: some function of the file has. */
+function compare(sides: readonly [Side, Side], hasChanged: boolean): Found[] {
   const unjudged = sides[0].subject.unjudged.map(
     ({ line, message }): Found => ({ kind: 'unfollowed', before: line, after: undefined, message }),
   );
@@ -48,7 +49,8 @@ function compare(sides: readonly [Side, Side]): Found[] {
   if (unjudged.length > 0) return unjudged;
   const blocks = compareBlocks(sides);
   if (blocks.length > 0) return blocks;
-  if (codeOf(sides[0]) === codeOf(sides[1])) return checkRegisters(sides);
+  if (codeOf(sides[0]) === codeOf(sides[1]))
+    return [...(hasChanged ? numericAddressesIn(sides[1]) : []), ...checkRegisters(sides)];
   const obstacles = obstaclesIn(sides);
   if (obstacles.length > 0) return obstacles;
   const pairs = pairByValues(sides, startsWhole(sides[0]));
@@ -77,13 +79,14 @@ export function proveAssembly(before: string | AssemblyText, after: string | Ass
   const [first, second] = assemblies.map(({ functions }, side) =>
     subjectsOf(functions, files[side]).map((subject) => sideOf(subject, files[side])),
   );
+  const hasChanged = first.map(codeOf).join() !== second.map(codeOf).join();
   const texts = inputs.map(({ text }) => text);
   const differences = compareDirectives(texts, files).map((found): Difference => ({ ...found, function: undefined }));
   for (let at = 0; at < Math.max(first.length, second.length); at++) {
     const [was, is] = [first.at(at)?.subject.fn, second.at(at)?.subject.fn];
     const name = (is ?? was)?.name;
     if (was?.name === is?.name && assemblies[0].cpu === assemblies[1].cpu) {
-      for (const found of compare([first[at], second[at]])) differences.push({ ...found, function: name });
+      for (const found of compare([first[at], second[at]], hasChanged)) differences.push({ ...found, function: name });
       continue;
     }
     const [had, has] = [was, is].map((fn) => (fn ? `${fn.name} for ${fn.subtarget.cpu}` : 'no more functions'));

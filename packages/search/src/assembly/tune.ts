@@ -45,6 +45,8 @@ export interface TunedAssembly {
 /** The instructions of all candidates of a file at the usual effort. A candidate costs about as much as it has. */
 const WORK = 160_000;
 const MOST_STEPS = 160;
+/** An estimate of what an instruction of another function costs, which is only read. */
+const READING_SHARE = 0.25;
 /** A smaller gain is within what the model's rounding gives. */
 const LEAST_GAIN = 0.001;
 
@@ -115,7 +117,7 @@ function tuneFunction(
   text: string,
   input: Assembly,
   options: TuneAssemblyOptions,
-  work: number,
+  steps: number,
 ): { text: string; kept?: string } {
   const draft = new Draft(text, options);
   const obstacle = obstacleIn(draft);
@@ -126,12 +128,11 @@ function tuneFunction(
   // Without the launch, the waves are a guess, and only those that the registers allow are sure to be enough.
   const pool = poolOf(draft.subject, options.lds === undefined ? Infinity : first.residency.waves);
   const random = new Random(options.seed ?? 0);
-  const steps = Math.min(MOST_STEPS * (options.effort ?? 1), work / draft.subject.flow.blocks.flat().length);
   const knobs = new Map<Body, Knobs>();
   let best = { text, timing: first, orders: new Map() as Orders };
   let refusal: string | undefined;
   let mayRename = true;
-  for (let step = 0; step < Math.floor(steps); step++) {
+  for (let step = 0; step < steps; step++) {
     const body = bodies[random.below(bodies.length)];
     const own = knobs.has(body) ? varied(knobs.get(body) as Knobs, random) : FIRST_KNOBS;
     if (!knobs.has(body)) knobs.set(body, own);
@@ -181,14 +182,23 @@ export function tuneAssembly(input: string, options: TuneAssemblyOptions = {}): 
   const before = timed(safe.text, given, options);
   const taken = addressTakenIn(safe.text, options);
   const work = (WORK * effort) / Math.max(1, before.functions.filter(({ loops }) => loops.length > 0).length);
+  const sizes = new Map(
+    given.functions.map(({ name, blocks }) => [name, blocks.flatMap((it) => it.statements).length]),
+  );
+  const total = [...sizes.values()].reduce((sum, size) => sum + size, 0);
+  const stepsFor = (name: string): number => {
+    const size = sizes.get(name) ?? total;
+    return Math.floor(Math.min(MOST_STEPS * effort, work / (size + (total - size) * READING_SHARE)));
+  };
   const reasons = new Map<string, string | undefined>();
   let { text } = safe;
   for (const { name, loops } of before.functions) {
     if (loops.length === 0) reasons.set(name, 'it has no loop');
     else if (taken !== undefined) reasons.set(name, `the address on line ${taken} depends on where the code lies`);
+    else if (stepsFor(name) < 1) reasons.set(name, 'the effort is too low for so much code');
     if (reasons.has(name)) continue;
     try {
-      const tuned = tuneFunction(text, given, { ...options, function: name }, work);
+      const tuned = tuneFunction(text, given, { ...options, function: name }, stepsFor(name));
       text = tuned.text;
       reasons.set(name, tuned.kept);
     } catch (error) {
