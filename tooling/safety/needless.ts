@@ -6,6 +6,7 @@ import {
   Analysis,
   CLOSED,
   Counter,
+  File,
   type Instruction,
   isSgpr,
   orderRules,
@@ -112,6 +113,17 @@ const CASES: Readonly<Record<string, (subject: Subject) => Rule[]>> = {
           }
         : rule,
     ),
+  'for s0 or s1, since LLVM numbers every ttmp register as 0': ({ fn }) => {
+    const rules = staleSgprRules(fn.subtarget);
+    const [copied] = rules;
+    if (fn.subtarget.generation < 12) return [];
+    const { opens } = copied;
+    const renamed = (span: Span): Span =>
+      span.first >= Special.ttmp && span.first < Special.ttmp + 16 ? { first: File.s, count: 2 } : span;
+    copied.opens = (it, open) =>
+      opens({ ...it, sources: it.sources.map((each) => ({ ...each, ...renamed(each) })) }, open);
+    return rules;
+  },
   'before an LDS read overwrites the result of another': ({ fn }) => [
     waitRule(
       {

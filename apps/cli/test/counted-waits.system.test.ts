@@ -50,3 +50,9 @@ test('so does a saved schedule, in a compile and as a start', () => {
     stderr: expect.stringContaining(CAUSE),
   });
 });
+
+test("LLVM's other schedulers, which know nothing of that wait, are no candidates", () => {
+  const { stdout } = ms(['tune', source, '--effort', '0.05', '-o', 'k.s', '--json'], { cwd: scratch() });
+  const schedulers = JSON.parse(stdout).functions[0].ranked.map(({ scheduler }) => scheduler);
+  expect(new Set(schedulers.filter((name) => name.startsWith('llc:')))).toEqual(new Set(['llc:default']));
+});

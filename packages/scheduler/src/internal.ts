@@ -1,5 +1,5 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
-export { miscounted } from './check/miscounted.js';
+export { countsOnOrder, miscounted } from './check/miscounted.js';
 export { describeEdge } from './graph/graph.js';
 export { cycleBounds } from './metrics/bounds.js';
 export { QUEUE_LIMIT } from './picking/zone.js';

@@ -141,8 +141,10 @@ describe('on a real kernel', { timeout: 60_000 }, () => {
   const options = { settings: { effort: 0.2 } };
 
   test('it takes fewer clocks than any built-in', () => {
-    const clocksOf = (text) => measure(parse(text).functions[0], gfx942, { timing: {} }).timing.loops[0].clocks;
-    const { text, result, bound } = searched(gemm, gfx942, options);
+    // With misses its one wave waits for memory, whatever the order.
+    const timing = { l2Hits: 1 };
+    const clocksOf = (text) => measure(parse(text).functions[0], gfx942, { timing }).timing.loops[0].clocks;
+    const { text, result, bound } = searched(gemm, gfx942, { ...options, timing });
     expect(bound).toBeLessThanOrEqual(result.cycles);
     for (const name of ['default', 'gcn-max-ilp', 'gcn-iterative-minreg']) {
       expect(clocksOf(text)).toBeLessThan(clocksOf(run(gemm, gfx942, builtinStrategy(name, { target: gfx942 }))));

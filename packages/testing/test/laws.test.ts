@@ -37,7 +37,7 @@ describe('assertLaws', () => {
     [
       "goes behind the scheduler's back",
       strategy({ stages: [{ name: 'reverse', start: ({ code }) => void code.blocks[0].instrs.reverse() }] }),
-      /stage 'reverse' .* the list that it gave/,
+      /stage 'reverse' .* which are only to read/,
     ],
     [
       'has scores that disagree with its comparison',

@@ -18,7 +18,7 @@ export interface EqualWork {
 
 /** Amounts of work within this factor count as the same. */
 const SAME = 1.02;
-/** A loop that moves so many times the bytes of another was unrolled, or given another tile. */
+/** Code that moves so many times the bytes of another was unrolled, or given another tile. */
 const UNROLLED = 1.9;
 
 const spread = (values: readonly number[]): number => Math.max(...values) / Math.min(...values) || 1;
@@ -37,18 +37,16 @@ function unitOf(versions: readonly FunctionTiming[]): WorkUnit | { readonly refu
   const amounts = versions.map(({ products, bytes }) => (hasProducts ? products : bytes));
   const isSameTile = spread(amounts.map((amount, at) => amount * versions[at].groupWaves)) <= SAME;
   const isKnown = !versions.some(isGuessed);
+  const isGuessedAlike = versions.every(isGuessed) && spread(loopBytes) < UNROLLED;
   const hasGrids = versions.every(({ microseconds }) => microseconds !== undefined);
-  if (hasGrids && (isKnown || (!hasProducts && spread(loopBytes) < UNROLLED))) return 'launch';
+  if (hasGrids && (isKnown || (!hasProducts && isGuessedAlike))) return 'launch';
   if (spread(amounts) <= SAME) return 'wave';
   if (isSameTile) return 'tile';
   if (hasProducts) return 'products';
-  if (!isKnown && spread(loopBytes) >= UNROLLED)
-    return {
-      refusal: 'their loops move different amounts of data, and repeat an unknown number of times; give --trips',
-    };
-  return spread(versions.map(({ groupWaves }) => groupWaves)) === 1
-    ? 'wave'
-    : { refusal: 'their workgroups differ in size and in work; give --grid' };
+  if (!isKnown && !isGuessedAlike)
+    return { refusal: 'their loops differ in work, and repeat an unknown number of times; give --trips' };
+  const isAlike = spread(amounts) < UNROLLED && spread(versions.map(({ groupWaves }) => groupWaves)) === 1;
+  return isAlike ? 'wave' : { refusal: 'their workgroups move different amounts of data; give --grid' };
 }
 
 /** Finds the work that versions of a kernel have in common, or says why none is known. On several devices, costs are time. */

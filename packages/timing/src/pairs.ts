@@ -1,3 +1,5 @@
+import { mainLoopOf } from './equal-work.js';
+
 import type { LoopTiming } from './timings.js';
 
 /** What two loops must have in common to be taken for the same, the strongest evidence first. */
@@ -18,6 +20,12 @@ export function pairLoops(
   if (shapeOf(before) === shapeOf(after)) return before.map((loop, at) => [loop, after[at]]);
   const partners = new Map<LoopTiming, LoopTiming>();
   const unpaired = new Set(after);
+  // Unrolling leaves a loop for the remainder, which is more like the original than the main loop is.
+  const [old, now] = [before, after].map((loops) => mainLoopOf({ loops }));
+  if (old && now && old.matrixInstructions + now.matrixInstructions === 0 && old.depth === now.depth) {
+    partners.set(old, now);
+    unpaired.delete(now);
+  }
   for (const keyOf of LIKENESS) {
     for (const loop of before.filter((each) => !partners.has(each))) {
       const distance = (other: LoopTiming): number => Math.abs(other.floor - loop.floor);

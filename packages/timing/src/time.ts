@@ -111,7 +111,7 @@ export class FunctionTimer {
       depth: loop.depth,
       isInnermost: shape.loopsIn(loop).length === 0,
       clocks: round(clocks),
-      floor: round(work[unit]),
+      floor: round(Math.min(work[unit], clocks)),
       busiestUnit: unit,
       matrixUse: clocks > 0 ? round(work.matrix / clocks, 3) : 0,
       stalls: Object.fromEntries(causes.filter(([, time]) => time > 0).sort((a, b) => b[1] - a[1])),

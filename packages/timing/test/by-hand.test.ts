@@ -234,3 +234,14 @@ test('a wave of higher priority gets the vector unit first', () => {
   expect(waitOfMultiplies(3)).toBe(0);
   expect(waitOfMultiplies(0)).toBeGreaterThan(100);
 });
+
+test.each([
+  ['s_mov_b32 s0, 0', 's_add_i32 s0, s0, 1', 's_cmp_lg_u32 s0, 7', 7],
+  ['s_mov_b32 s0, 0', 's_add_i32 s0, s0, 4', 's_cmp_lg_u32 s0, 0xc3500', 200_000],
+  ['s_mov_b32 s0, 0', 's_add_i32 s0, s0, 3', 's_cmp_lt_i32 s0, 1000000', 333_334],
+  ['s_mov_b32 s0, 70000', 's_add_i32 s0, s0, -1', 's_cmp_lg_u32 s0, 0', 70_000],
+  ['s_mov_b32 s0, 0\ns_mov_b32 s1, 90000', 's_add_i32 s0, s0, 1', 's_cmp_le_u32 s0, s1', 90_001],
+])('%s; %s; %s repeats %i times', (start, step, test, trips) => {
+  const loop = loopOf('gfx942', [start, '.L:', step, test, 's_cbranch_scc1 .L', 's_endpgm']);
+  expect(loop).toMatchObject({ trips, tripsFrom: 'code' });
+});

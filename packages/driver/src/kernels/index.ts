@@ -110,7 +110,7 @@ function tracedText(opened: Opened, options: LoadOptions): Text {
   return {
     trace,
     whyNotRebuildable: async () => 'a thread trace has no descriptor',
-    text: trace.text,
+    text: `${trace.text}.amdgcn_target "amdgcn-amd-amdhsa--${trace.assembly.cpu}"\n`,
     reading: { file: opened.file, cpu: trace.assembly.cpu, features: options.mattr },
   };
 }

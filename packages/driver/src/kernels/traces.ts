@@ -13,7 +13,7 @@ export function readTrace(
 ): ThreadTrace {
   const beside = (name: string): string | undefined => {
     const other = join(dirname(path), basename(name));
-    return existsSync(other) ? readFileSync(other, 'utf8') : undefined;
+    return existsSync(other) ? new TextDecoder().decode(readFileSync(other)) : undefined;
   };
   const isInFolder = isFile && basename(path) === 'code.json';
   return readThreadTrace(new TextDecoder().decode(bytes), {

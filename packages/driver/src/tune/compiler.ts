@@ -115,7 +115,12 @@ export async function createCompiler(subject: Subject, options: CompilerOptions)
   function allowed(name: string, recipe: Recipe | undefined): Recipe | undefined {
     // That aid changes the whole module.
     if (untouched.includes(name) || (untouched.length > 0 && recipe?.aids?.accumulators === 'vgprs')) return undefined;
-    if (!subject.functions.get(name)?.unsafe) return recipe;
+    const { unsafe, countsOnOrder } = subject.functions.get(name) ?? {};
+    // Another order of LLVM's may swap accesses that a wait counts, which no check of the final code can see.
+    const isAsPlain =
+      recipe?.llvmScheduler === 'default' && Object.keys(recipe.aids ?? {}).every((aid) => aid === 'renumber');
+    if (countsOnOrder && !recipe?.steps && !isAsPlain) return undefined;
+    if (!unsafe) return recipe;
     return recipe?.steps && recipe.aids?.leastWaves === undefined ? recipe : undefined;
   }
 

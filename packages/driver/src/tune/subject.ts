@@ -1,4 +1,5 @@
 import { lacksUseOrder, lower } from '@ms/llvm/internal';
+import { countsOnOrder } from '@ms/scheduler/internal';
 import { fingerprint } from '@ms/search/internal';
 import { bindFunction } from '@ms/targets';
 import { familyWarning, timingWarnings } from '@ms/timing/internal';
@@ -16,7 +17,12 @@ export interface Subject {
   /** By name. `unsafe` says why LLVM can't be left to save the function's registers, if it can't. */
   readonly functions: ReadonlyMap<
     string,
-    { readonly fingerprint: string; readonly cpu: string; readonly unsafe: string | undefined }
+    {
+      readonly fingerprint: string;
+      readonly cpu: string;
+      readonly unsafe: string | undefined;
+      readonly countsOnOrder: boolean;
+    }
   >;
   /** A build must forget what that form of IR leaves out, to get the same code. */
   readonly fromText: boolean;
@@ -34,7 +40,12 @@ export async function readSubject(request: IrRequest, signal: AbortSignal | unde
     const target = await targetOf(fn, request);
     const code = bindFunction(fn, target);
     const unsafe = code.gcn && unsafeMoveIn(fn, target);
-    functions.set(nameOf(fn), { fingerprint: fingerprint(fn), cpu: target.cpu, unsafe });
+    functions.set(nameOf(fn), {
+      fingerprint: fingerprint(fn),
+      cpu: target.cpu,
+      unsafe,
+      countsOnOrder: countsOnOrder(code),
+    });
     if (code.gcn) {
       for (const guess of [...timingWarnings(code, request), familyWarning(code.gcn.subtarget)]) if (guess) warn(guess);
     } else {

@@ -48,7 +48,7 @@ export function describeKernel(kernel: TimedKernel): string[] {
 
 const WORK: Record<WorkUnit, string> = {
   launch: 'the whole grid',
-  wave: 'the whole kernel, as each wave does the same work',
+  wave: 'the whole kernel, taking each wave to do the same work',
   tile: "the same tile, which is one workgroup's work",
   products: 'the same matrix operations',
 };
@@ -88,11 +88,13 @@ export function pairKernels(
 export function describePair({ before, after, work }: KernelPair): string[] {
   if ('refusal' in work) return [];
   const main = [before, after].map((fn) => mainLoopOf(fn)?.measured);
+  const devices =
+    before.device.name === after.device.name ? '' : `, in time on ${before.device.name} → ${after.device.name}`;
   const facts = [
     `${before.waves} → ${count(after.waves, 'wave')}, ${before.clocks} → ${after.clocks} clocks from start to end`,
-    `${changeText(work.costs[0], work.costs[1])} for ${WORK[work.by]}`,
+    `${changeText(work.costs[0], work.costs[1])} for ${WORK[work.by]}${devices}`,
     ...(main.includes(undefined) ? [] : [`measured in the main loop: ${main.join(' → ')} clocks per iteration`]),
-    ...new Set([before, after].flatMap(launchSentences)),
+    ...[before, after].flatMap((fn) => launchSentences(fn).map((sentence) => `${fn.file}: ${sentence}`)),
   ];
   return [
     `${before.shortName}: ${before.file} → ${after.file}`,

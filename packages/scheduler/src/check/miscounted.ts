@@ -1,5 +1,5 @@
 import type { MachineFunction, MachineInstr } from '@ms/mir';
-import { bindFunction, type Target } from '@ms/targets';
+import { bindFunction, type Code, type Target } from '@ms/targets';
 import { WaitDependences } from '../graph/wait-dependences.js';
 import { pairInstructions } from './pairing.js';
 
@@ -20,3 +20,6 @@ export function miscounted(before: MachineFunction, after: MachineFunction, targ
     .filter(([first, second]) => Number(places.get(first)) > Number(places.get(second)))
     .map((edge) => edge.map(({ mir }) => mir));
 }
+
+/** Whether an author's wait counts on the order of some accesses. LLVM's schedulers know nothing of that. */
+export const countsOnOrder = (code: Code): boolean => new WaitDependences(code, true).edges.length > 0;

@@ -4,13 +4,42 @@ import type { FlowGraph, Loop, LoopNest } from '../loops.js';
 import type { FlowFacts } from '../program.js';
 import { Interpreter, type Values } from './scalars.js';
 
-/** A loop is run for at most this many instructions to count its trips. */
-const MOST_STEPS = 200_000;
+/** A loop is run for about this many instructions to count its trips. */
+const MOST_STEPS = 20_000;
+const LEAST_TRIPS = 33;
+const MOST_TRIPS = 1e9;
 const FLAG_TEST = /^s_(and|andn2|and_not1)_b(32|64)$/;
 
 /** Keeps what both know alike. */
 function meet(into: Values, other: Values): void {
   for (const [register, value] of into) if (other.get(register) !== value) into.delete(register);
+}
+
+/**
+ * The trips that a long loop has left, if its counters go up or down in equal steps. It can only end about where one of them
+ * meets a constant or another register, so those trips are tried.
+ */
+function tripsByStride(
+  start: Values,
+  leaves: (state: Values) => boolean | undefined,
+  constants: number[],
+): number | undefined {
+  const next = new Map(start);
+  if (leaves(next)) return 1;
+  const strides = new Map(
+    [...start].map(([register, value]) => [register, ((next.get(register) ?? value) - value) | 0]),
+  );
+  const after = (trips: number): Values =>
+    new Map([...start].map(([register, value]) => [register, (value + trips * (strides.get(register) ?? 0)) | 0]));
+  const bounds = [...new Set([0, ...constants, ...start.values()])];
+  const meetings = [...strides].flatMap(([register, stride]) =>
+    stride === 0 ? [] : bounds.map((bound) => Math.floor(((bound | 0) - (start.get(register) ?? 0)) / stride)),
+  );
+  const tried = meetings
+    .flatMap((trips) => [trips - 1, trips, trips + 1])
+    .filter((trips) => trips > 0 && trips < MOST_TRIPS);
+  const last = tried.sort((a, b) => a - b).find((trips) => leaves(after(trips)) && leaves(after(trips - 1)) === false);
+  return last && last + 1;
 }
 
 export class Facts implements FlowFacts {
@@ -60,19 +89,30 @@ export class Facts implements FlowFacts {
       instructions: this.blocks[block].filter(({ opcode, results }) => results.length > 0 || opcode.is.branch),
     }));
     const length = steps.reduce((sum, { instructions }) => sum + instructions.length, 1);
-    for (let trips = 1; values && trips * length < MOST_STEPS; trips++) {
-      let isCounting = false;
+    /** Runs one iteration. Undefined if no known value decides whether there is another. */
+    const leaves = (state: Values): boolean | undefined => {
+      let result: false | undefined;
       for (const { block, isSure, instructions } of steps) {
-        if (!isSure) this.forget(instructions, values);
-        const isTaken = isSure ? this.run(instructions, values) : undefined;
+        if (!isSure) this.forget(instructions, state);
+        const isTaken = isSure ? this.run(instructions, state) : undefined;
         const { successors } = this.graph.blocks[block];
         if (isTaken === undefined || successors.every((next) => inside.has(next))) continue;
-        if (!inside.has(successors[Number(isTaken)])) return trips;
-        isCounting = true;
+        if (!inside.has(successors[Number(isTaken)])) return true;
+        result = false;
       }
-      if (!isCounting) break;
+      return result;
+    };
+    if (values === undefined) return undefined;
+    let done = 0;
+    for (; done < LEAST_TRIPS || done * length < MOST_STEPS; done++) {
+      const isLast = leaves(values);
+      if (isLast !== false) return isLast ? done + 1 : undefined;
     }
-    return undefined;
+    const texts = steps.flatMap(({ instructions }) =>
+      instructions.flatMap((it) => (it.opcode.is.salu ? it.operands.split(',') : [])),
+    );
+    const more = tripsByStride(values, leaves, texts.map(Number).filter(Number.isInteger));
+    return more && done + more;
   }
 
   private run(instructions: readonly Instruction[], values: Values): boolean | undefined {

@@ -158,7 +158,7 @@ function prepare(fn: AssemblyFunction, given: AssemblyOptions, warnings: string[
   const { subtarget, resources } = fn;
   const fit = fitFor({ name: fn.name, isKernel: fn.isKernel, cpu: subtarget.cpu, file }, given);
   const [least, most] = resources.workgroupSizes ?? [1, Infinity];
-  const workgroupSize = given.workgroupSize ?? (fit && least < most && most === 1024 ? fit.workgroupSize : undefined);
+  const workgroupSize = given.workgroupSize ?? (fit && least < most && most >= 1024 ? fit.workgroupSize : undefined);
   const resident = residencyOf(fn, { ...given, workgroupSize }, file);
   // Where the traced kernel's launch set the limit, it is taken to set this one's too.
   const cap = fit?.isCapped && given.lds === undefined ? Math.min(fit.waves, resident.waves) : undefined;

@@ -173,7 +173,7 @@ export function timeTrace(trace: ThreadTrace, options: AssemblyOptions = {}): Tr
   const guess =
     launched.waves === undefined
       ? [
-          `${file}: it does not say how many waves shared a SIMD, by which its clocks are divided; give its whole folder, or --waves`,
+          `${file}: it does not say how many waves shared a SIMD, by which its clocks are divided; give its whole folder, or --waves to ms time`,
         ]
       : [];
   return {

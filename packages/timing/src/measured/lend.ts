@@ -140,8 +140,11 @@ export function lend(fit: Fit, fn: AssemblyFunction, shape: Shape, given: Timing
       if (placed.length > 0) lending.bySource++;
       else if (named.length > 0) lending.byInstruction++;
       else lending.unmatched.push(op.line);
+      // Without source lines, as after an edit by hand, as many accesses of one kind are taken in their order.
+      const fellows = source === '' ? ops.filter((each) => nameOf(each) === nameOf(op)) : [];
+      const inTurn = fellows.length === named.length ? named.slice(fellows.indexOf(op)).slice(0, 1) : [];
       const alike =
-        [placed, named].find(({ length }) => length > 0) ??
+        [placed, inTurn, named].find(({ length }) => length > 0) ??
         other.accesses.filter(({ isLds }) => isLds === isLdsAccess(op));
       accesses.set(op.line, meanOf(alike));
     }

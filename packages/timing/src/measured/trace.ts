@@ -126,6 +126,9 @@ export function readThreadTrace(input: string, options: TraceOptions = {}): Thre
   const neighbours = waves.length > 0 ? stepsIn(firstNeighbours(waves)) : [];
   const together = neighbours.length > 0 ? wavesOfOneGroup(neighbours, (at) => barriers.has(at)) : undefined;
   const warnings = [
+    waves.length > 0 &&
+      neighbours.length < firstNeighbours(waves).length &&
+      'files of its waves are missing, so its workgroups may be larger than they seem; give --workgroup-size',
     options.cpu === undefined && `it names no processor, and is taken to be for ${cpu} by its instructions`,
     rows.every(({ idle }) => idle === undefined) &&
       'it leaves out idle time, so the measured clocks are too few; give its whole folder',
