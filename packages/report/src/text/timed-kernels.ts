@@ -117,7 +117,7 @@ export function versionsOf(kernels: readonly TimedKernel[]): Versions[] {
 }
 
 export function describeVersions({ ranked, by, refusal }: Versions): string[] {
-  const heading = `${ranked.length} versions of ${ranked[0].kernel.shortName}`;
+  const heading = `${ranked.length} versions of ${ranked[0].kernel.shortName} on ${ranked[0].kernel.cpu}`;
   if (by === undefined) return [`${heading} are not ranked, as ${refusal}.`, ''];
   const files = shortPaths(ranked.map(({ kernel }) => kernel.file));
   const rows = ranked.map(({ kernel, relative = 1 }, at) => {
