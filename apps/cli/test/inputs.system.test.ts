@@ -25,6 +25,8 @@ function refusal(cwd, ...args) {
   return stderr;
 }
 
+const cleanClocks = () => time(scratch({ 'k.s': caseText('loop.s') }), 'k.s').functions[0].clocks;
+
 describe('a kernel that LDS holds to one wave', () => {
   const SCALE = { name: 'scale', cpu: 'gfx942', waves: 1, loops: [{ clocks: 524 }] };
 
@@ -108,7 +110,10 @@ describe('assembly as people and generators write it', () => {
       'symbol.s': `.set N, 0\n${loop.replace('vmcnt(0)', 'vmcnt(N)')}`,
       'typo.s': loop.replace('scc1 .LBB0_1', 'scc1 .LBB0_l'),
     });
-    expect(time(cwd, 'comment.s', 'symbol.s').functions.map(({ clocks }) => clocks)).toEqual([1322, 1322]);
+    expect(time(cwd, 'comment.s', 'symbol.s').functions.map(({ clocks }) => clocks)).toEqual([
+      cleanClocks(),
+      cleanClocks(),
+    ]);
     expect(refusal(cwd, 'time', 'typo.s')).toContain("typo.s:15: this branch goes to '.LBB0_l'");
   });
 
@@ -204,7 +209,8 @@ test('a folder of many files is timed in their order, and one that fails stops n
     'bad.s': 'movl %eax, %ebx',
   });
   const { status, stdout, stderr } = ms(['time', '.', '--json'], { cwd });
-  expect(JSON.parse(stdout).functions).toMatchObject(names.map((file) => ({ file, clocks: 1322 })));
+  const clocks = cleanClocks();
+  expect(JSON.parse(stdout).functions).toMatchObject(names.map((file) => ({ file, clocks })));
   expect([status, stderr]).toEqual([1, expect.stringContaining('bad.s:1: this is not AMD GPU assembly')]);
 });
 

@@ -61,11 +61,13 @@ export function equalWork(versions: readonly FunctionTiming[]): EqualWork | { re
   );
   const costOf = (version: number, { clocks, weight, products }: LoopTiming): number =>
     scales[version] * clocks * (by === 'products' ? 1 / products : weight);
-  // With trips that are only assumed, what lies outside the main loop would get a weight by chance.
-  const loops = versions.map((fn) => mainLoopOf(fn));
-  const isByLoop = by === 'products' && versions.some(isGuessed) && loops.every((loop) => loop?.products);
-  const costs = versions.map(({ clocks, products }, at) =>
-    isByLoop ? costOf(at, loops[at] as LoopTiming) : (scales[at] * clocks) / (by === 'products' ? products : 1),
-  );
+  // With trips that are only assumed, what lies outside the loops would get a weight by chance.
+  const loops = versions.map((fn) => fn.loops.filter(({ isInnermost, products }) => isInnermost && products > 0));
+  const isByLoops = by === 'products' && versions.some(isGuessed) && loops.every(({ length }) => length > 0);
+  const costs = versions.map((fn, at) => {
+    const total = (key: 'clocks' | 'products'): number =>
+      isByLoops ? loops[at].reduce((sum, loop) => sum + loop[key] * loop.weight, 0) : fn[key];
+    return (scales[at] * total('clocks')) / (by === 'products' ? total('products') : 1);
+  });
   return { by, costs, costOf };
 }
