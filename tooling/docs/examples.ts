@@ -51,9 +51,10 @@ function commandsOf({ language, text }: Block): { command: string; shown: string
 function pythonIn(folder: string): NodeJS.ProcessEnv {
   cpSync(join(root, 'apps/triton'), join(folder, 'apps/triton'), { recursive: true });
   const bin = execFileSync(join(root, 'tooling/python-env'), { encoding: 'utf8' }).trim();
-  const site = join(folder, 'site-packages');
-  const PATH = [bin, process.env.PATH].join(delimiter);
-  return { PATH, PIP_TARGET: site, PYTHONPATH: site, TRITON_CACHE_DIR: join(folder, 'triton-cache') };
+  const own = join(folder, 'venv');
+  execFileSync(join(bin, 'python'), ['-m', 'venv', '--system-site-packages', '--without-pip', own]);
+  const PATH = [join(own, 'bin'), process.env.PATH].join(delimiter);
+  return { PATH, TRITON_CACHE_DIR: join(folder, 'triton-cache') };
 }
 
 function run(where: string, program: string, args: string[], cwd: string, more: NodeJS.ProcessEnv = {}): string {

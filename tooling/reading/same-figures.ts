@@ -16,7 +16,7 @@ async function figuresOf(path: string, { launch }: Pick<LaunchedKernel, 'launch'
   const {
     sides: [functions],
     failures,
-  } = await timeKernels([path], { timing: { ...launch, isSafe: true } });
+  } = await timeKernels([path], {}, [{ ...launch, isSafe: true, ranges: false }]);
   const refusals = failures.map(({ message }) => message.replace(/^.*?:\d+: /, ''));
   const figures = functions.map(({ name, cpu, waves, residency, paddingVgprs, clocks, loops }) => [
     name,
@@ -26,7 +26,10 @@ async function figuresOf(path: string, { launch }: Pick<LaunchedKernel, 'launch'
       residency,
       paddingVgprs,
       clocks,
-      loops: loops.map(({ line: _line, waits: _waits, ...loop }) => loop),
+      loops: loops.map(({ line: _line, waits: _waits, partner: _partner, assumedBranches, ...loop }) => ({
+        ...loop,
+        saves: assumedBranches.map(({ saves }) => saves),
+      })),
     },
   ]);
   return { ...Object.fromEntries(figures), refusals };

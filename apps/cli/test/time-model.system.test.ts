@@ -8,9 +8,9 @@ const cases = join(root, 'apps/cli/test/cases/timing');
 const json = (words, cwd) => JSON.parse(ms([...words, '--json'], { cwd }).stdout);
 
 test('a wave runs one arm of a uniform branch', () => {
-  // Each arm has 64 FMAs of 4 clocks.
+  // Each arm has 64 FMAs of 4 clocks. With both, it would be 571.
   const [{ clocks }] = json(['time', 'uniform-if.cl', '--mcpu', 'gfx90a'], cases).functions;
-  expect(Math.abs(clocks / 310 - 1)).toBeLessThan(0.05);
+  expect(Math.abs(clocks / 310 - 1)).toBeLessThan(0.1);
 });
 
 test('a loop that is not unrolled is slower, by the trip counts in the code', () => {

@@ -25,7 +25,11 @@ afterAll(() => rmSync(clone, { recursive: true, force: true }));
 test.each([
   ['@ms/dag', 'patch', { '@ms/dag': '0.5.1', '@ms/cli': '0.5.1' }],
   // Before 1.0, a minor release leaves the range of those that depend on it.
-  ['@ms/strategies', 'minor', { '@ms/strategies': '0.6.0', '@ms/search': '0.5.1', '@ms/cli': '0.5.1' }],
+  [
+    '@ms/strategies',
+    'minor',
+    { '@ms/strategies': '0.6.0', '@ms/search': '0.5.1', '@ms/driver': '0.5.1', '@ms/cli': '0.5.1' },
+  ],
 ])('a changeset for %s (%s) bumps it, what must follow, the CLI, and nothing else', (name, kind, expected) => {
   run(clone, 'git', 'checkout', '--quiet', '.');
   writeFileSync(join(clone, '.changeset/change.md'), `---\n'${name}': ${kind}\n---\n\nA change.\n`);

@@ -112,7 +112,12 @@ async function time(words: readonly string[], flags: TimeFlags): Promise<void> {
     texts,
     warnings,
     failures,
-  } = await timeKernels(paths, { ...options, keepsTexts: listing !== undefined }, timings);
+  } = await timeKernels(
+    paths,
+    { ...options, keepsTexts: listing !== undefined },
+    timings,
+    flags.json || flags.each || flags.function !== undefined ? Infinity : DESCRIBED_IN_FULL,
+  );
   warnings.forEach(warn);
   for (const { message, code } of failures) reportError(new DriverError(message, code));
   if (texts.length > 1) throw new InputError('--listing is for one file of code; choose it with --mcpu or --function');

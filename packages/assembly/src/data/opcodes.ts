@@ -2,7 +2,7 @@
 
 /** The mnemonics that have each unit, number of results and set of traits. */
 export const OPCODES: Readonly<Record<string, string>> = {
-  'buffer 1 loads stores atomic': `
+'buffer 1 loads stores atomic': `
 buffer_atomic_add buffer_atomic_add_u32 buffer_atomic_add_u64 buffer_atomic_add_x2 buffer_atomic_and
 buffer_atomic_and_b32 buffer_atomic_and_b64 buffer_atomic_and_x2 buffer_atomic_cmpswap buffer_atomic_cmpswap_b32
 buffer_atomic_cmpswap_b64 buffer_atomic_cmpswap_x2 buffer_atomic_cond_sub_u32 buffer_atomic_csub
@@ -15,20 +15,20 @@ buffer_atomic_sub buffer_atomic_sub_clamp_u32 buffer_atomic_sub_u32 buffer_atomi
 buffer_atomic_swap buffer_atomic_swap_b32 buffer_atomic_swap_b64 buffer_atomic_swap_x2 buffer_atomic_umax
 buffer_atomic_umax_x2 buffer_atomic_umin buffer_atomic_umin_x2 buffer_atomic_xor buffer_atomic_xor_b32
 buffer_atomic_xor_b64 buffer_atomic_xor_x2`,
-  'buffer 1 fpAtomic loads stores atomic': `
+'buffer 1 fpAtomic loads stores atomic': `
 buffer_atomic_add_f32 buffer_atomic_add_f64 buffer_atomic_cmpswap_f32 buffer_atomic_fcmpswap buffer_atomic_fcmpswap_x2
 buffer_atomic_fmax buffer_atomic_fmax_x2 buffer_atomic_fmin buffer_atomic_fmin_x2 buffer_atomic_max_f32
 buffer_atomic_max_f64 buffer_atomic_max_num_f32 buffer_atomic_max_num_f64 buffer_atomic_min_f32 buffer_atomic_min_f64
 buffer_atomic_min_num_f32 buffer_atomic_min_num_f64 buffer_atomic_pk_add_bf16 buffer_atomic_pk_add_f16`,
-  'buffer 0': `
+'buffer 0': `
 buffer_gl0_inv buffer_gl1_inv buffer_inv buffer_invl2 buffer_wbinvl1 buffer_wbinvl1_sc buffer_wbinvl1_vol buffer_wbl2`,
-  'buffer 1 loads': `
+'buffer 1 loads': `
 buffer_load_b128 buffer_load_b32 buffer_load_b64 buffer_load_b96 buffer_load_dword buffer_load_dwordx2
 buffer_load_dwordx3 buffer_load_dwordx4 buffer_load_format_x buffer_load_format_xy buffer_load_format_xyz
 buffer_load_format_xyzw buffer_load_i16 buffer_load_i8 buffer_load_sbyte buffer_load_sshort buffer_load_u16
 buffer_load_u8 buffer_load_ubyte buffer_load_ushort tbuffer_load_format_x tbuffer_load_format_xy
 tbuffer_load_format_xyz tbuffer_load_format_xyzw`,
-  'buffer 1 loads half': `
+'buffer 1 loads half': `
 buffer_load_d16_b16 buffer_load_d16_format_x buffer_load_d16_format_xy buffer_load_d16_format_xyz
 buffer_load_d16_format_xyzw buffer_load_d16_hi_b16 buffer_load_d16_hi_format_x buffer_load_d16_hi_i8
 buffer_load_d16_hi_u8 buffer_load_d16_i8 buffer_load_d16_u8 buffer_load_format_d16_hi_x buffer_load_format_d16_x
@@ -36,7 +36,7 @@ buffer_load_format_d16_xy buffer_load_format_d16_xyz buffer_load_format_d16_xyzw
 buffer_load_sbyte_d16_hi buffer_load_short_d16 buffer_load_short_d16_hi buffer_load_ubyte_d16 buffer_load_ubyte_d16_hi
 tbuffer_load_d16_format_x tbuffer_load_d16_format_xy tbuffer_load_d16_format_xyz tbuffer_load_d16_format_xyzw
 tbuffer_load_format_d16_x tbuffer_load_format_d16_xy tbuffer_load_format_d16_xyz tbuffer_load_format_d16_xyzw`,
-  'buffer 0 stores': `
+'buffer 0 stores': `
 buffer_store_b128 buffer_store_b16 buffer_store_b32 buffer_store_b64 buffer_store_b8 buffer_store_b96
 buffer_store_byte buffer_store_byte_d16_hi buffer_store_d16_format_x buffer_store_d16_format_xy
 buffer_store_d16_format_xyz buffer_store_d16_format_xyzw buffer_store_d16_hi_b16 buffer_store_d16_hi_b8
@@ -47,24 +47,24 @@ buffer_store_format_xyzw buffer_store_short buffer_store_short_d16_hi tbuffer_st
 tbuffer_store_d16_format_xy tbuffer_store_d16_format_xyz tbuffer_store_d16_format_xyzw tbuffer_store_format_d16_x
 tbuffer_store_format_d16_xy tbuffer_store_format_d16_xyz tbuffer_store_format_d16_xyzw tbuffer_store_format_x
 tbuffer_store_format_xy tbuffer_store_format_xyz tbuffer_store_format_xyzw`,
-  'buffer 0 loads stores direct readsM0': `
+'buffer 0 loads stores direct readsM0': `
 buffer_store_lds_dword`,
-  'global 0 loads stores direct readsM0': `
+'global 0 loads stores direct readsM0': `
 cluster_load_async_to_lds_b128 cluster_load_async_to_lds_b32 cluster_load_async_to_lds_b64
 cluster_load_async_to_lds_b8 global_load_lds_dword global_load_lds_dwordx3 global_load_lds_dwordx4
 global_load_lds_sbyte global_load_lds_sshort global_load_lds_ubyte global_load_lds_ushort`,
-  'global 1 loads readsM0': `
+'global 1 loads readsM0': `
 cluster_load_b128 cluster_load_b32 cluster_load_b64 global_load_block`,
-  'lds 0 loads stores atomic': `
+'lds 0 loads stores atomic': `
 ds_add_f32 ds_add_f64 ds_add_u32 ds_add_u64 ds_and_b32 ds_and_b64 ds_atomic_async_barrier_arrive_b64 ds_cmpst_b32
 ds_cmpst_b64 ds_cmpst_f32 ds_cmpst_f64 ds_cmpstore_b32 ds_cmpstore_b64 ds_cmpstore_f32 ds_cmpstore_f64 ds_cond_sub_u32
 ds_dec_u32 ds_dec_u64 ds_inc_u32 ds_inc_u64 ds_max_f32 ds_max_f64 ds_max_i32 ds_max_i64 ds_max_num_f32 ds_max_num_f64
 ds_max_u32 ds_max_u64 ds_min_f32 ds_min_f64 ds_min_i32 ds_min_i64 ds_min_num_f32 ds_min_num_f64 ds_min_u32 ds_min_u64
 ds_mskor_b32 ds_mskor_b64 ds_or_b32 ds_or_b64 ds_pk_add_bf16 ds_pk_add_f16 ds_rsub_u32 ds_rsub_u64 ds_sub_clamp_u32
 ds_sub_u32 ds_sub_u64 ds_xor_b32 ds_xor_b64`,
-  'lds 1 loads stores readsM0': `
+'lds 1 loads stores readsM0': `
 ds_add_gs_reg_rtn ds_append ds_consume ds_ordered_count ds_sub_gs_reg_rtn`,
-  'lds 1 loads stores atomic': `
+'lds 1 loads stores atomic': `
 ds_add_rtn_f32 ds_add_rtn_f64 ds_add_rtn_u32 ds_add_rtn_u64 ds_and_rtn_b32 ds_and_rtn_b64
 ds_atomic_barrier_arrive_rtn_b64 ds_cmpst_rtn_b32 ds_cmpst_rtn_b64 ds_cmpst_rtn_f32 ds_cmpst_rtn_f64
 ds_cmpstore_rtn_b32 ds_cmpstore_rtn_b64 ds_cmpstore_rtn_f32 ds_cmpstore_rtn_f64 ds_cond_sub_rtn_u32
@@ -74,48 +74,48 @@ ds_min_num_rtn_f32 ds_min_num_rtn_f64 ds_min_rtn_f32 ds_min_rtn_f64 ds_min_rtn_i
 ds_min_rtn_u64 ds_mskor_rtn_b32 ds_mskor_rtn_b64 ds_or_rtn_b32 ds_or_rtn_b64 ds_pk_add_rtn_bf16 ds_pk_add_rtn_f16
 ds_rsub_rtn_u32 ds_rsub_rtn_u64 ds_storexchg_rtn_b32 ds_storexchg_rtn_b64 ds_sub_clamp_rtn_u32 ds_sub_rtn_u32
 ds_sub_rtn_u64 ds_wrap_rtn_b32 ds_wrxchg_rtn_b32 ds_wrxchg_rtn_b64 ds_xor_rtn_b32 ds_xor_rtn_b64`,
-  'lds 0 loads stores readsM0': `
+'lds 0 loads stores readsM0': `
 ds_add_src2_f32 ds_add_src2_u32 ds_add_src2_u64 ds_and_src2_b32 ds_and_src2_b64 ds_dec_src2_u32 ds_dec_src2_u64
 ds_gws_barrier ds_gws_sema_br ds_gws_sema_p ds_gws_sema_release_all ds_gws_sema_v ds_inc_src2_u32 ds_inc_src2_u64
 ds_max_src2_f32 ds_max_src2_f64 ds_max_src2_i32 ds_max_src2_i64 ds_max_src2_u32 ds_max_src2_u64 ds_min_src2_f32
 ds_min_src2_f64 ds_min_src2_i32 ds_min_src2_i64 ds_min_src2_u32 ds_min_src2_u64 ds_or_src2_b32 ds_or_src2_b64
 ds_rsub_src2_u32 ds_rsub_src2_u64 ds_sub_src2_u32 ds_sub_src2_u64 ds_write_src2_b32 ds_write_src2_b64 ds_xor_src2_b32
 ds_xor_src2_b64`,
-  'lds 1': `
+'lds 1': `
 ds_bpermute_b32 ds_permute_b32 ds_swizzle_b32`,
-  'lds 1 readsM0': `
+'lds 1 readsM0': `
 ds_bpermute_fi_b32`,
-  'lds 2 loads stores readsM0': `
+'lds 2 loads stores readsM0': `
 ds_bvh_stack_push4_pop1_rtn_b32 ds_bvh_stack_push8_pop1_rtn_b32 ds_bvh_stack_push8_pop2_rtn_b64 ds_bvh_stack_rtn_b32`,
-  'parameter 1 loads readsM0': `
+'parameter 1 loads readsM0': `
 ds_direct_load ds_param_load lds_direct_load lds_param_load`,
-  'lds 0 stores readsM0': `
+'lds 0 stores readsM0': `
 ds_gws_init ds_store_addtid_b32 ds_write_addtid_b32`,
-  'lds 1 loads': `
+'lds 1 loads': `
 ds_load_2addr_b32 ds_load_2addr_b64 ds_load_2addr_stride64_b32 ds_load_2addr_stride64_b64 ds_load_b128 ds_load_b32
 ds_load_b64 ds_load_b96 ds_load_i16 ds_load_i8 ds_load_tr16_b128 ds_load_tr4_b64 ds_load_tr6_b96 ds_load_tr8_b64
 ds_load_u16 ds_load_u8 ds_read2_b32 ds_read2_b64 ds_read2st64_b32 ds_read2st64_b64 ds_read_b128 ds_read_b32
 ds_read_b64 ds_read_b64_tr_b16 ds_read_b64_tr_b4 ds_read_b64_tr_b8 ds_read_b96 ds_read_b96_tr_b6 ds_read_i16
 ds_read_i8 ds_read_u16 ds_read_u8`,
-  'lds 1 loads readsM0': `
+'lds 1 loads readsM0': `
 ds_load_addtid_b32 ds_read_addtid_b32`,
-  'lds 1 loads half': `
+'lds 1 loads half': `
 ds_load_i8_d16 ds_load_i8_d16_hi ds_load_u16_d16 ds_load_u16_d16_hi ds_load_u8_d16 ds_load_u8_d16_hi ds_read_i8_d16
 ds_read_i8_d16_hi ds_read_u16_d16 ds_read_u16_d16_hi ds_read_u8_d16 ds_read_u8_d16_hi`,
-  'lds 0 readsM0': `
+'lds 0 readsM0': `
 ds_nop`,
-  'lds 0 stores': `
+'lds 0 stores': `
 ds_store_2addr_b32 ds_store_2addr_b64 ds_store_2addr_stride64_b32 ds_store_2addr_stride64_b64 ds_store_b128
 ds_store_b16 ds_store_b16_d16_hi ds_store_b32 ds_store_b64 ds_store_b8 ds_store_b8_d16_hi ds_store_b96 ds_write2_b32
 ds_write2_b64 ds_write2st64_b32 ds_write2st64_b64 ds_write_b128 ds_write_b16 ds_write_b16_d16_hi ds_write_b32
 ds_write_b64 ds_write_b8 ds_write_b8_d16_hi ds_write_b96`,
-  'lds 1 loads stores': `
+'lds 1 loads stores': `
 ds_storexchg_2addr_rtn_b32 ds_storexchg_2addr_rtn_b64 ds_storexchg_2addr_stride64_rtn_b32
 ds_storexchg_2addr_stride64_rtn_b64 ds_wrxchg2_rtn_b32 ds_wrxchg2_rtn_b64 ds_wrxchg2st64_rtn_b32
 ds_wrxchg2st64_rtn_b64`,
-  'export 0': `
+'export 0': `
 exp export`,
-  'flat 1 loads stores atomic': `
+'flat 1 loads stores atomic': `
 flat_atomic_add flat_atomic_add_u32 flat_atomic_add_u64 flat_atomic_add_x2 flat_atomic_and flat_atomic_and_b32
 flat_atomic_and_b64 flat_atomic_and_x2 flat_atomic_cmpswap flat_atomic_cmpswap_b32 flat_atomic_cmpswap_b64
 flat_atomic_cmpswap_x2 flat_atomic_cond_sub_u32 flat_atomic_dec flat_atomic_dec_u32 flat_atomic_dec_u64
@@ -126,26 +126,26 @@ flat_atomic_smax flat_atomic_smax_x2 flat_atomic_smin flat_atomic_smin_x2 flat_a
 flat_atomic_sub_u32 flat_atomic_sub_u64 flat_atomic_sub_x2 flat_atomic_swap flat_atomic_swap_b32 flat_atomic_swap_b64
 flat_atomic_swap_x2 flat_atomic_umax flat_atomic_umax_x2 flat_atomic_umin flat_atomic_umin_x2 flat_atomic_xor
 flat_atomic_xor_b32 flat_atomic_xor_b64 flat_atomic_xor_x2`,
-  'flat 1 fpAtomic loads stores atomic': `
+'flat 1 fpAtomic loads stores atomic': `
 flat_atomic_add_f32 flat_atomic_add_f64 flat_atomic_cmpswap_f32 flat_atomic_fcmpswap flat_atomic_fcmpswap_x2
 flat_atomic_fmax flat_atomic_fmax_x2 flat_atomic_fmin flat_atomic_fmin_x2 flat_atomic_max_f32 flat_atomic_max_f64
 flat_atomic_max_num_f32 flat_atomic_max_num_f64 flat_atomic_min_f32 flat_atomic_min_f64 flat_atomic_min_num_f32
 flat_atomic_min_num_f64 flat_atomic_pk_add_bf16 flat_atomic_pk_add_f16`,
-  'flat 1 loads': `
+'flat 1 loads': `
 flat_load_b128 flat_load_b32 flat_load_b64 flat_load_b96 flat_load_dword flat_load_dwordx2 flat_load_dwordx3
 flat_load_dwordx4 flat_load_i16 flat_load_i8 flat_load_monitor_b128 flat_load_monitor_b32 flat_load_monitor_b64
 flat_load_sbyte flat_load_sshort flat_load_u16 flat_load_u8 flat_load_ubyte flat_load_ushort`,
-  'flat 1 loads half': `
+'flat 1 loads half': `
 flat_load_d16_b16 flat_load_d16_hi_b16 flat_load_d16_hi_i8 flat_load_d16_hi_u8 flat_load_d16_i8 flat_load_d16_u8
 flat_load_sbyte_d16 flat_load_sbyte_d16_hi flat_load_short_d16 flat_load_short_d16_hi flat_load_ubyte_d16
 flat_load_ubyte_d16_hi`,
-  'flat 0': `
+'flat 0': `
 flat_prefetch_b8`,
-  'flat 0 stores': `
+'flat 0 stores': `
 flat_store_b128 flat_store_b16 flat_store_b32 flat_store_b64 flat_store_b8 flat_store_b96 flat_store_byte
 flat_store_byte_d16_hi flat_store_d16_hi_b16 flat_store_d16_hi_b8 flat_store_dword flat_store_dwordx2
 flat_store_dwordx3 flat_store_dwordx4 flat_store_short flat_store_short_d16_hi`,
-  'global 1 loads stores atomic': `
+'global 1 loads stores atomic': `
 global_atomic_add global_atomic_add_u32 global_atomic_add_u64 global_atomic_add_x2 global_atomic_and
 global_atomic_and_b32 global_atomic_and_b64 global_atomic_and_x2 global_atomic_cmpswap global_atomic_cmpswap_b32
 global_atomic_cmpswap_b64 global_atomic_cmpswap_x2 global_atomic_cond_sub_u32 global_atomic_csub
@@ -158,43 +158,43 @@ global_atomic_smin_x2 global_atomic_sub global_atomic_sub_clamp_u32 global_atomi
 global_atomic_sub_x2 global_atomic_swap global_atomic_swap_b32 global_atomic_swap_b64 global_atomic_swap_x2
 global_atomic_umax global_atomic_umax_x2 global_atomic_umin global_atomic_umin_x2 global_atomic_xor
 global_atomic_xor_b32 global_atomic_xor_b64 global_atomic_xor_x2`,
-  'global 1 fpAtomic loads stores atomic': `
+'global 1 fpAtomic loads stores atomic': `
 global_atomic_add_f32 global_atomic_add_f64 global_atomic_cmpswap_f32 global_atomic_fcmpswap global_atomic_fcmpswap_x2
 global_atomic_fmax global_atomic_fmax_x2 global_atomic_fmin global_atomic_fmin_x2 global_atomic_max_f32
 global_atomic_max_f64 global_atomic_max_num_f32 global_atomic_max_num_f64 global_atomic_min_f32 global_atomic_min_f64
 global_atomic_min_num_f32 global_atomic_min_num_f64 global_atomic_pk_add_bf16 global_atomic_pk_add_f16`,
-  'global 0': `
+'global 0': `
 global_inv global_prefetch_b8 global_wb global_wbinv`,
-  'global 1 loads': `
+'global 1 loads': `
 global_load_addtid_b32 global_load_b128 global_load_b32 global_load_b64 global_load_b96 global_load_dword
 global_load_dword_addtid global_load_dwordx2 global_load_dwordx3 global_load_dwordx4 global_load_i16 global_load_i8
 global_load_monitor_b128 global_load_monitor_b32 global_load_monitor_b64 global_load_sbyte global_load_sshort
 global_load_tr16_b128 global_load_tr4_b64 global_load_tr6_b96 global_load_tr8_b64 global_load_tr_b128
 global_load_tr_b64 global_load_u16 global_load_u8 global_load_ubyte global_load_ushort`,
-  'global 0 loads stores direct': `
+'global 0 loads stores direct': `
 global_load_async_to_lds_b128 global_load_async_to_lds_b32 global_load_async_to_lds_b64 global_load_async_to_lds_b8
 global_store_async_from_lds_b128 global_store_async_from_lds_b32 global_store_async_from_lds_b64
 global_store_async_from_lds_b8`,
-  'global 1 loads half': `
+'global 1 loads half': `
 global_load_d16_b16 global_load_d16_hi_b16 global_load_d16_hi_i8 global_load_d16_hi_u8 global_load_d16_i8
 global_load_d16_u8 global_load_sbyte_d16 global_load_sbyte_d16_hi global_load_short_d16 global_load_short_d16_hi
 global_load_ubyte_d16 global_load_ubyte_d16_hi`,
-  'global 0 stores': `
+'global 0 stores': `
 global_store_addtid_b32 global_store_b128 global_store_b16 global_store_b32 global_store_b64 global_store_b8
 global_store_b96 global_store_byte global_store_byte_d16_hi global_store_d16_hi_b16 global_store_d16_hi_b8
 global_store_dword global_store_dword_addtid global_store_dwordx2 global_store_dwordx3 global_store_dwordx4
 global_store_short global_store_short_d16_hi tensor_save tensor_stop`,
-  'global 0 stores readsM0': `
+'global 0 stores readsM0': `
 global_store_block`,
-  'image 1 loads stores atomic': `
+'image 1 loads stores atomic': `
 image_atomic_add image_atomic_add_uint image_atomic_and image_atomic_cmpswap image_atomic_dec image_atomic_dec_uint
 image_atomic_inc image_atomic_inc_uint image_atomic_max_int image_atomic_max_uint image_atomic_min_int
 image_atomic_min_uint image_atomic_or image_atomic_rsub image_atomic_smax image_atomic_smin image_atomic_sub
 image_atomic_sub_uint image_atomic_swap image_atomic_umax image_atomic_umin image_atomic_xor`,
-  'image 1 fpAtomic loads stores atomic': `
+'image 1 fpAtomic loads stores atomic': `
 image_atomic_add_flt image_atomic_fcmpswap image_atomic_fmax image_atomic_fmin image_atomic_max_flt
 image_atomic_min_flt image_atomic_pk_add_bf16 image_atomic_pk_add_f16`,
-  'image 1 loads': `
+'image 1 loads': `
 image_bvh64_intersect_ray image_bvh_intersect_ray image_gather4 image_gather4_b image_gather4_b_cl
 image_gather4_b_cl_o image_gather4_b_o image_gather4_c image_gather4_c_b image_gather4_c_b_cl image_gather4_c_b_cl_o
 image_gather4_c_b_o image_gather4_c_cl image_gather4_c_cl_o image_gather4_c_l image_gather4_c_l_o image_gather4_c_lz
@@ -211,13 +211,13 @@ image_sample_cd_cl_g16 image_sample_cd_cl_o image_sample_cd_cl_o_g16 image_sampl
 image_sample_cd_o_g16 image_sample_cl image_sample_cl_o image_sample_d image_sample_d_cl image_sample_d_cl_g16
 image_sample_d_cl_o image_sample_d_cl_o_g16 image_sample_d_g16 image_sample_d_o image_sample_d_o_g16 image_sample_l
 image_sample_l_o image_sample_lz image_sample_lz_o image_sample_o`,
-  'image 3 loads': `
+'image 3 loads': `
 image_bvh8_intersect_ray image_bvh_dual_intersect_ray`,
-  'image 1': `
+'image 1': `
 image_get_lod image_get_resinfo`,
-  'image 0 stores': `
+'image 0 stores': `
 image_store image_store_mip image_store_mip_pck image_store_pck`,
-  'salu 1 writesScc': `
+'salu 1 writesScc': `
 s_abs_i32 s_absdiff_i32 s_add_co_i32 s_add_co_u32 s_add_i32 s_add_u32 s_and_b32 s_and_b64 s_and_not1_b32
 s_and_not1_b64 s_andn2_b32 s_andn2_b64 s_ashr_i32 s_ashr_i64 s_bcnt0_i32_b32 s_bcnt0_i32_b64 s_bcnt1_i32_b32
 s_bcnt1_i32_b64 s_bfe_i32 s_bfe_i64 s_bfe_u32 s_bfe_u64 s_lshl1_add_u32 s_lshl2_add_u32 s_lshl3_add_u32
@@ -225,9 +225,9 @@ s_lshl4_add_u32 s_lshl_b32 s_lshl_b64 s_lshr_b32 s_lshr_b64 s_max_i32 s_max_u32 
 s_nand_b64 s_nor_b32 s_nor_b64 s_not_b32 s_not_b64 s_or_b32 s_or_b64 s_or_not1_b32 s_or_not1_b64 s_orn2_b32 s_orn2_b64
 s_quadmask_b32 s_quadmask_b64 s_sub_co_i32 s_sub_co_u32 s_sub_i32 s_sub_u32 s_wqm_b32 s_wqm_b64 s_xnor_b32 s_xnor_b64
 s_xor_b32 s_xor_b64`,
-  'salu 1 readsScc writesScc': `
+'salu 1 readsScc writesScc': `
 s_add_co_ci_u32 s_addc_u32 s_sub_co_ci_u32 s_subb_u32`,
-  'salu 1': `
+'salu 1': `
 s_add_f16 s_add_f32 s_add_nc_u64 s_bfm_b32 s_bfm_b64 s_bitreplicate_b64_b32 s_bitset0_b32 s_bitset0_b64 s_bitset1_b32
 s_bitset1_b64 s_brev_b32 s_brev_b64 s_call_b64 s_call_i64 s_ceil_f16 s_ceil_f32 s_cls_i32 s_cls_i32_i64 s_clz_i32_u32
 s_clz_i32_u64 s_ctz_i32_b32 s_ctz_i32_b64 s_cvt_f16_f32 s_cvt_f32_f16 s_cvt_f32_i32 s_cvt_f32_u32 s_cvt_hi_f32_f16
@@ -238,13 +238,13 @@ s_maximum_f16 s_maximum_f32 s_min_f16 s_min_f32 s_min_num_f16 s_min_num_f32 s_mi
 s_mov_b64 s_movk_i32 s_mul_f16 s_mul_f32 s_mul_hi_i32 s_mul_hi_u32 s_mul_i32 s_mul_u64 s_pack_hh_b32_b16
 s_pack_hl_b32_b16 s_pack_lh_b32_b16 s_pack_ll_b32_b16 s_rndne_f16 s_rndne_f32 s_sendmsg_rtn_b32 s_sendmsg_rtn_b64
 s_sext_i32_i16 s_sext_i32_i8 s_sub_f16 s_sub_f32 s_sub_nc_u64 s_swap_pc_i64 s_swappc_b64 s_trunc_f16 s_trunc_f32`,
-  'salu 0': `
+'salu 0': `
 s_add_pc_i64 s_barrier_join s_barrier_signal s_cbranch_g_fork s_cbranch_i_fork s_cbranch_join s_rfe_b64 s_rfe_i64
 s_rfe_restore_b64 s_set_pc_i64 s_setpc_b64 s_setreg_b32 s_setreg_imm32_b32 s_sleep_var s_version s_waitcnt_expcnt
 s_waitcnt_lgkmcnt s_waitcnt_vmcnt s_waitcnt_vscnt s_wakeup_barrier`,
-  'salu 1 tied writesScc': `
+'salu 1 tied writesScc': `
 s_addk_co_i32 s_addk_i32`,
-  'salu 0 writesScc': `
+'salu 0 writesScc': `
 s_alloc_vgpr s_bitcmp0_b32 s_bitcmp0_b64 s_bitcmp1_b32 s_bitcmp1_b64 s_cmp_eq_f16 s_cmp_eq_f32 s_cmp_eq_i32
 s_cmp_eq_u32 s_cmp_eq_u64 s_cmp_ge_f16 s_cmp_ge_f32 s_cmp_ge_i32 s_cmp_ge_u32 s_cmp_gt_f16 s_cmp_gt_f32 s_cmp_gt_i32
 s_cmp_gt_u32 s_cmp_le_f16 s_cmp_le_f32 s_cmp_le_i32 s_cmp_le_u32 s_cmp_lg_f16 s_cmp_lg_f32 s_cmp_lg_i32 s_cmp_lg_u32
@@ -253,7 +253,7 @@ s_cmp_nge_f32 s_cmp_ngt_f16 s_cmp_ngt_f32 s_cmp_nle_f16 s_cmp_nle_f32 s_cmp_nlg_
 s_cmp_nlt_f32 s_cmp_o_f16 s_cmp_o_f32 s_cmp_u_f16 s_cmp_u_f32 s_cmpk_eq_i32 s_cmpk_eq_u32 s_cmpk_ge_i32 s_cmpk_ge_u32
 s_cmpk_gt_i32 s_cmpk_gt_u32 s_cmpk_le_i32 s_cmpk_le_u32 s_cmpk_lg_i32 s_cmpk_lg_u32 s_cmpk_lt_i32 s_cmpk_lt_u32
 s_setvskip`,
-  'salu 1 readsExec writesExec writesScc': `
+'salu 1 readsExec writesExec writesScc': `
 s_and_not0_saveexec_b32 s_and_not0_saveexec_b64 s_and_not0_wrexec_b32 s_and_not0_wrexec_b64 s_and_not1_saveexec_b32
 s_and_not1_saveexec_b64 s_and_not1_wrexec_b32 s_and_not1_wrexec_b64 s_and_saveexec_b32 s_and_saveexec_b64
 s_andn1_saveexec_b32 s_andn1_saveexec_b64 s_andn1_wrexec_b32 s_andn1_wrexec_b64 s_andn2_saveexec_b32
@@ -261,11 +261,11 @@ s_andn2_saveexec_b64 s_andn2_wrexec_b32 s_andn2_wrexec_b64 s_nand_saveexec_b32 s
 s_nor_saveexec_b64 s_or_not0_saveexec_b32 s_or_not0_saveexec_b64 s_or_not1_saveexec_b32 s_or_not1_saveexec_b64
 s_or_saveexec_b32 s_or_saveexec_b64 s_orn1_saveexec_b32 s_orn1_saveexec_b64 s_orn2_saveexec_b32 s_orn2_saveexec_b64
 s_xnor_saveexec_b32 s_xnor_saveexec_b64 s_xor_saveexec_b32 s_xor_saveexec_b64`,
-  'smem 0': `
+'smem 0': `
 s_atc_probe s_atc_probe_buffer s_buffer_prefetch_data s_dcache_discard s_dcache_discard_x2 s_dcache_inv
 s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_gl1_inv s_prefetch_data s_prefetch_data_pc_rel s_prefetch_inst
 s_prefetch_inst_pc_rel`,
-  'smem 1 loads stores atomic': `
+'smem 1 loads stores atomic': `
 s_atomic_add s_atomic_add_x2 s_atomic_and s_atomic_and_x2 s_atomic_cmpswap s_atomic_cmpswap_x2 s_atomic_dec
 s_atomic_dec_x2 s_atomic_inc s_atomic_inc_x2 s_atomic_or s_atomic_or_x2 s_atomic_smax s_atomic_smax_x2 s_atomic_smin
 s_atomic_smin_x2 s_atomic_sub s_atomic_sub_x2 s_atomic_swap s_atomic_swap_x2 s_atomic_umax s_atomic_umax_x2
@@ -275,7 +275,7 @@ s_buffer_atomic_dec_x2 s_buffer_atomic_inc s_buffer_atomic_inc_x2 s_buffer_atomi
 s_buffer_atomic_smax s_buffer_atomic_smax_x2 s_buffer_atomic_smin s_buffer_atomic_smin_x2 s_buffer_atomic_sub
 s_buffer_atomic_sub_x2 s_buffer_atomic_swap s_buffer_atomic_swap_x2 s_buffer_atomic_umax s_buffer_atomic_umax_x2
 s_buffer_atomic_umin s_buffer_atomic_umin_x2 s_buffer_atomic_xor s_buffer_atomic_xor_x2`,
-  'salu 0 sopp': `
+'salu 0 sopp': `
 s_barrier s_barrier_wait s_branch s_branch_pad_s_nop s_cbranch_cdbgsys s_cbranch_cdbgsys_and_user
 s_cbranch_cdbgsys_and_user_pad_s_nop s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_or_user_pad_s_nop
 s_cbranch_cdbgsys_pad_s_nop s_cbranch_cdbguser s_cbranch_cdbguser_pad_s_nop s_clause s_code_end s_decperflevel
@@ -284,66 +284,66 @@ s_monitor_sleep s_nop s_round_mode s_set_gpr_idx_off s_set_inst_prefetch_distanc
 s_setprio s_setprio_inc_wg s_sleep s_trap s_ttracedata_imm s_wait_alu s_wait_asynccnt s_wait_bvhcnt s_wait_dscnt
 s_wait_event s_wait_expcnt s_wait_idle s_wait_kmcnt s_wait_loadcnt s_wait_loadcnt_dscnt s_wait_samplecnt
 s_wait_storecnt s_wait_storecnt_dscnt s_wait_tensorcnt s_wait_xcnt s_waitcnt s_waitcnt_depctr s_wakeup`,
-  'salu 0 readsM0': `
+'salu 0 readsM0': `
 s_barrier_init s_movreld_b32 s_movreld_b64`,
-  'salu 0 sopp writesScc': `
+'salu 0 sopp writesScc': `
 s_barrier_leave`,
-  'salu 0 readsScc writesScc': `
+'salu 0 readsScc writesScc': `
 s_barrier_signal_isfirst`,
-  'smem 1 loads': `
+'smem 1 loads': `
 s_buffer_load_b128 s_buffer_load_b256 s_buffer_load_b32 s_buffer_load_b512 s_buffer_load_b64 s_buffer_load_b96
 s_buffer_load_dword s_buffer_load_dwordx16 s_buffer_load_dwordx2 s_buffer_load_dwordx4 s_buffer_load_dwordx8
 s_buffer_load_i16 s_buffer_load_i8 s_buffer_load_u16 s_buffer_load_u8 s_load_b128 s_load_b256 s_load_b32 s_load_b512
 s_load_b64 s_load_b96 s_load_dword s_load_dwordx16 s_load_dwordx2 s_load_dwordx4 s_load_dwordx8 s_load_i16 s_load_i8
 s_load_u16 s_load_u8 s_scratch_load_dword s_scratch_load_dwordx2 s_scratch_load_dwordx4`,
-  'smem 0 stores': `
+'smem 0 stores': `
 s_buffer_store_dword s_buffer_store_dwordx2 s_buffer_store_dwordx4 s_scratch_store_dword s_scratch_store_dwordx2
 s_scratch_store_dwordx4 s_store_dword s_store_dwordx2 s_store_dwordx4`,
-  'salu 0 sopp readsExec': `
+'salu 0 sopp readsExec': `
 s_cbranch_execnz s_cbranch_execnz_pad_s_nop s_cbranch_execz s_cbranch_execz_pad_s_nop`,
-  'salu 0 sopp readsScc': `
+'salu 0 sopp readsScc': `
 s_cbranch_scc0 s_cbranch_scc0_pad_s_nop s_cbranch_scc1 s_cbranch_scc1_pad_s_nop`,
-  'salu 0 sopp readsVcc': `
+'salu 0 sopp readsVcc': `
 s_cbranch_vccnz s_cbranch_vccnz_pad_s_nop s_cbranch_vccz s_cbranch_vccz_pad_s_nop`,
-  'salu 1 readsScc': `
+'salu 1 readsScc': `
 s_cmov_b32 s_cmov_b64 s_cmovk_i32 s_cselect_b32 s_cselect_b64`,
-  'salu 1 tied': `
+'salu 1 tied': `
 s_fmac_f16 s_fmac_f32 s_mulk_i32`,
-  'smem 1': `
+'smem 1': `
 s_get_waveid_in_workgroup s_memrealtime s_memtime`,
-  'salu 1 readsM0': `
+'salu 1 readsM0': `
 s_movrels_b32 s_movrels_b64 s_movrelsd_2_b32`,
-  'salu 0 sopp readsM0 readsExec': `
+'salu 0 sopp readsM0 readsExec': `
 s_sendmsg s_sendmsghalt`,
-  'salu 0 readsM0 writesM0': `
+'salu 0 readsM0 writesM0': `
 s_set_gpr_idx_idx s_set_gpr_idx_on`,
-  'salu 0 sopp writesM0': `
+'salu 0 sopp writesM0': `
 s_set_gpr_idx_mode`,
-  'salu 0 readsExec writesExec': `
+'salu 0 readsExec writesExec': `
 s_subvector_loop_begin s_subvector_loop_end`,
-  'salu 0 sopp readsM0': `
+'salu 0 sopp readsM0': `
 s_ttracedata`,
-  'scratch 1 loads': `
+'scratch 1 loads': `
 scratch_load_b128 scratch_load_b32 scratch_load_b64 scratch_load_b96 scratch_load_dword scratch_load_dwordx2
 scratch_load_dwordx3 scratch_load_dwordx4 scratch_load_i16 scratch_load_i8 scratch_load_sbyte scratch_load_sshort
 scratch_load_u16 scratch_load_u8 scratch_load_ubyte scratch_load_ushort`,
-  'scratch 1 loads readsM0': `
+'scratch 1 loads readsM0': `
 scratch_load_block`,
-  'scratch 1 loads half': `
+'scratch 1 loads half': `
 scratch_load_d16_b16 scratch_load_d16_hi_b16 scratch_load_d16_hi_i8 scratch_load_d16_hi_u8 scratch_load_d16_i8
 scratch_load_d16_u8 scratch_load_sbyte_d16 scratch_load_sbyte_d16_hi scratch_load_short_d16 scratch_load_short_d16_hi
 scratch_load_ubyte_d16 scratch_load_ubyte_d16_hi`,
-  'scratch 0 loads stores direct readsM0': `
+'scratch 0 loads stores direct readsM0': `
 scratch_load_lds_dword scratch_load_lds_sbyte scratch_load_lds_sshort scratch_load_lds_ubyte scratch_load_lds_ushort`,
-  'scratch 0 stores': `
+'scratch 0 stores': `
 scratch_store_b128 scratch_store_b16 scratch_store_b32 scratch_store_b64 scratch_store_b8 scratch_store_b96
 scratch_store_byte scratch_store_byte_d16_hi scratch_store_d16_hi_b16 scratch_store_d16_hi_b8 scratch_store_dword
 scratch_store_dwordx2 scratch_store_dwordx3 scratch_store_dwordx4 scratch_store_short scratch_store_short_d16_hi`,
-  'scratch 0 stores readsM0': `
+'scratch 0 stores readsM0': `
 scratch_store_block`,
-  'valu 0 loads stores direct': `
+'valu 0 loads stores direct': `
 tensor_load_to_lds tensor_store_from_lds`,
-  'valu 1': `
+'valu 1': `
 v_accvgpr_mov_b32 v_add3_u32 v_add_f16 v_add_f32 v_add_f64 v_add_i16 v_add_i32 v_add_lshl_u32 v_add_max_i32
 v_add_max_u32 v_add_min_i32 v_add_min_u32 v_add_nc_i16 v_add_nc_i32 v_add_nc_u16 v_add_nc_u32 v_add_nc_u64 v_add_u16
 v_add_u32 v_alignbit_b32 v_alignbyte_b32 v_and_b16 v_and_b32 v_and_or_b32 v_ashr_i32 v_ashr_i64 v_ashr_pk_i8_i32
@@ -414,17 +414,17 @@ v_sad_u8 v_sat_pk4_i4_i8 v_sat_pk4_u4_u8 v_sat_pk_u8_i16 v_screen_partition_4se_
 v_sub_i32 v_sub_nc_i16 v_sub_nc_i32 v_sub_nc_u16 v_sub_nc_u32 v_sub_nc_u64 v_sub_u16 v_sub_u32 v_subrev_f16
 v_subrev_f32 v_subrev_nc_u32 v_subrev_u16 v_subrev_u32 v_trig_preop_f64 v_trunc_f16 v_trunc_f32 v_trunc_f64 v_xad_u32
 v_xnor_b32 v_xor3_b32 v_xor_b16 v_xor_b32`,
-  'valu 1 accumulator': `
+'valu 1 accumulator': `
 v_accvgpr_read_b32 v_accvgpr_write_b32`,
-  'valu 2 carryOut mask': `
+'valu 2 carryOut mask': `
 v_add_co_ci_u32 v_addc_co_u32 v_addc_u32 v_sub_co_ci_u32 v_subb_co_u32 v_subb_u32 v_subbrev_co_u32 v_subbrev_u32
 v_subrev_co_ci_u32`,
-  'valu 2': `
+'valu 2': `
 v_add_co_u32 v_div_scale_f32 v_div_scale_f64 v_mad_co_i64_i32 v_mad_co_u64_u32 v_mad_i64_i32 v_mad_u64_u32
 v_sub_co_u32 v_subrev_co_u32`,
-  'valu 0': `
+'valu 0': `
 v_clrexcp v_mfma_ld_scale_b32 v_nop v_pipeflush v_wmma_ld_scale16_paired_b64 v_wmma_ld_scale_paired_b32`,
-  'valu 1 compare carryOut': `
+'valu 1 compare carryOut': `
 v_cmp_class_f16 v_cmp_class_f32 v_cmp_class_f64 v_cmp_eq_f16 v_cmp_eq_f32 v_cmp_eq_f64 v_cmp_eq_i16 v_cmp_eq_i32
 v_cmp_eq_i64 v_cmp_eq_u16 v_cmp_eq_u32 v_cmp_eq_u64 v_cmp_f_f16 v_cmp_f_f32 v_cmp_f_f64 v_cmp_f_i16 v_cmp_f_i32
 v_cmp_f_i64 v_cmp_f_u16 v_cmp_f_u32 v_cmp_f_u64 v_cmp_ge_f16 v_cmp_ge_f32 v_cmp_ge_f64 v_cmp_ge_i16 v_cmp_ge_i32
@@ -441,13 +441,13 @@ v_cmps_f_f32 v_cmps_f_f64 v_cmps_ge_f32 v_cmps_ge_f64 v_cmps_gt_f32 v_cmps_gt_f6
 v_cmps_lg_f32 v_cmps_lg_f64 v_cmps_lt_f32 v_cmps_lt_f64 v_cmps_neq_f32 v_cmps_neq_f64 v_cmps_nge_f32 v_cmps_nge_f64
 v_cmps_ngt_f32 v_cmps_ngt_f64 v_cmps_nle_f32 v_cmps_nle_f64 v_cmps_nlg_f32 v_cmps_nlg_f64 v_cmps_nlt_f32
 v_cmps_nlt_f64 v_cmps_o_f32 v_cmps_o_f64 v_cmps_tru_f32 v_cmps_tru_f64 v_cmps_u_f32 v_cmps_u_f64`,
-  'valu 1 compare carryOut writesExec': `
+'valu 1 compare carryOut writesExec': `
 v_cmpsx_eq_f32 v_cmpsx_eq_f64 v_cmpsx_f_f32 v_cmpsx_f_f64 v_cmpsx_ge_f32 v_cmpsx_ge_f64 v_cmpsx_gt_f32 v_cmpsx_gt_f64
 v_cmpsx_le_f32 v_cmpsx_le_f64 v_cmpsx_lg_f32 v_cmpsx_lg_f64 v_cmpsx_lt_f32 v_cmpsx_lt_f64 v_cmpsx_neq_f32
 v_cmpsx_neq_f64 v_cmpsx_nge_f32 v_cmpsx_nge_f64 v_cmpsx_ngt_f32 v_cmpsx_ngt_f64 v_cmpsx_nle_f32 v_cmpsx_nle_f64
 v_cmpsx_nlg_f32 v_cmpsx_nlg_f64 v_cmpsx_nlt_f32 v_cmpsx_nlt_f64 v_cmpsx_o_f32 v_cmpsx_o_f64 v_cmpsx_tru_f32
 v_cmpsx_tru_f64 v_cmpsx_u_f32 v_cmpsx_u_f64 v_cmpx_f_i16 v_cmpx_f_u16 v_cmpx_t_i16 v_cmpx_t_u16`,
-  'valu 0 compare writesExec': `
+'valu 0 compare writesExec': `
 v_cmpx_class_f16 v_cmpx_class_f32 v_cmpx_class_f64 v_cmpx_eq_f16 v_cmpx_eq_f32 v_cmpx_eq_f64 v_cmpx_eq_i16
 v_cmpx_eq_i32 v_cmpx_eq_i64 v_cmpx_eq_u16 v_cmpx_eq_u32 v_cmpx_eq_u64 v_cmpx_f_f16 v_cmpx_f_f32 v_cmpx_f_f64
 v_cmpx_f_i32 v_cmpx_f_i64 v_cmpx_f_u32 v_cmpx_f_u64 v_cmpx_ge_f16 v_cmpx_ge_f32 v_cmpx_ge_f64 v_cmpx_ge_i16
@@ -461,15 +461,15 @@ v_cmpx_ngt_f32 v_cmpx_ngt_f64 v_cmpx_nle_f16 v_cmpx_nle_f32 v_cmpx_nle_f64 v_cmp
 v_cmpx_nlg_f64 v_cmpx_nlt_f16 v_cmpx_nlt_f32 v_cmpx_nlt_f64 v_cmpx_o_f16 v_cmpx_o_f32 v_cmpx_o_f64 v_cmpx_t_f16
 v_cmpx_t_f32 v_cmpx_t_f64 v_cmpx_t_i32 v_cmpx_t_i64 v_cmpx_t_u32 v_cmpx_t_u64 v_cmpx_tru_f16 v_cmpx_tru_f32
 v_cmpx_tru_f64 v_cmpx_u_f16 v_cmpx_u_f32 v_cmpx_u_f64`,
-  'valu 1 mask': `
+'valu 1 mask': `
 v_cndmask_b32`,
-  'valu 1 transcendental': `
+'valu 1 transcendental': `
 v_cos_bf16 v_cos_f16 v_cos_f32 v_exp_bf16 v_exp_f16 v_exp_f32 v_exp_legacy_f32 v_log_bf16 v_log_clamp_f32 v_log_f16
 v_log_f32 v_log_legacy_f32 v_rcp_bf16 v_rcp_clamp_f32 v_rcp_f16 v_rcp_f32 v_rcp_f64 v_rcp_iflag_f32 v_rcp_legacy_f32
 v_rsq_bf16 v_rsq_clamp_f32 v_rsq_f16 v_rsq_f32 v_rsq_f64 v_rsq_legacy_f32 v_s_exp_f16 v_s_exp_f32 v_s_log_f16
 v_s_log_f32 v_s_rcp_f16 v_s_rcp_f32 v_s_rsq_f16 v_s_rsq_f32 v_s_sqrt_f16 v_s_sqrt_f32 v_sin_bf16 v_sin_f16 v_sin_f32
 v_sqrt_bf16 v_sqrt_f16 v_sqrt_f32 v_sqrt_f64 v_tanh_bf16 v_tanh_f16 v_tanh_f32`,
-  'valu 1 tied': `
+'valu 1 tied': `
 v_cvt_pk_bf8_f32 v_cvt_pk_fp8_f32 v_cvt_scalef32_f16_bf8 v_cvt_scalef32_f16_fp8 v_cvt_scalef32_pk_bf8_bf16
 v_cvt_scalef32_pk_bf8_f16 v_cvt_scalef32_pk_bf8_f32 v_cvt_scalef32_pk_fp4_bf16 v_cvt_scalef32_pk_fp4_f16
 v_cvt_scalef32_pk_fp4_f32 v_cvt_scalef32_pk_fp8_bf16 v_cvt_scalef32_pk_fp8_f16 v_cvt_scalef32_pk_fp8_f32
@@ -479,22 +479,22 @@ v_cvt_sr_f16_f32 v_cvt_sr_fp8_f16 v_cvt_sr_fp8_f32 v_fma_mixhi_bf16 v_fma_mixhi_
 v_fmac_dx9_zero_f32 v_fmac_f16 v_fmac_f32 v_fmac_f64 v_fmac_legacy_f32 v_mac_f16 v_mac_f32 v_mac_legacy_f32
 v_mad_mixhi_f16 v_mad_mixlo_f16 v_permlane16_b32 v_permlane16_var_b32 v_permlanex16_b32 v_permlanex16_var_b32
 v_writelane_b32`,
-  'valu 1 readsVcc': `
+'valu 1 readsVcc': `
 v_div_fmas_f32 v_div_fmas_f64`,
-  'valu 1 dot': `
+'valu 1 dot': `
 v_dot2_bf16_bf16 v_dot2_f16_f16 v_dot2_f32_bf16 v_dot2_f32_f16 v_dot2_i32_i16 v_dot2_u32_u16 v_dot4_f32_bf8_bf8
 v_dot4_f32_bf8_fp8 v_dot4_f32_fp8_bf8 v_dot4_f32_fp8_fp8 v_dot4_i32_i8 v_dot4_i32_iu8 v_dot4_u32_u8 v_dot8_i32_i4
 v_dot8_i32_iu4 v_dot8_u32_u4`,
-  'valu 1 dot tied': `
+'valu 1 dot tied': `
 v_dot2acc_f32_f16 v_dot2c_f32_bf16 v_dot2c_f32_f16 v_dot2c_i32_i16 v_dot4c_i32_i8 v_dot8c_i32_i4`,
-  'salu 0 readsExec': `
+'salu 0 readsExec': `
 v_illegal`,
-  'valu 1 interpolation readsM0': `
+'valu 1 interpolation readsM0': `
 v_interp_mov_f32 v_interp_p1_f32 v_interp_p2_f32`,
-  'valu 1 readsM0': `
+'valu 1 readsM0': `
 v_interp_p10_f16_f32 v_interp_p10_f32 v_interp_p10_rtz_f16_f32 v_interp_p1ll_f16 v_interp_p1lv_f16 v_interp_p2_f16
 v_interp_p2_f16_f32 v_interp_p2_legacy_f16 v_interp_p2_rtz_f16_f32 v_movrels_b32`,
-  'valu 1 mfma': `
+'valu 1 mfma': `
 v_mfma_f32_16x16x128_f8f6f4 v_mfma_f32_16x16x16_bf16 v_mfma_f32_16x16x16_f16 v_mfma_f32_16x16x16bf16_1k
 v_mfma_f32_16x16x16f16 v_mfma_f32_16x16x1_4b_f32 v_mfma_f32_16x16x1f32 v_mfma_f32_16x16x2bf16 v_mfma_f32_16x16x32_bf16
 v_mfma_f32_16x16x32_bf8_bf8 v_mfma_f32_16x16x32_bf8_fp8 v_mfma_f32_16x16x32_f16 v_mfma_f32_16x16x32_fp8_bf8
@@ -511,11 +511,11 @@ v_mfma_f64_16x16x4f64 v_mfma_f64_4x4x4_4b_f64 v_mfma_f64_4x4x4f64 v_mfma_i32_16x
 v_mfma_i32_16x16x4_4b_i8 v_mfma_i32_16x16x4i8 v_mfma_i32_16x16x64_i8 v_mfma_i32_32x32x16_i8 v_mfma_i32_32x32x32_i8
 v_mfma_i32_32x32x4_2b_i8 v_mfma_i32_32x32x4i8 v_mfma_i32_32x32x8i8 v_mfma_i32_4x4x4_16b_i8 v_mfma_i32_4x4x4i8
 v_mfma_scale_f32_16x16x128_f8f6f4 v_mfma_scale_f32_32x32x64_f8f6f4`,
-  'valu 0 readsM0': `
+'valu 0 readsM0': `
 v_movreld_b32 v_movrelsd_2_b32 v_movrelsd_b32`,
-  'valu 2 tied': `
+'valu 2 tied': `
 v_permlane16_swap_b32 v_permlane32_swap_b32 v_swap_b16 v_swap_b32`,
-  'valu 1 mfma tied': `
+'valu 1 mfma tied': `
 v_smfmac_f32_16x16x128_bf8_bf8 v_smfmac_f32_16x16x128_bf8_fp8 v_smfmac_f32_16x16x128_fp8_bf8
 v_smfmac_f32_16x16x128_fp8_fp8 v_smfmac_f32_16x16x32_bf16 v_smfmac_f32_16x16x32_f16 v_smfmac_f32_16x16x64_bf16
 v_smfmac_f32_16x16x64_bf8_bf8 v_smfmac_f32_16x16x64_bf8_fp8 v_smfmac_f32_16x16x64_f16 v_smfmac_f32_16x16x64_fp8_bf8
@@ -524,11 +524,11 @@ v_smfmac_f32_32x32x32_bf8_bf8 v_smfmac_f32_32x32x32_bf8_fp8 v_smfmac_f32_32x32x3
 v_smfmac_f32_32x32x32_fp8_fp8 v_smfmac_f32_32x32x64_bf8_bf8 v_smfmac_f32_32x32x64_bf8_fp8
 v_smfmac_f32_32x32x64_fp8_bf8 v_smfmac_f32_32x32x64_fp8_fp8 v_smfmac_i32_16x16x128_i8 v_smfmac_i32_16x16x64_i8
 v_smfmac_i32_32x32x32_i8 v_smfmac_i32_32x32x64_i8`,
-  'valu 2 carryOut': `
+'valu 2 carryOut': `
 v_subrev_i32`,
-  'valu 2 tied readsM0': `
+'valu 2 tied readsM0': `
 v_swaprel_b32`,
-  'valu 1 wmma tied': `
+'valu 1 wmma tied': `
 v_swmmac_bf16_16x16x32_bf16 v_swmmac_bf16_16x16x64_bf16 v_swmmac_bf16f32_16x16x64_bf16 v_swmmac_f16_16x16x128_bf8_bf8
 v_swmmac_f16_16x16x128_bf8_fp8 v_swmmac_f16_16x16x128_fp8_bf8 v_swmmac_f16_16x16x128_fp8_fp8 v_swmmac_f16_16x16x32_f16
 v_swmmac_f16_16x16x64_f16 v_swmmac_f32_16x16x128_bf8_bf8 v_swmmac_f32_16x16x128_bf8_fp8 v_swmmac_f32_16x16x128_fp8_bf8
@@ -536,7 +536,7 @@ v_swmmac_f32_16x16x128_fp8_fp8 v_swmmac_f32_16x16x32_bf16 v_swmmac_f32_16x16x32_
 v_swmmac_f32_16x16x32_f16 v_swmmac_f32_16x16x32_fp8_bf8 v_swmmac_f32_16x16x32_fp8_fp8 v_swmmac_f32_16x16x64_bf16
 v_swmmac_f32_16x16x64_f16 v_swmmac_i32_16x16x128_iu8 v_swmmac_i32_16x16x32_iu4 v_swmmac_i32_16x16x32_iu8
 v_swmmac_i32_16x16x64_iu4`,
-  'valu 1 wmma': `
+'valu 1 wmma': `
 v_wmma_bf16_16x16x16_bf16 v_wmma_bf16_16x16x32_bf16 v_wmma_bf16f32_16x16x32_bf16 v_wmma_f16_16x16x128_bf8_bf8
 v_wmma_f16_16x16x128_bf8_fp8 v_wmma_f16_16x16x128_fp8_bf8 v_wmma_f16_16x16x128_fp8_fp8 v_wmma_f16_16x16x16_f16
 v_wmma_f16_16x16x32_f16 v_wmma_f16_16x16x64_bf8_bf8 v_wmma_f16_16x16x64_bf8_fp8 v_wmma_f16_16x16x64_fp8_bf8
@@ -552,9 +552,9 @@ v_wmma_scale_f32_32x16x128_f4`,
 
 /** Those that are otherwise before gfx10. */
 export const GCN_OPCODES: Readonly<Record<string, string>> = {
-  'valu 2 carryOut': `
+'valu 2 carryOut': `
 v_add_co_u32 v_sub_co_u32 v_subrev_co_u32`,
-  'valu 1 compare carryOut writesExec': `
+'valu 1 compare carryOut writesExec': `
 v_cmpx_class_f16 v_cmpx_class_f32 v_cmpx_class_f64 v_cmpx_eq_f16 v_cmpx_eq_f32 v_cmpx_eq_f64 v_cmpx_eq_i16
 v_cmpx_eq_i32 v_cmpx_eq_i64 v_cmpx_eq_u16 v_cmpx_eq_u32 v_cmpx_eq_u64 v_cmpx_f_f16 v_cmpx_f_f32 v_cmpx_f_f64
 v_cmpx_f_i32 v_cmpx_f_i64 v_cmpx_f_u32 v_cmpx_f_u64 v_cmpx_ge_f16 v_cmpx_ge_f32 v_cmpx_ge_f64 v_cmpx_ge_i16
@@ -568,7 +568,7 @@ v_cmpx_ngt_f32 v_cmpx_ngt_f64 v_cmpx_nle_f16 v_cmpx_nle_f32 v_cmpx_nle_f64 v_cmp
 v_cmpx_nlg_f64 v_cmpx_nlt_f16 v_cmpx_nlt_f32 v_cmpx_nlt_f64 v_cmpx_o_f16 v_cmpx_o_f32 v_cmpx_o_f64 v_cmpx_t_i32
 v_cmpx_t_i64 v_cmpx_t_u32 v_cmpx_t_u64 v_cmpx_tru_f16 v_cmpx_tru_f32 v_cmpx_tru_f64 v_cmpx_u_f16 v_cmpx_u_f32
 v_cmpx_u_f64`,
-  'valu 1': `
+'valu 1': `
 v_interp_p2_f16`,
 };
 

@@ -15,12 +15,14 @@ export async function timeKernels(
   paths: readonly string[],
   { signal, ...options }: Omit<TimeOptions, 'timing'>,
   timings: readonly TimeOptions['timing'][],
+  mostFilesWithRanges = Infinity,
 ): Promise<Omit<TimedPath, 'kernels'> & { readonly sides: TimedKernel[][] }> {
   // A pattern need match in only one file of a folder, so that stays one task. The task also reports an empty folder.
   const filesAt = (path: string) => (options.function === undefined ? kernelFilesAt(path).catch(() => [path]) : [path]);
   const files = await Promise.all(paths.map(filesAt));
   const threads = Math.min(availableParallelism(), Math.floor(files.flat().length / FILES_PER_THREAD));
   const pool = threads > 1 ? await createPool(threads) : THIS_THREAD;
+  const ranges = files.flat().length <= mostFilesWithRanges;
   const limit = pLimit(Math.max(threads, 1));
   const time = (path: string, timing: TimeOptions['timing']): Promise<TimedPath> =>
     (path === '-' ? THIS_THREAD : pool)
@@ -30,7 +32,7 @@ export async function timeKernels(
         return { kernels: [], texts: [], warnings: [], failures: [failureOf(error)] };
       });
   const found = await Promise.all(
-    files.map((side, at) => Promise.all(side.map((path) => limit(time, path, timings[at])))),
+    files.map((side, at) => Promise.all(side.map((path) => limit(time, path, { ranges, ...timings[at] })))),
   ).finally(pool.close);
   const all = found.flat();
   const short = shortNames(all.flatMap(({ kernels }) => kernels.map(({ demangled }) => demangled)));
