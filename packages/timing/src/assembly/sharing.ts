@@ -34,8 +34,13 @@ function tellsGroupsApart(fn: AssemblyFunction, blocks: readonly (readonly Instr
   if (fn.descriptor === undefined || blocks.flat().some(({ opcode }) => /atomic|^s_(swap_?pc|call)/.test(opcode.name)))
     return true;
   return workgroupIdsOf(fn).some((id) => {
-    const firsts = blocks.map((block) => block.find((it) => covers(it.sources, id) || covers(it.results, id)));
-    return (firsts[0] ? [firsts[0]] : firsts).some((it) => it && covers(it.sources, id));
+    const reached = new Set([0]);
+    for (const block of reached) {
+      const first = blocks[block].find((it) => covers(it.sources, id) || covers(it.results, id));
+      if (first && covers(first.sources, id)) return true;
+      if (!first) for (const next of fn.blocks[block].successors) reached.add(next);
+    }
+    return false;
   });
 }
 
