@@ -45,6 +45,16 @@ export function residencyOf(code: Code, { vgprs = 0, agprs = 0, sgprs = 0 }: Reg
   }
 }
 
+/** The attributes alone do not say: llc gives a kernel the first number whatever they are. */
+function tellsGroupsApart({ fn, instrs }: Code): boolean {
+  const register = Object(fn.properties.machineFunctionInfo).argumentInfo?.workGroupIDX?.reg;
+  return (
+    [...'xyz'].some((axis) => !fn.attributes.has(`amdgpu-no-workgroup-id-${axis}`)) ||
+    fn.blocks[0].liveIns.some(({ name }) => `$${name}` === register) ||
+    instrs.some(({ opcode }) => /ATOMIC_(?!FENCE)/.test(opcode))
+  );
+}
+
 /** Times orders of one function. It keeps what it has learned of each instruction. */
 export class CodeTimer {
   readonly machine: Machine;
@@ -61,9 +71,7 @@ export class CodeTimer {
     const fit = fitFor({ ...code.fn, isKernel: true, cpu: subtarget.cpu }, options);
     this.machine = machineOf(subtarget, resident, lendMean(fit, options), {
       hasProducts: code.instrs.some(({ opcode }) => isMatrix(opcode)),
-      hasSameData:
-        [...'xyz'].every((axis) => code.fn.attributes.has(`amdgpu-no-workgroup-id-${axis}`)) &&
-        !code.instrs.some(({ opcode }) => /ATOMIC_(?!FENCE)/.test(opcode)),
+      hasSameData: !tellsGroupsApart(code),
     });
     this.lowering = new Lowering(code, this.machine);
     this.hazards = new Hazards(this.lowering, this.machine);
