@@ -49,6 +49,10 @@ test('so does a saved schedule, in a compile and as a start', () => {
     status: 0,
     stderr: expect.stringContaining(CAUSE),
   });
+
+  saved.functions = [{ name, fingerprint, llvmScheduler: 'gcn-iterative-ilp' }];
+  writeFileSync(join(cwd, 'other.json'), JSON.stringify(saved));
+  expectFallback(cwd, '--schedule', 'other.json');
 });
 
 test("LLVM's other schedulers, which know nothing of that wait, are no candidates", () => {

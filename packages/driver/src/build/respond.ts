@@ -1,12 +1,14 @@
 // The only code that answers the bridge. It schedules each function in memory, as the plan says.
+
 import { type Answer, type Request as Message, orderAnswer, orderOf, type Responder } from '@ms/llvm/internal';
 import { ModelError } from '@ms/machine-model';
 import { type MachineFunction, MirError, type MirModule, type Phase, printMir } from '@ms/mir';
 import { type Observer, schedule } from '@ms/scheduler';
+import { countsOnOrder } from '@ms/scheduler/internal';
 import { type RecordedSchedule, recorder, replay, type SearchReport, search } from '@ms/search';
 import { fingerprint, vary } from '@ms/search/internal';
 import { builtinStrategy } from '@ms/strategies';
-import { loadTarget, type Target, TargetError } from '@ms/targets';
+import { bindFunction, loadTarget, type Target, TargetError } from '@ms/targets';
 import { defaultProcessor } from '@ms/targets/internal';
 import { InputError } from '../errors.js';
 import { parseSource } from '../input/mir.js';
@@ -153,6 +155,12 @@ class Conversation {
       return step && 'recorded' in step ? step.recorded.fingerprint : recipe.saved?.fingerprint;
     };
     for (const recipe of recipes.filter((each) => printOf(each) === print)) {
+      const isOtherOfLlvm = message.phase === 'pre-ra' && (recipe.llvmScheduler ?? 'default') !== 'default';
+      if (isOtherOfLlvm && isGpu(message) && countsOnOrder(bindFunction(fn, await targetOf(fn, this.request)))) {
+        const problem = `llc:${recipe.llvmScheduler} may swap accesses of '${message.name}', and a wait in the source counts on their order`;
+        this.complain(`${saved.path} no longer fits: ${problem}`, 'it is scheduled afresh', 'tune it again');
+        return this.follow({}, message, module);
+      }
       try {
         return await this.follow(recipe, message, this.parse(message));
       } catch (error) {
