@@ -13,6 +13,10 @@ export interface FinalCode {
   readonly spills: number;
   /** Scalar registers spilled, mostly to lanes of a VGPR. Known for kernels and shaders. */
   readonly sgprSpills: number | undefined;
+  /** Copies to, from and between AGPRs, if it has any. */
+  readonly accumulatorMoves?: number;
+  /** On RISC-V: changes of the vector type or length, if it has any. */
+  readonly vsetvlis?: number;
   /** All vector registers, AGPRs included, as they count towards occupancy. */
   readonly vgprs: number | undefined;
   readonly agprs: number | undefined;
@@ -53,6 +57,8 @@ export function readFinalCode(assembly: string, stderr: string): FinalCode[] {
       instructions: lines.filter((line) => /^\s/.test(line)).length,
       spills: count(remarks.get(name), 'VGPRs Spill') ?? body.match(/-byte (?:Folded )?Spill/g)?.length ?? 0,
       sgprSpills: count(remarks.get(name), 'SGPRs Spill'),
+      accumulatorMoves: body.match(/^\s+v_accvgpr_/gm)?.length,
+      vsetvlis: body.match(/^\s+vseti?vli?\s/gm)?.length,
       vgprs: count(summary, 'TotalNumVgprs') ?? count(summary, 'NumVgprs'),
       agprs: count(summary, 'NumAgprs'),
       sgprs: count(summary, 'TotalNumSgprs'),

@@ -9,6 +9,7 @@ export { findLoops, type Loop, type LoopNest } from './loops.js';
 export { familyWarning } from './machine.js';
 export { timingWarnings } from './mir/index.js';
 export { CodeTimer, type Order, type RegisterUse, residencyOf } from './mir/timer.js';
+export { isHot, slowsHotLoop } from './pairs.js';
 export { SoloClock } from './solo/clock.js';
 export { DEADLINE_FIELDS, type Ends, endsOf, type Place } from './solo/ends.js';
 export {

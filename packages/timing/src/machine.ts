@@ -38,7 +38,7 @@ export interface TimingOptions extends Launch {
   readonly timeline?: boolean;
   /** Gives each loop its `range`, which takes about twice as long. {@link timeAssembly} does unless this is false. */
   readonly ranges?: boolean;
-  /** Also gives `longRun`. */
+  /** Also gives `longRun`, and each loop's `doubted`. */
   readonly doubts?: boolean;
 }
 

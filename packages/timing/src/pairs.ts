@@ -2,6 +2,12 @@ import { mainLoopOf } from './equal-work.js';
 
 import type { LoopTiming } from './timings.js';
 
+/** A loop is hot if it takes this share of its function's clocks. */
+const HOT = 0.05;
+
+/** How much slower a hot loop may get, for the sake of the rest or by the simulator's own unevenness. */
+const LOOP_TOLERANCE = 1.03;
+
 /** What two loops must have in common to be taken for the same, the strongest evidence first. */
 const LIKENESS: readonly ((loop: LoopTiming) => string)[] = [
   ({ depth, isInnermost, matrixInstructions }) => `${depth} ${isInnermost} ${matrixInstructions}`,
@@ -41,4 +47,17 @@ export function pairLoops(
     ...before.map((loop): [LoopTiming, LoopTiming | undefined] => [loop, partners.get(loop)]),
     ...[...unpaired].map((loop): [undefined, LoopTiming] => [undefined, loop]),
   ];
+}
+
+/** `clocks` are those of the loop's function. */
+export const isHot = (loop: LoopTiming, clocks: number): boolean =>
+  loop.isInnermost && loop.weight * loop.clocks >= HOT * clocks;
+
+/** Whether a hot loop has become slower, as estimated or under any doubt that both versions were timed with. */
+export function slowsHotLoop(before: readonly LoopTiming[], after: readonly LoopTiming[], clocks: number): boolean {
+  return pairLoops(before, after).some(([old, now]) => {
+    if (!old || !now || old.products !== now.products || !(isHot(old, clocks) || isHot(now, clocks))) return false;
+    const limits = old.doubted ?? [old.clocks];
+    return (now.doubted ?? [now.clocks]).some((each, at) => each > LOOP_TOLERANCE * (limits[at] ?? Infinity));
+  });
 }

@@ -1,6 +1,7 @@
 // Runs a SIMD until its loop is steady, and then takes its measure.
 import { CAUSES, causeOfSlowIssue, type StallCause } from './causes.js';
 import { Pipe, Port, Role } from './cost.js';
+import { drainedBy } from './drains.js';
 import type { Machine } from './machine.js';
 import type { Op } from './program.js';
 import { type Issue, Simd } from './simd.js';
@@ -37,6 +38,8 @@ export interface Wait {
     readonly wave: 'own' | 'other';
     readonly source?: string;
   };
+  /** The loads into LDS that it also waits for, only because they were issued before a load whose value is needed. */
+  readonly drains?: number;
   /** In assembly with debug information: the line of the user's program, as `file:line`. */
   readonly source?: string;
 }
@@ -94,7 +97,9 @@ class Ledger {
         text: culprit.text,
         wave: this.areOthers[at] ? ('other' as const) : ('own' as const),
       };
-      return { line, text, clocks: this.waited[at] * scale, cause: CAUSES[this.causes[at]], on };
+      const drains = drainedBy(this.ops, at);
+      const cause = CAUSES[this.causes[at]];
+      return { line, text, clocks: this.waited[at] * scale, cause, on, ...(drains > 0 && { drains }) };
     });
   }
 }

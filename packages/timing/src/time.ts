@@ -64,9 +64,15 @@ export class FunctionTimer {
       weights.set(loop, Math.min(MAX_WEIGHT, (weights.get(loop.parent) ?? 1) * shape.tripsOf(loop).trips));
     const whole = this.bodies.of(undefined);
     const rangeOf = options.ranges ? this.ranger() : undefined;
+    const doubted = options.doubts ? [this.bodies, ...DOUBTS.map((doubt) => this.varied({ doubt }))] : undefined;
+    const lightest = doubted && this.varied({ isLightest: true });
+    const doubtedOf = (loop: Loop): number[] | undefined =>
+      doubted &&
+      [...doubted, (loop.blocks.length > 1 && lightest) || this.bodies].map((it) => round(it.of(loop).clocks));
     const loops = shape.nest.loops.map((loop) => ({
       ...this.describe(loop, this.bodies.of(loop)),
       ...rangeOf?.(loop),
+      ...(doubted && { doubted: doubtedOf(loop) }),
       weight: weights.get(loop) ?? 1,
     }));
     const longRunOf = (bodies: Bodies): number => {
@@ -90,9 +96,7 @@ export class FunctionTimer {
         ? shape.program.blocks.flatMap(({ ops, successors }) => (successors.length > 1 ? (ops.at(-1)?.line ?? []) : []))
         : [],
       loops,
-      ...(options.doubts && {
-        longRun: [this.bodies, ...DOUBTS.map((doubt) => this.varied({ doubt }))].map(longRunOf),
-      }),
+      ...(doubted && { longRun: doubted.map(longRunOf) }),
     };
   }
 
@@ -119,6 +123,7 @@ export class FunctionTimer {
       instructions: own.filter(({ cost }) => cost.role !== Role.free).length,
       matrixInstructions: own.filter(({ cost }) => cost.role === Role.matrix).length,
       spills: own.filter(({ isSpill }) => isSpill).length,
+      accumulatorMoves: own.filter(({ text }) => /^v_accvgpr/i.test(text)).length,
       products: round(products),
       bytes: round(bytes),
       assumedBranches: forks

@@ -17,6 +17,8 @@ export interface LoopTiming {
   readonly clocks: number;
   /** What `clocks` may be, by what the code leaves open. Absent without the option `ranges`. */
   readonly range?: readonly [low: number, high: number];
+  /** With the option `doubts`: `clocks`, and then what it comes to at each end of each unknown. */
+  readonly doubted?: readonly number[];
   /** The unknown that moves the clocks most. Absent if none moves them by more than the model's own error. */
   readonly spannedBy?: Unknown;
   /** The clocks for which the busiest unit works. No order of the same instructions is faster. */
@@ -33,6 +35,8 @@ export interface LoopTiming {
   readonly matrixInstructions: number;
   /** Stores to spill slots and loads from them. */
   readonly spills: number;
+  /** Copies to, from and between AGPRs. */
+  readonly accumulatorMoves: number;
   /** The multiplications of its matrix instructions, for one wave. */
   readonly products: number;
   /** What its vector accesses move for one wave, but for spills. */

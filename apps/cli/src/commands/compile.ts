@@ -24,6 +24,8 @@ const COLUMNS = [
   ['VGPRs', 'vgprs'],
   ['SGPRs', 'sgprs'],
   ['spills', 'spills'],
+  ['accumulator moves', 'accumulatorMoves'],
+  ['vsetvli', 'vsetvlis'],
   ['waves', 'waves'],
   ['instructions', 'instructions'],
   ['resident', 'residentWaves'],
@@ -33,7 +35,7 @@ const COLUMNS = [
 /** A row per function and compile, without the columns that the target has no figures for. */
 function formatSummary(functions: Compiled['functions']): string {
   if (functions.length === 0) return '';
-  const columns = COLUMNS.filter(([, key]) => functions.some(({ ms }) => ms[key] !== undefined));
+  const columns = COLUMNS.filter(([, key]) => functions.some(({ llc, ms }) => (ms[key] ?? llc?.[key]) !== undefined));
   const rows = functions.flatMap(({ name, llc, ms }) =>
     Object.entries({ llc, ms }).flatMap(([who, its]) =>
       its ? [[name, who, ...columns.map(([, key]) => its[key] ?? '-')]] : [],

@@ -3,10 +3,8 @@ import { gcnSubtarget } from '@ms/machine-model';
 import { compareLoops, joinLines } from '@ms/report/internal';
 import { residentOf } from '@ms/search/internal';
 import type { LoopTiming } from '@ms/timing';
+import { isHot } from '@ms/timing/internal';
 import { formatTable } from '../table.js';
-
-/** A loop is shown if it takes this share of its function's clocks. */
-const HOT = 0.05;
 
 /** A loop whose floor is this share of its clocks has nothing left to gain. */
 const AT_FLOOR = 0.95;
@@ -96,12 +94,11 @@ function rowsOf({ name, baseline, llc, best, ranked }: TunedFunction, isCpu: boo
 
 function loopsText({ name, baseline, llc, ms }: TunedFunction): string {
   const before = baseline ?? llc;
-  const isHot = ({ isInnermost, weight, clocks }: LoopTiming): boolean =>
-    isInnermost && weight * clocks >= HOT * before.cycles;
-  const table = compareLoops({ loops: before.loops ?? [] }, { loops: ms.loops ?? [] }, isHot);
+  const isShown = (loop: LoopTiming): boolean => isHot(loop, before.cycles);
+  const table = compareLoops({ loops: before.loops ?? [] }, { loops: ms.loops ?? [] }, isShown);
   const heading = `Hot loops of ${name}, ${baseline ? 'baseline' : 'llc'} → ${ms.scheduler}:`;
   const bound = (ms.loops ?? [])
-    .filter((loop) => isHot(loop) && loop.busiestUnit === 'bandwidth' && loop.floor >= AT_FLOOR * loop.clocks)
+    .filter((loop) => isShown(loop) && loop.busiestUnit === 'bandwidth' && loop.floor >= AT_FLOOR * loop.clocks)
     .map(
       ({ line }) => `The loop at line ${line} is bound by the bandwidth of memory, so no order will make it faster.`,
     );

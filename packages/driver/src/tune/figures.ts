@@ -53,7 +53,7 @@ export async function readCpuOutcomes({ request, cpuModel }: Subject, built: Bui
   const estimates = await estimateLoops(request.llvm, built.assembly, { ...request.ir, ...cpuModel });
   return built.functions.map((code, index) => {
     const cycles = Math.round(estimates[index].reduce((sum, loop) => sum + loopWeight(loop.depth) * loop.cycles, 0));
-    return { figures: { spills: code.spills, cycles }, digest: digestOf(code) };
+    return { figures: { spills: code.spills, vsetvlis: code.vsetvlis, cycles }, digest: digestOf(code) };
   });
 }
 
@@ -66,10 +66,18 @@ export function readGpuOutcomes(request: IrRequest, built: Built, toBeat?: Reado
     ? finalFunctions(built.functions, timeCode(request, built.assembly, { doubts: true }))
     : built.functions;
   return functions.map((code) => {
-    const { name, vgprs = 0, sgprs = 0, spills, waves, residentWaves, timing } = code;
+    const { name, vgprs = 0, sgprs = 0, spills, accumulatorMoves, waves, residentWaves, timing } = code;
     if (timing === undefined) throw new InputError(`${request.file}: there is no code of '${name}' to time`);
     return {
-      figures: { vgprs, sgprs, spills, waves, ...timeFigures(timing), residentWaves: waves && residentWaves },
+      figures: {
+        vgprs,
+        sgprs,
+        spills,
+        accumulatorMoves,
+        waves,
+        ...timeFigures(timing),
+        residentWaves: waves && residentWaves,
+      },
       digest: digestOf(code),
       nearWaves: waves && nearWavesOf(code, timing, subtarget),
       otherAccumulators: otherAccumulatorsOf(code, functions, timing, subtarget),

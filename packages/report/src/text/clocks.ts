@@ -84,12 +84,21 @@ function causeText({ cause, on }: LoopTiming['waits'][number]): string {
   return `${cause}: line ${on.line} (${details})${on.wave === 'other' ? ' of another wave' : ''}`;
 }
 
+function drainSentences({ line, drains }: LoopTiming['waits'][number]): string[] {
+  if (drains === undefined) return [];
+  const prefetches = drains === 1 ? 'a prefetch' : `${drains} prefetches`;
+  return [
+    `The wait at line ${line} also drains ${prefetches} into LDS, as loads return in order. Issue its own load first.`,
+  ];
+}
+
 export function describeLoop(loop: TracedLoop): string[] {
   const { line, depth, clocks, floor, busiestUnit, matrixUse, stalls, waits, spills } = loop;
   const contents = [
     count(loop.instructions, 'instruction'),
     loop.matrixInstructions > 0 && `${loop.matrixInstructions} on the matrix pipe`,
     spills > 0 && `${spills} for spills`,
+    loop.accumulatorMoves > 0 && count(loop.accumulatorMoves, 'accumulator move'),
     !loop.isInnermost && 'and the loops inside it',
   ];
   const causes = Object.entries(stalls).map(([cause, time]) => `${cause} ${clocksText(time)}`);
@@ -118,6 +127,7 @@ export function describeLoop(loop: TracedLoop): string[] {
     `Loop at line ${line}, depth ${depth}: ${contents.filter(Boolean).join(', ')}`,
     ...indent(table(facts, [0, 1])),
     ...(waiting.length > 0 ? indent(table([heading, ...waiting], [2, 3, 4])) : []),
+    ...indent(waits.slice(0, WAITS_SHOWN).flatMap(drainSentences)),
     ...indent(describeMeasured(loop)),
   ];
 }
@@ -143,6 +153,7 @@ export function compareLoops(
   isShown: (loop: LoopTiming) => boolean = () => true,
   costOf: (version: number, loop: LoopTiming) => number = (_, { clocks }) => clocks,
 ): string[] {
+  const hasMoves = [...before.loops, ...after.loops].some((loop) => isShown(loop) && loop.accumulatorMoves > 0);
   const rows = pairLoops(before.loops, after.loops)
     .filter((pair) => pair.some((loop) => loop && isShown(loop)))
     .map(([old, now]) => {
@@ -155,8 +166,9 @@ export function compareLoops(
           : '',
         ...[both(({ floor }) => clocksText(floor)), both(({ matrixUse }) => percent(matrixUse))],
         both(({ spills }) => spills),
+        ...(hasMoves ? [both(({ accumulatorMoves }) => accumulatorMoves)] : []),
       ];
     });
   const heading = ['loop at line', 'depth', 'clocks', 'change', 'floor', 'matrix use', 'spills'];
-  return rows.length > 0 ? table([heading, ...rows], []) : [];
+  return rows.length > 0 ? table([[...heading, ...(hasMoves ? ['accumulator moves'] : [])], ...rows], []) : [];
 }

@@ -1,4 +1,4 @@
-import { hedged } from '@ms/timing/internal';
+import { hedged, slowsHotLoop } from '@ms/timing/internal';
 import type { Figures } from './recipe.js';
 
 /**
@@ -16,14 +16,16 @@ const hasMoreVgprs = ({ vgprs = 0 }: Figures, plain: Figures): boolean => vgprs 
 
 /** The first that differs decides, and less is better. */
 function speedKeys(figures: Figures, plain: Figures, baseline: Figures): number[] {
-  const { cycles, longRun = [cycles], spills, waves } = figures;
+  const { cycles, longRun = [cycles], loops = [], spills, waves } = figures;
   const bars = [
     waves === undefined && hasMoreVgprs(figures, plain),
     cycles > plain.cycles,
     cycles > baseline.cycles,
     longRun.some((clocks, doubt) => clocks > DOUBT_TOLERANCE * (baseline.longRun?.[doubt] ?? Infinity)),
+    slowsHotLoop(baseline.loops ?? [], loops, baseline.cycles),
   ];
-  return [...bars.map(Number), hedged(longRun), spills];
+  const overhead = (figures.accumulatorMoves ?? 0) + (figures.vsetvlis ?? 0);
+  return [...bars.map(Number), hedged(longRun), spills, overhead];
 }
 
 /**

@@ -39,6 +39,9 @@ export interface Figures {
   readonly vgprs?: number;
   readonly sgprs?: number;
   readonly spills: number;
+  /** Copies to, from and between AGPRs, and on RISC-V changes of the vector type. Like spills, they depend on the order. */
+  readonly accumulatorMoves?: number;
+  readonly vsetvlis?: number;
   /** As LLVM counts them. Undefined for a function that is called rather than launched. */
   readonly waves?: number;
   /** Those that the launch really has. Where they are given, goals go by these. */
