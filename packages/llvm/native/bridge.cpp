@@ -14,6 +14,7 @@
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/MachinePipeliner.h"
 #include "llvm/CodeGen/MachineScheduler.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -235,6 +236,30 @@ public:
   }
 };
 
+// LLVM's pipeliner, for the functions that ms names. Its own option can only be set for a whole compile.
+class ChosenPipeliner : public MachinePipeliner {
+  const std::shared_ptr<Channel> Ms;
+
+public:
+  explicit ChosenPipeliner(std::shared_ptr<Channel> Ms) : Ms(std::move(Ms)) {}
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    std::string Triple = MF.getTarget().getTargetTriple().str();
+    return Ms->ask("pipeline", {"pre-ra", nameOf(MF), Triple, MF.getSubtarget().getCPU(), ""}).count("pipelined") &&
+           MachinePipeliner::runOnMachineFunction(MF);
+  }
+};
+
+// False if the target has no pipeliner, or the user has an opinion of it.
+bool claimPipeliner(const Triple &Target) {
+  StringRef Name = Target.isAArch64() ? "aarch64-enable-pipeliner" : Target.isRISCV() ? "riscv-enable-pipeliner" : "";
+  cl::Option *Switch = cl::getRegisteredOptions().lookup(Name);
+  if (Name.empty() || !Switch || Switch->getNumOccurrences())
+    return false;
+  setOption(Name, "true");
+  return true;
+}
+
 // LLVM drops a pass in silence when the one whose place it takes is absent.
 class InspectCompile : public ImmutablePass {
   const std::shared_ptr<Passage> Shared;
@@ -287,6 +312,11 @@ RegisterTargetPassConfigCallback Hook([](TargetMachine &Machine, legacy::PassMan
     surround<false>(MachineSchedulerID, Ms, Passes, *Config);
   if (Wanted.PostRa)
     surround<true>(HasListScheduler ? PostRASchedulerID : PostMachineSchedulerID, Ms, Passes, *Config);
+  if (!IsForGpu && Wanted.MayPipeline) {
+    static const bool IsClaimed = claimPipeliner(Machine.getTargetTriple());
+    if (IsClaimed)
+      Config->substitutePass(&MachinePipelinerID, new ChosenPipeliner(Ms));
+  }
   // llc's caller has the assembly to check. A repair may put a branch out of reach, so it comes before their relaxation.
   if (IsForGpu && !Wanted.ServerFolder.empty()) {
     Config->substitutePass(&BranchRelaxationPassID, new Repair(Ms, Machine));

@@ -27,6 +27,8 @@ struct Settings {
   bool ReadsEnvironment;
   // The schedules are saved ones.
   bool IsSaved;
+  // An answer may ask for LLVM's software pipeliner.
+  bool MayPipeline;
   // The linker loads the plug-in too.
   bool CoversLto;
 
@@ -57,6 +59,7 @@ private:
     IsVerified = Has("verify");
     ReadsEnvironment = Has("environment");
     IsSaved = Has("saved");
+    MayPipeline = IsSaved || Has("pipeliner");
     CoversLto = Has("lto");
   }
 };

@@ -35,6 +35,8 @@ export interface Job extends Pick<CompileOptions, 'phases' | 'verify' | 'object'
   readonly respond?: Responder;
   /** A pipeline without a scheduler, as at `-O0`, gets a warning in place of an error. */
   readonly isLenient?: boolean;
+  /** Has the plug-in ask whether each function goes through LLVM's software pipeliner. */
+  readonly mayPipeline?: boolean;
   /** Fills {@link Compiled.applied}, for which each function is printed twice and kept. */
   readonly keepsApplied?: boolean;
   /** With `object`, saves the run that gives assembly and figures. */
@@ -62,7 +64,7 @@ function recording(respond: Responder, answers: Answer[], applied: AppliedSchedu
 export async function runJob(llvm: Llvm, input: Input, job: Job): Promise<Compiled> {
   const { phases = ['pre-ra'] } = job;
   // llc ignores a plug-in that does not load, but then rejects its option as unknown.
-  const settings = job.isLenient ? phases : ['strict', ...phases];
+  const settings = [...phases, ...(job.isLenient ? [] : ['strict']), ...(job.mayPipeline ? ['pipeliner'] : [])];
   const bridge = job.respond ? [`-load=${await bridgePlugin(llvm)}`, `-ms-bridge=${settings}`] : [];
   const llc = (flags: string[], respond: Responder | undefined): Promise<RunResult> =>
     runLlc(llvm, input, [...bridge, ...flags], { converse: respond && ((channel) => converse(channel, respond)) });

@@ -6,6 +6,10 @@ import { llcArguments } from './llc.js';
 /** The blocks of one loop, without those of the loops inside it. At depth 0, those that are in no loop. */
 export interface LoopCycles {
   readonly depth: number;
+  readonly isInnermost: boolean;
+  /** The label of its first block, and how many blocks it has. */
+  readonly header: string;
+  readonly blocks: number;
   /** For one pass, among others that follow it. */
   readonly cycles: number;
 }
@@ -18,15 +22,22 @@ const NO_MODEL = /unable to find instruction-level scheduling information/;
 const INSTRUCTION = /^\t[a-z].*/gm;
 
 /** By header. llc's comments say which loop each block is in. */
-function loopsIn(body: string): Map<string, { depth: number; lines: string[] }> {
-  const loops = new Map<string, { depth: number; lines: string[] }>();
+function loopsIn(body: string): (Omit<LoopCycles, 'cycles'> & { lines: string[] })[] {
+  const loops = new Map<string, { depth: number; blocks: string[] }>();
   for (const block of body.split(BLOCK)) {
     const own = HEADER.exec(block)?.[1];
     const [, header = '', depth = 0] = own ? ['', /\d+(?=:)/.exec(block)?.[0], own] : (MEMBER.exec(block) ?? []);
-    const lines = [...(loops.get(header)?.lines ?? []), ...(block.match(INSTRUCTION) ?? [])];
-    if (lines.length > 0) loops.set(header, { depth: Number(depth), lines });
+    loops.set(header, { depth: Number(depth), blocks: [...(loops.get(header)?.blocks ?? []), block] });
   }
-  return loops;
+  return [...loops.values()]
+    .map(({ depth, blocks }) => ({
+      depth,
+      isInnermost: blocks.some((block) => block.includes('Inner Loop Header')),
+      header: blocks.find((block) => HEADER.test(block))?.split(':')[0] ?? '',
+      blocks: blocks.length,
+      lines: blocks.flatMap((block) => block.match(INSTRUCTION) ?? []),
+    }))
+    .filter(({ lines }) => lines.length > 0);
 }
 
 /** The cycles of one pass over each piece of code. On a processor that has no model, each instruction takes one. */
@@ -52,13 +63,20 @@ export async function runMca(
 }
 
 /** For each function of llc's assembly for a CPU, in their order: what llvm-mca estimates for each of its loops. */
-export async function estimateLoops(llvm: Llvm, assembly: string, options: LlcOptions): Promise<LoopCycles[][]> {
+export async function estimateLoops(
+  llvm: Llvm,
+  assembly: string,
+  options: LlcOptions,
+  iterations = ITERATIONS,
+): Promise<LoopCycles[][]> {
   const bodies = assembly
     .split(/-- Begin function .*/)
     .slice(1)
     .filter((text) => text.includes('-- End function'));
-  const functions = bodies.map((text) => [...loopsIn(text.split('-- End function')[0]).values()]);
+  const functions = bodies.map((text) => loopsIn(text.split('-- End function')[0]));
   const pieces = functions.flat().map(({ lines }) => lines);
-  const counts = (await runMca(llvm, pieces, ITERATIONS, ['-call-latency=1'], options)).values();
-  return functions.map((loops) => loops.map(({ depth }) => ({ depth, cycles: counts.next().value as number })));
+  const counts = (await runMca(llvm, pieces, iterations, ['-call-latency=1'], options)).values();
+  return functions.map((loops) =>
+    loops.map(({ lines, ...loop }) => ({ ...loop, cycles: counts.next().value as number })),
+  );
 }

@@ -10,8 +10,9 @@ export interface Request {
   /**
    * Each function is met before LLVM's scheduler, and `schedule` and `applied` come only if an answer asks for them. In a
    * build with saved schedules, `module` comes first, with no `name`, and with a line for each function's name in `mir`.
+   * Where LLVM's software pipeliner may run, `pipeline` comes before `meet`.
    */
-  readonly kind: 'module' | 'meet' | 'schedule' | 'applied';
+  readonly kind: 'module' | 'pipeline' | 'meet' | 'schedule' | 'applied';
   readonly phase: Phase;
   /** As in the assembly: without the `\01` that keeps a name from being mangled. */
   readonly name: string;
@@ -58,6 +59,8 @@ export interface Answer {
   readonly options?: string;
   /** Of the same: the functions to make as they would be if read from text, one on each line. */
   readonly fromText?: string;
+  /** Of an answer to `pipeline`: lets the pipeliner run. */
+  readonly pipelined?: boolean;
   /** Asks for `applied`. */
   readonly report?: boolean;
   /** Of an answer to `final`: what {@link encodeEdits} makes. */

@@ -1,5 +1,6 @@
 // For the other ms packages only: these may change in any release.
 
+export { hintOutcomes } from './facts/hints/index.js';
 export { comparisonPage, type PlottedComparison } from './html/comparison-page.js';
 export type { FinalBuild } from './html/final-data.js';
 export { reportWithBuilds } from './html/report-page.js';

@@ -32,4 +32,13 @@ export class Random {
     const rest = this.fraction();
     return Math.clz32(this.state) + rest;
   }
+
+  /** An index, each as likely as its weight. -1 if all are 0. */
+  weighted(weights: readonly number[]): number {
+    let left = this.fraction() * weights.reduce((sum, weight) => sum + weight, 0);
+    return weights.findIndex((weight) => {
+      left -= weight;
+      return left < 0;
+    });
+  }
 }

@@ -8,16 +8,19 @@ import { Judge } from './function/judge.js';
 import { LengthSearch } from './function/length-search.js';
 import { OccupancySearch } from './function/occupancy-search.js';
 import type { RegionSearch } from './function/region-search.js';
-import { BUILTIN_COUNT, collectSeeds } from './function/seeds.js';
+import { BUILTIN_COUNT, collectSeeds, type Seeds } from './function/seeds.js';
 import { assumptionsFor, SpeedSearch, simulate } from './function/speed-search.js';
 import { Workspace } from './function/workspace.js';
 import { Random } from './random.js';
 import type { Prediction, RegionReport, SearchReport } from './report.js';
+import type { RecordedSchedule } from './saved/record.js';
 
 /** Options of {@link search}. How hard it tries, and for what, are settings: see its `options`. */
 export interface SearchOptions {
   /** Called once for each function. */
   readonly onReport?: (report: SearchReport) => void;
+  /** Orders to start from, beside those of the built-in strategies. One of another function is passed over. */
+  readonly starts?: readonly RecordedSchedule[];
 }
 
 const OPTIONS: Record<string, OptionSpec> = {
@@ -42,9 +45,9 @@ const OPTIONS: Record<string, OptionSpec> = {
 };
 
 /** A workspace with the best of the built-in strategies' orders, timed for the waves that they have. */
-function startingPoint(run: Run, budget: Budget | undefined, mostWaves: number | undefined): Workspace {
+function startingPoint(run: Run, budget: Budget | undefined, mostWaves: number | undefined, seeds: Seeds): Workspace {
   const { code } = run;
-  const { rankings, rematerialized } = collectSeeds(run);
+  const { rankings, rematerialized } = seeds;
   const moves = rematerialized.map((id) => code.instrs[id]);
   const { waves } = residencyOf(code, budget ? {} : allocatedRegisters(code, code.instrs), run.timing);
   const workspace = new Workspace(run, rankings, new Random(run.seed), moves, assumptionsFor(waves));
@@ -69,10 +72,10 @@ function searchForWaves(workspace: Workspace, judge: Judge, effort: number): Jud
   return judge;
 }
 
-function searchFunction(run: Run): SearchReport {
+function searchFunction(run: Run, seeds: Seeds): SearchReport {
   const { code, phase, settings } = run;
   const { gcn } = code;
-  if (gcn === undefined) return searchCpu(run);
+  if (gcn === undefined) return searchCpu(run, seeds);
   const [margin, scalarMargin] = [settings.margin, settings['scalar-margin']].map((count) => Math.round(Number(count)));
   const residentWith = (used: RegisterUse): number => residencyOf(code, used, run.timing).waves;
   const budget =
@@ -82,7 +85,7 @@ function searchFunction(run: Run): SearchReport {
   const mostWaves = Math.min(residentWith({}), asked || Infinity);
   const effort = Number(settings.effort);
 
-  const workspace = startingPoint(run, budget, isForSpeed ? undefined : mostWaves);
+  const workspace = startingPoint(run, budget, isForSpeed ? undefined : mostWaves, seeds);
   const predict = (judge: Judge): Prediction => ({
     registers: judge.estimate,
     cycles: Math.round(workspace.length(workspace.current) / workspace.assumed.share),
@@ -118,7 +121,7 @@ function searchFunction(run: Run): SearchReport {
  * Searches for the order of a GPU function that takes the fewest clocks, at whatever number of waves. The setting `goal`
  * can put spills and waves first instead. On a CPU it goes by the processor's model. The same input, settings and seed give the same schedule.
  */
-export function search({ onReport }: SearchOptions = {}): Strategy {
+export function search({ onReport, starts = [] }: SearchOptions = {}): Strategy {
   return {
     apiVersion: 1,
     name: 'search',
@@ -128,7 +131,7 @@ export function search({ onReport }: SearchOptions = {}): Strategy {
       {
         name: 'search',
         start(run) {
-          const report = searchFunction(run);
+          const report = searchFunction(run, collectSeeds(run, starts));
           run.shared.set('search', report);
           onReport?.(report);
           return undefined;

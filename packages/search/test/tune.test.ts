@@ -70,6 +70,14 @@ describe('ranking', () => {
     expect([rank([700, 1510, 600]), rank([700, 1600, 600])]).toEqual([-1, 1]);
   });
 
+  test('for speed, no hot loop may get 3% slower under any doubt, however much another gains', () => {
+    const loop = (...doubted) => ({ depth: 1, isInnermost: true, weight: 1, clocks: doubted[0], doubted });
+    const plain = { ...PLAIN, loops: [loop(600, 600), loop(300, 400), loop(10, 10)] };
+    const rank = (...loops) => Math.sign(compareFigures('speed', plain, { ...plain, cycles: 700, loops }, plain));
+    expect(rank(loop(300, 300), loop(300, 411), loop(20, 20))).toBe(-1);
+    expect(rank(loop(300, 300), loop(300, 413), loop(10, 10))).toBe(1);
+  });
+
   test('a called function may not take more registers from its callers', () => {
     const callee = { ...PLAIN, waves: undefined };
     for (const goal of ['speed', 'occupancy', 'latency']) {
@@ -179,7 +187,7 @@ test('a winner that came with its product is not built again', async () => {
   const { compile, calls } = mock(({ llvmScheduler }) => ({ cycles: llvmScheduler ? 1000 : 900 }));
   const { product } = await tune((plan) => compile(plan, true), { goal: 'latency' });
   expect(product.get('f').cycles).toBe(900);
-  expect(calls.filter(({ plan }) => plan.get('f')?.steps)).toHaveLength(1);
+  expect(calls.filter(({ plan }) => plan.get('f')?.steps?.['post-ra'])).toHaveLength(1);
 });
 
 test('a plain compile that fails is an error', async () => {

@@ -9,17 +9,31 @@ import { formatTable } from '../table.js';
 /** A loop whose floor is this share of its clocks has nothing left to gain. */
 const AT_FLOOR = 0.95;
 
+/** A column is shown if a function has a figure for it. */
+const COLUMNS: [string, (it: Ranked) => number | string | undefined][] = [
+  ['VGPRs', (it) => it.vgprs],
+  ['SGPRs', (it) => it.sgprs],
+  ['spills', (it) => it.spills],
+  ['accumulator moves', (it) => it.accumulatorMoves],
+  ['vsetvli', (it) => it.vsetvlis],
+  ['waves', (it) => (it.vgprs === undefined ? undefined : (residentOf(it) ?? '-'))],
+  ['clocks', (it) => (it.vgprs === undefined ? undefined : it.cycles)],
+  ['cycles', (it) => (it.vgprs === undefined ? it.cycles : undefined)],
+  ['measured', (it) => it.measured && Number(it.measured.toPrecision(6))],
+];
+
 const isLlvm = ({ scheduler }: Ranked): boolean => scheduler.startsWith('llc:');
 
 const percent = (ratio: number): string => `${ratio > 1 ? '+' : ''}${(100 * (ratio - 1)).toFixed(1)}%`;
 
 function nameOf({ scheduler, aids = {} }: Ranked): string {
-  const { renumber, leastWaves, accumulators, dropHints } = aids;
+  const { renumber, leastWaves, accumulators, dropHints, pipelined } = aids;
   const used = [
     renumber && 'renumbered',
     leastWaves && `registers held to ${leastWaves} waves`,
     accumulators && `accumulators in ${accumulators === 'agprs' ? 'AGPRs' : 'VGPRs'}`,
     dropHints && 'no hints',
+    pipelined && 'pipelined',
   ].filter(Boolean);
   return scheduler + (used.length > 0 ? ` (${used.join(', ')})` : '');
 }
@@ -31,14 +45,16 @@ function dataOf({ scheduler, aids, longRun, loops, vgprs = 0, sgprs = 0, ...figu
 /** For `--json`. */
 export function summarize(tuned: Tuned, top: readonly string[] | undefined): unknown {
   const { candidates, failures, interrupted, measurement, baselineWins } = tuned;
-  const functions = tuned.functions.map(({ name, baseline, llc, ms, modelled, ranked }) => ({
+  const functions = tuned.functions.map(({ name, baseline, llc, ms, loops, unmetHints, withoutHints, ranked }) => ({
     name,
     scheduler: ms.scheduler,
     aids: ms.aids,
     baseline: baseline && dataOf(baseline),
     llc: dataOf(llc),
     ms: dataOf(ms),
-    modelled,
+    loops,
+    unmetHints,
+    withoutHints: withoutHints && dataOf(withoutHints),
     ranked: ranked?.map((it) => ({ scheduler: it.scheduler, aids: it.aids, ...dataOf(it) })),
   }));
   const goal = measurement ? 'measured' : tuned.goal;
@@ -80,15 +96,12 @@ function wavesText(
   return `${name}: asked for ${wanted} waves without spills, and reached ${waves}: ${reason}.\n`;
 }
 
-function rowsOf({ name, baseline, llc, best, ranked }: TunedFunction, isCpu: boolean): (string | number)[][] {
+function rowsOf({ name, baseline, llc, best, ranked }: TunedFunction, columns: typeof COLUMNS): (string | number)[][] {
   const rival = ranked?.find(isLlvm);
   const isShown = rival !== undefined && !isLlvm(best) && nameOf(rival) !== 'llc:default';
   return [baseline, llc, isShown ? rival : undefined, best].flatMap((it) => {
     if (it === undefined) return [];
-    const { vgprs = 0, sgprs = 0, spills, cycles, measured } = it;
-    const counts = isCpu ? [spills] : [vgprs, sgprs, spills, residentOf(it) ?? '-'];
-    const own = measured === undefined ? [] : [Number(measured.toPrecision(6))];
-    return [[name, it === llc && isLlvm(it) ? 'llc' : nameOf(it), ...counts, cycles, ...own]];
+    return [[name, it === llc && isLlvm(it) ? 'llc' : nameOf(it), ...columns.map(([, of]) => of(it) ?? '-')]];
   });
 }
 
@@ -112,9 +125,29 @@ function doubtSentences({ longRun: before }: Ranked, { longRun: after }: Ranked)
   return [`In a long run the change is ${span}, by how caches, bank conflicts and queues turn out.`];
 }
 
-function boundText({ name, modelled }: TunedFunction): string {
-  if (modelled === undefined) return '';
-  return `${name}: ${modelled.cycles} cycles by the processor's model, and no order of its instructions has fewer than ${modelled.bound}.\n`;
+function boundsText(functions: readonly TunedFunction[]): string {
+  const rows = functions.flatMap(({ name, loops: { llc = [], ms = [] } = {} }) =>
+    ms.map(({ label, cycles, resource = '-', recurrence = '-' }, at) => {
+      const before = llc.length === ms.length ? llc[at].cycles : '-';
+      return [name, label, `${before} → ${cycles}`, resource, recurrence];
+    }),
+  );
+  const heading = ['function', 'loop', 'cycles', 'resource bound', 'recurrence bound'];
+  return rows.length === 0 ? '' : `\nOne iteration of each innermost loop:\n${formatTable([heading, ...rows], 2)}`;
+}
+
+function hintsText({ name, ms, unmetHints, withoutHints }: TunedFunction): string {
+  if (unmetHints === undefined) return '';
+  const gain = withoutHints && withoutHints.cycles < ms.cycles && percent(withoutHints.cycles / ms.cycles);
+  const times = (hint: string): number => unmetHints.filter((other) => other === hint).length;
+  return joinLines([
+    unmetHints.length === 0
+      ? `${name} meets all its hints.`
+      : `${name} does not do all that its hints ask ('ms explain --hints' says why):`,
+    ...[...new Set(unmetHints)].map((hint) => `  ${hint}${times(hint) > 1 ? `, ${times(hint)} times` : ''}`),
+    ...(gain ? [`With --ignore-hints it would take ${withoutHints.cycles} clocks (${gain}).`] : []),
+    ...(withoutHints && !gain ? ['No order without its hints was faster.'] : []),
+  ]);
 }
 
 function measurementText({ measurement, interrupted }: Tuned): string {
@@ -142,18 +175,19 @@ function baselineText({ baselineWins, functions, measurement }: Tuned): string {
 export function formatSummary(tuned: Tuned): string {
   const { goal, functions, candidates, failures, target } = tuned;
   const isCpu = target.isInOrder !== undefined;
-  const columns = isCpu ? ['spills', 'cycles'] : ['VGPRs', 'SGPRs', 'spills', 'waves', 'clocks'];
-  const heading = ['function', 'scheduler', ...columns, ...(tuned.measurement ? ['measured'] : [])];
+  const columns = COLUMNS.filter(([, of]) => functions.some(({ llc, best }) => (of(llc) ?? of(best)) !== undefined));
+  const heading = ['function', 'scheduler', ...columns.map(([name]) => name)];
   const caveat = isCpu
     ? "Cycles are llvm-mca's estimate, with each loop counted ten times"
     : "Clocks are a model's estimate, not a GPU timing";
   return [
-    formatTable([heading, ...functions.flatMap((fn) => rowsOf(fn, isCpu))], 2),
+    formatTable([heading, ...functions.flatMap((fn) => rowsOf(fn, columns))], 2),
     ...functions.map(loopsText),
+    boundsText(functions),
     '\n',
+    ...functions.map(hintsText),
     baselineText(tuned),
     measurementText(tuned),
-    ...(target.isInOrder ? functions.map(boundText) : []),
     ...(typeof goal === 'object' ? functions.map((fn) => wavesText(goal.waves, target, fn)) : []),
     `Candidates: ${candidates}, of which ${failures.length} failed. ${caveat}.\n`,
     ...failures.map((failure) => `  dropped: ${failure.split('\n')[0]}\n`),

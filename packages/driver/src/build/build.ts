@@ -102,6 +102,7 @@ export async function build(job: BuildJob, context?: Context, onRecorded?: OnRec
       phases: phasesOf(plan),
       object: job.object,
       verify: verifies === 'everywhere',
+      mayPipeline: recipesIn(plan).some(({ aids }) => aids?.pipelined),
       isLenient: !request.strict,
       keepsApplied: job.checksApplied,
       skipsAssembly: figures === 'none' && !isForGpu(request),

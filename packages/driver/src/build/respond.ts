@@ -33,7 +33,7 @@ const REFERENCES = new Map<unknown, string>([
 
 const HINT = /^(SCHED_(GROUP_)?BARRIER|IGLP_OPT)$/;
 
-const hasHints = ({ blocks }: MachineFunction): boolean =>
+export const hasHints = ({ blocks }: MachineFunction): boolean =>
   blocks.some((block) => block.instructions.some(({ opcode }) => HINT.test(opcode)));
 
 const isGpu = ({ triple }: Message): boolean => triple.startsWith('amdgcn');
@@ -116,6 +116,10 @@ class Conversation {
       options: first.filter((flag) => others.every((flags) => flags.includes(flag))).join('\n'),
       fromText: names.filter((name) => savedFor(name).every(({ fromText }) => fromText)).join('\n'),
     };
+  }
+
+  pipeline(message: Message): Answer {
+    return { pipelined: this.recipesFor(message).every(({ aids }) => aids?.pipelined) };
   }
 
   async meet(message: Message): Promise<Answer> {
@@ -220,10 +224,11 @@ class Conversation {
       this.schedulers.get(step)?.(fn, target, { observer });
       reference = REFERENCES.get(step.options.strategy ?? request.strategy ?? 'default');
     } else {
-      const searching = (): ReturnType<typeof search> => search({ onReport: (given) => (report = given) });
+      const searching = (): ReturnType<typeof search> =>
+        search({ starts: 'starts' in step ? step.starts : [], onReport: (given) => (report = given) });
       const strategy = 'recorded' in step ? replay(step.recorded) : step.from ? vary(step.from) : searching();
       schedule(fn, target, strategy, { ...step, phase, observer, trusted: true, timing: timingOf(request) });
-      renumber = true;
+      renumber ??= true;
       const race = step.savedIn && raceIn(() => this.parse(message).functions[0], fn, target, phase);
       if (race) {
         this.complain(`${step.savedIn} no longer fits: ${race}`, 'it is scheduled afresh', 'tune it again');

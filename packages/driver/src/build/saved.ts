@@ -8,8 +8,11 @@ import { nameOf } from './edited.js';
 import { attributesOf, type Recipe, type Step, VGPR_FORM } from './plan.js';
 
 const FORMAT = 'ms-schedule';
-/** Version 2 adds copies and aids. A file without any is written as version 1, which more releases can read. */
-const VERSION = 2;
+/**
+ * Version 2 adds copies and aids, and 3 the pipeliner and orders of ours that are not renumbered. A file is written as the
+ * first version that can hold it, which more releases can read.
+ */
+const VERSION = 3;
 
 const number = z.int().nonnegative();
 const recorded = z.object({
@@ -39,6 +42,7 @@ const schema = header.extend({
           .regex(/^[\w-]+$/)
           .optional(),
         renumber: z.boolean().optional(),
+        pipelined: z.boolean().optional(),
         vgprForm: z.boolean().optional(),
         adjust: z
           .object({ attributes: z.record(z.string(), z.string()).optional(), dropHints: z.boolean().optional() })
@@ -65,6 +69,7 @@ export function formatSaved({ request, functions, fromText }: Subject, tuned: re
       cpu: own.cpu === cpu ? undefined : own.cpu,
       fingerprint: own.fingerprint,
       renumber: aids?.renumber,
+      pipelined: aids?.pipelined,
       vgprForm: aids?.accumulators === 'vgprs' || undefined,
       adjust: attributes || aids?.dropHints ? { attributes: attributes ?? {}, dropHints: aids?.dropHints } : undefined,
       llvmScheduler,
@@ -73,10 +78,12 @@ export function formatSaved({ request, functions, fromText }: Subject, tuned: re
     };
   });
   const { llvm, mtriple: triple, mtune: tuneCpu, mattr: features, llcFlags } = request;
-  const version = entries.some((it) => it.renumber || it.adjust || it.vgprForm || it.preRa?.copies) ? VERSION : 1;
+  const versions = entries.map((it) =>
+    it.pipelined || it.renumber === false ? 3 : it.renumber || it.adjust || it.vgprForm || it.preRa?.copies ? 2 : 1,
+  );
   const saved = {
     format: FORMAT,
-    version,
+    version: Math.max(1, ...versions),
     llvm: llvm.version,
     triple,
     cpu,
@@ -132,14 +139,28 @@ export function recipesOf(saved: Saved, llvm: string): [string, Recipe][] {
   const flags = flagsOf(saved);
   const advice = `${tunedWith && `it was tuned with ${tunedWith}; `}tune it again`;
   return saved.functions.map((entry) => {
-    const { name, cpu = saved.cpu, fingerprint, llvmScheduler, preRa, postRa, renumber, vgprForm, adjust } = entry;
-    const attributes = adjust?.attributes;
-    const aids: Aids | undefined = (renumber || adjust || vgprForm || undefined) && {
+    const {
+      name,
+      cpu = saved.cpu,
+      fingerprint,
+      llvmScheduler,
+      preRa,
+      postRa,
       renumber,
-      dropHints: adjust?.dropHints,
-      leastWaves: Number(attributes?.['amdgpu-waves-per-eu']) || undefined,
-      accumulators: vgprForm ? 'vgprs' : attributes?.['amdgpu-agpr-alloc'] === '' ? 'agprs' : undefined,
-    };
+      pipelined,
+      vgprForm,
+      adjust,
+    } = entry;
+    const attributes = adjust?.attributes;
+    const aids: Aids | undefined = [renumber, pipelined, adjust, vgprForm].every((it) => it === undefined)
+      ? undefined
+      : {
+          renumber,
+          pipelined,
+          dropHints: adjust?.dropHints,
+          leastWaves: Number(attributes?.['amdgpu-waves-per-eu']) || undefined,
+          accumulators: vgprForm ? 'vgprs' : attributes?.['amdgpu-agpr-alloc'] === '' ? 'agprs' : undefined,
+        };
     const who = preRa
       ? {
           steps: {

@@ -30,7 +30,7 @@ export async function buildCandidate(job: CandidateJob, context: Context): Promi
   const request = { ...subject.request, ir: { ...subject.request.ir, timeoutMs } };
   const functions = new Map([...recipes].map(([name, recipe]) => [name, [recipe]]));
   const made = new Map(recipes);
-  const expected = new Map<string, Pick<Outcome, 'predicted' | 'modelled'>>();
+  const expected = new Map<string, Outcome['predicted']>();
   const built = await build(
     {
       request,
@@ -43,10 +43,7 @@ export async function buildCandidate(job: CandidateJob, context: Context): Promi
     context,
     (name, phase, recorded, report) => {
       made.set(name, { ...made.get(name), steps: { ...made.get(name)?.steps, [phase]: { recorded } } });
-      expected.set(name, {
-        predicted: report?.result.registers ?? expected.get(name)?.predicted,
-        modelled: report && { cycles: report.result.cycles, bound: report.bound },
-      });
+      expected.set(name, report?.result.registers ?? expected.get(name));
     },
   );
   // A function that is never scheduled, as with `optnone`, has nothing recorded.
@@ -61,10 +58,10 @@ export async function buildCandidate(job: CandidateJob, context: Context): Promi
 
   const outcomes = subject.cpuModel
     ? await readCpuOutcomes(subject, built)
-    : readGpuOutcomes(request, built, job.toBeat);
+    : readGpuOutcomes(subject, built, job.toBeat);
   const entries = built.functions.map(({ name }, index) => {
     const recipe = plan.get(name) ?? { llvmScheduler: 'default' };
-    return [name, { recipe, ...expected.get(name), ...outcomes[index] }] as const;
+    return [name, { recipe, predicted: expected.get(name), ...outcomes[index] }] as const;
   });
   return { plan, functions: new Map(entries), product };
 }

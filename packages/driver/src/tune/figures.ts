@@ -8,7 +8,6 @@ import { type FunctionTiming, loopWeight } from '@ms/timing';
 import type { Built } from '../build/build.js';
 import { type FinalFunction, finalFunctions, timeCode } from '../build/final-code.js';
 import { InputError } from '../errors.js';
-import type { IrRequest } from '../input/request.js';
 import type { Subject } from './subject.js';
 
 type Reading = Omit<Outcome, 'recipe'>;
@@ -51,14 +50,22 @@ const digestOf = ({ assembly }: FinalFunction): string => createHash('sha256').u
 
 export async function readCpuOutcomes({ request, cpuModel }: Subject, built: Built): Promise<Reading[]> {
   const estimates = await estimateLoops(request.llvm, built.assembly, { ...request.ir, ...cpuModel });
+  const hasPipeliner =
+    /^(aarch64|arm64|riscv)/.test(request.ir.triple ?? '') && !/pipeliner/.test(`${request.ir.flags}`);
   return built.functions.map((code, index) => {
     const cycles = Math.round(estimates[index].reduce((sum, loop) => sum + loopWeight(loop.depth) * loop.cycles, 0));
-    return { figures: { spills: code.spills, vsetvlis: code.vsetvlis, cycles }, digest: digestOf(code) };
+    const pipelined = hasPipeliner && estimates[index].some(({ isInnermost, blocks }) => isInnermost && blocks === 1);
+    return {
+      figures: { spills: code.spills, vsetvlis: code.vsetvlis, cycles },
+      digest: digestOf(code),
+      mayUse: { pipelined },
+    };
   });
 }
 
 /** Only a candidate that may win is timed again, with the model's figures in doubt. */
-export function readGpuOutcomes(request: IrRequest, built: Built, toBeat?: ReadonlyMap<string, number>): Reading[] {
+export function readGpuOutcomes(subject: Subject, built: Built, toBeat?: ReadonlyMap<string, number>): Reading[] {
+  const { request } = subject;
   const { cpu, features, triple } = request.ir;
   const subtarget = gcnSubtarget(cpu as string, features, triple);
   const mayWin = !toBeat || built.functions.some(({ name, clocks = 0 }) => clocks <= (toBeat.get(name) ?? -1));
@@ -80,7 +87,10 @@ export function readGpuOutcomes(request: IrRequest, built: Built, toBeat?: Reado
       },
       digest: digestOf(code),
       nearWaves: waves && nearWavesOf(code, timing, subtarget),
-      otherAccumulators: otherAccumulatorsOf(code, functions, timing, subtarget),
+      mayUse: {
+        accumulators: otherAccumulatorsOf(code, functions, timing, subtarget),
+        dropHints: subject.functions.get(name)?.hasHints,
+      },
     };
   });
 }

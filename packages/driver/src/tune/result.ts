@@ -2,6 +2,7 @@
 import type { Aids, Comparison, Figures, Goal, Outcome } from '@ms/search';
 import type { Code } from '../build/build.js';
 import type { Recipe } from '../build/plan.js';
+import type { Findings } from './findings.js';
 
 /** One way to compile a function, and what it comes to. */
 export interface Ranked extends Figures {
@@ -13,7 +14,7 @@ export interface Ranked extends Figures {
 }
 
 /** One function, before and after. */
-export interface TunedFunction {
+export interface TunedFunction extends Findings {
   readonly name: string;
   /** A plain compile, or what stands in for one that fails or may be wrong. */
   readonly llc: Ranked;
@@ -22,8 +23,8 @@ export interface TunedFunction {
   readonly baseline?: Ranked;
   /** The code that is returned: `best`, or else `baseline`. */
   readonly ms: Ranked;
-  /** On a CPU: the cycles of the best by the processor's model, and the least that any order could have. */
-  readonly modelled?: Outcome['modelled'];
+  /** If it has scheduling hints, and they are obeyed: the best that was found without them. */
+  readonly withoutHints?: Ranked;
   /** Without a measure: every candidate, the best first. */
   readonly ranked?: readonly Ranked[];
 }

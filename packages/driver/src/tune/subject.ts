@@ -4,7 +4,7 @@ import { fingerprint } from '@ms/search/internal';
 import { bindFunction } from '@ms/targets';
 import { familyWarning, timingWarnings } from '@ms/timing/internal';
 import { nameOf } from '../build/edited.js';
-import { unsafeMoveIn } from '../build/respond.js';
+import { hasHints, unsafeMoveIn } from '../build/respond.js';
 import { InputError } from '../errors.js';
 import { parseSource } from '../input/mir.js';
 import type { IrRequest } from '../input/request.js';
@@ -22,6 +22,7 @@ export interface Subject {
       readonly cpu: string;
       readonly unsafe: string | undefined;
       readonly countsOnOrder: boolean;
+      readonly hasHints: boolean;
     }
   >;
   /** A build must forget what that form of IR leaves out, to get the same code. */
@@ -45,6 +46,7 @@ export async function readSubject(request: IrRequest, signal: AbortSignal | unde
       cpu: target.cpu,
       unsafe,
       countsOnOrder: countsOnOrder(code),
+      hasHints: hasHints(fn),
     });
     if (code.gcn) {
       for (const guess of [...timingWarnings(code, request), familyWarning(code.gcn.subtarget)]) if (guess) warn(guess);

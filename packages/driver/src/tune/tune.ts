@@ -4,28 +4,29 @@ import * as search from '@ms/search';
 import { compareFigures } from '@ms/search/internal';
 import type { Code } from '../build/build.js';
 import { timeCode } from '../build/final-code.js';
-import { strategyPlan } from '../build/plan.js';
 import { formatSaved, startingPlan } from '../build/saved.js';
 import { type Control, call, type Warned } from '../call.js';
 import { UsageError } from '../errors.js';
 import { irRequestFor } from '../input/request.js';
 import { tritonLaunchOf } from '../input/triton.js';
 import { withFits } from '../kernels/traces.js';
-import { type Options, type StrategyOptions, withStrategy } from '../options.js';
+import { type Options, withStrategy } from '../options.js';
 import { isPortable } from '../plugins/files.js';
-import { createPool, type Pool, THIS_THREAD } from '../pool.js';
+import { createPool, THIS_THREAD } from '../pool.js';
 import { tell } from '../warnings.js';
 import { type Baseline, readBaseline } from './baseline.js';
 import type { Product } from './candidate.js';
 import { type Compiler, createCompiler } from './compiler.js';
+import { findingsOf } from './findings.js';
 import { benchFor, type Measure } from './measure.js';
 import { type Measurement, rankedOf, type Tuned } from './result.js';
+import { profileFor, recipeOf } from './strategies.js';
 import { readSubject, type Subject } from './subject.js';
 
 /** Where tuning stands: the candidates so far or, with a measure, a later stage. */
 export type TuneProgress = (search.TuneProgress & { readonly stage: 'building' }) | search.SteerStatus;
 
-/** Options of {@link tune}. A `strategy` is one more candidate. */
+/** Options of {@link tune}. A `strategy` is one more candidate, and an order for the searches to start from. */
 export interface TuneOptions extends Omit<Options, 'postRa'>, Control<TuneProgress> {
   /** By default `speed`, or `latency` for a cooperative launch. */
   readonly goal?: 'speed' | 'occupancy' | 'latency';
@@ -128,15 +129,6 @@ async function byStopwatch(contest: Contest, bench: search.Bench<Product>, optio
   };
 }
 
-/** The user's strategy, as a plan that needs it no more. */
-async function ownPlan(compiler: Compiler, own: StrategyOptions, pool: Pool): Promise<search.Plan> {
-  const { steps, llvmScheduler } = strategyPlan(own).otherwise;
-  const maker =
-    typeof own.strategy === 'object' || typeof own.strategy === 'function' ? own.strategy.name : own.strategy;
-  const recipe = { maker, steps: { ...steps, 'pre-ra': { options: own } }, aids: { renumber: true } };
-  return compiler.record(llvmScheduler ? { llvmScheduler } : recipe, isPortable(own) ? pool : THIS_THREAD);
-}
-
 async function pageOf({ request }: Subject, products: Record<string, Product | undefined>): Promise<string> {
   const { reportWithBuilds } = await import('@ms/report/internal');
   const builds = Object.entries(products).flatMap(([label, product]) =>
@@ -152,7 +144,11 @@ async function resultOf(subject: Subject, contest: Contest, verdict: Verdict, op
   const products = [...(kept ? [kept.product] : []), product, ...runnersUp.map((it) => it.product)];
   products[0].remarks.forEach(tell);
   const codeOf = ({ assembly, object }: Product): Code => ({ assembly, object });
-  const functions = verdict.functions.map(({ name, best: found, ranked }) => {
+  const findings =
+    kept || options.signal?.aborted
+      ? []
+      : await findingsOf(subject, verdict.functions, compiler.plain.product.assembly, product.assembly);
+  const functions = verdict.functions.map(({ name, best: found, ranked, withoutHints }, at) => {
     const llc = rankedOf(compiler.plain.functions.get(name) as search.Outcome, measures[0]);
     const best = rankedOf(found, measures[1]);
     const figures = baseline?.figures.get(name);
@@ -164,7 +160,8 @@ async function resultOf(subject: Subject, contest: Contest, verdict: Verdict, op
       best,
       baseline: theirs,
       ms,
-      modelled: found.modelled,
+      ...findings[at],
+      withoutHints: withoutHints && rankedOf(withoutHints),
       ranked: ranked?.map((it) => rankedOf(it)),
     };
   });
@@ -210,7 +207,8 @@ export function tune(file: string, options: TuneOptions = {}): Promise<Warned<Tu
         candidateMs: budget && Math.ceil(Math.max(LEAST_CANDIDATE_MS, (budget * 1000) / 2)),
       });
       if ([strategy, mutation, set, direction].some((it) => it !== undefined)) {
-        starts.push(await ownPlan(compiler, { strategy: strategy ?? 'default', mutation, set, direction }, pool));
+        const own = { strategy: strategy ?? 'default', mutation, set, direction };
+        starts.push(await compiler.record(recipeOf(own), isPortable(own) ? pool : THIS_THREAD));
       }
       const baseline =
         options.baseline === undefined
@@ -222,7 +220,7 @@ export function tune(file: string, options: TuneOptions = {}): Promise<Warned<Tu
         signal,
         starts,
         dropHints: options.ignoreHints,
-        profile: subject.cpuModel ? search.CPU : search.GPU,
+        profile: profileFor(subject.cpuModel !== undefined, effort),
         runnersUp: top && top - 1,
         onProgress: (progress) => onProgress?.({ ...progress, stage: 'building' }),
       };

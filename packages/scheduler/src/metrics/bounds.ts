@@ -12,7 +12,11 @@ export interface CycleBounds {
   readonly resources: readonly { readonly name: string; readonly cycles: number }[];
 }
 
-function resourceLoads({ instrs, code }: RegionGraph): { name: string; cycles: number; bound: number }[] {
+/** `share` is the cycles of each of a resource's units, and `cycles` that rounded up. */
+export function resourceLoads({
+  instrs,
+  code,
+}: Pick<RegionGraph, 'instrs' | 'code'>): { name: string; share: number; cycles: number; bound: number }[] {
   const { resources } = code.target.model;
   const held = resources.map(() => 0);
   const longest = resources.map(() => 0);
@@ -26,7 +30,7 @@ function resourceLoads({ instrs, code }: RegionGraph): { name: string; cycles: n
     .flatMap(({ name, units }, i) => {
       const cycles = Math.ceil(held[i] / units);
       // The region ends once its last instruction has issued, which may still hold the resource.
-      return held[i] > 0 ? { name, cycles, bound: cycles - longest[i] } : [];
+      return held[i] > 0 ? { name, share: held[i] / units, cycles, bound: cycles - longest[i] } : [];
     })
     .sort((a, b) => b.cycles - a.cycles);
 }

@@ -2,7 +2,7 @@ import { fitsWithin } from '@ms/regpressure/internal';
 import type { Run } from '@ms/scheduler';
 import { cycleBounds } from '@ms/scheduler/internal';
 import { loopDepths, loopWeight } from '@ms/timing';
-import { collectSeeds } from '../function/seeds.js';
+import type { Seeds } from '../function/seeds.js';
 import { Random } from '../random.js';
 import { Annealer, type Solution } from '../region/anneal.js';
 import { orderByRank } from '../region/list.js';
@@ -25,9 +25,8 @@ const CYCLE_PRICES = { inOrder: 1.2, outOfOrder: 0.5 };
 const FEWEST_SPILLS = 4;
 
 /** Orders each region of a CPU function for the fewest cycles without spills or, if it must spill, for few of both. */
-export function searchCpu(run: Run): SearchReport {
+export function searchCpu(run: Run, { rankings }: Seeds): SearchReport {
   const { code, settings } = run;
-  const { rankings } = collectSeeds(run);
   const random = new Random(run.seed);
   const files = cpuFiles(code);
   const cap = files.capLess(Math.round(Number(settings.margin)) + (settings.goal === 'occupancy' ? FEWEST_SPILLS : 0));

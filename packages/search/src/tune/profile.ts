@@ -6,11 +6,14 @@ import type { Figures, Recipe } from './recipe.js';
 /** A leap orders a region of a CPU function anew. The other two make a few moves before or after allocation. */
 export type Change = 'leap' | Phase;
 
+/** In the order of the climb. A change before allocation would undo those after it. */
+export const CHANGES: readonly Change[] = ['leap', 'pre-ra', 'post-ra'];
+
 /** The candidates that suit one kind of processor. */
 export interface Profile {
   /** LLVM's schedulers, other than its default. */
   readonly schedulers: readonly string[];
-  /** Further candidates that take no search. */
+  /** Further candidates, which learn nothing from one another. */
   readonly recipes: readonly Recipe[];
   /** Lines of searches, beyond those that the goal calls for. */
   readonly extraLines: number;

@@ -1,4 +1,5 @@
 import type { RegisterEstimate } from '../function/budget.js';
+import { BUILTIN_COUNT } from '../function/seeds.js';
 import { type Goal, residentOf } from './goal.js';
 import { GPU, type Profile } from './profile.js';
 import type { Aids, Figures, Outcome, Recipe, Step } from './recipe.js';
@@ -6,7 +7,7 @@ import type { Aids, Figures, Outcome, Recipe, Step } from './recipe.js';
 /** The most searches before allocation in one line. */
 const MAX_SEARCHES = 3;
 
-/** A search need not start from all of LLVM's schedulers, as each is a candidate of its own. */
+/** A search need not start from all of LLVM's schedulers, as each is a candidate of its own. The first does, as `--strategy search` would. */
 const BUILTINS = 3;
 
 /** The most that one surprise moves a margin, in registers: the allocator's waste is erratic. */
@@ -27,6 +28,7 @@ export interface Line {
   readonly index: number;
   readonly aids: Aids;
   readonly profile: Profile;
+  readonly starts: readonly Recipe[];
 }
 
 /** Proposes the searches of one line for one function. */
@@ -60,9 +62,14 @@ export class Proposer {
     }
     this.searches++;
     const aim = line.profile.aim(this.goal, this.plain, line.index);
-    const settings = { builtins: BUILTINS, effort, margin, 'scalar-margin': scalarMargin, ...aim };
+    const builtins = line.index === 0 && this.searches === 1 ? BUILTIN_COUNT : BUILTINS;
+    const starts = line.starts.flatMap((recipe) => {
+      const step = 'steps' in recipe ? recipe.steps['pre-ra'] : undefined;
+      return step && 'recorded' in step ? [step.recorded] : [];
+    });
+    const settings = { builtins, effort, margin, 'scalar-margin': scalarMargin, ...aim };
     return {
-      steps: { 'pre-ra': { settings, seed }, 'post-ra': after },
+      steps: { 'pre-ra': { settings, seed, starts }, 'post-ra': after },
       ...(Object.keys(line.aids).length > 0 && { aids: line.aids }),
     };
   }

@@ -10,12 +10,14 @@ export type Step =
       readonly seed: number;
       /** If given, the strategy is `vary(from)` and not a search. */
       readonly from?: RecordedSchedule | string;
+      /** Further orders for a search to start from. */
+      readonly starts?: readonly RecordedSchedule[];
     }
   | { readonly recorded: RecordedSchedule };
 
 /** What a compile does for a function beside scheduling it. */
 export interface Aids {
-  /** Numbers the instructions afresh after LLVM's scheduler, as is always done after ours. */
+  /** Numbers the instructions afresh after LLVM's scheduler, as is done after ours unless this is false. */
   readonly renumber?: boolean;
   /** Limits the allocator to the registers that so many waves allow, as LLVM counts waves. */
   readonly leastWaves?: number;
@@ -23,11 +25,15 @@ export interface Aids {
   readonly accumulators?: 'agprs' | 'vgprs';
   /** Removes the author's scheduling hints. */
   readonly dropHints?: boolean;
+  /** Runs LLVM's software pipeliner before the scheduler, on a CPU that has one. */
+  readonly pipelined?: boolean;
 }
 
 /** How to schedule one function: by one of LLVM's schedulers, or by ours in the phases that have a step. */
 export type Recipe = ({ readonly llvmScheduler: string } | { readonly steps: { readonly [P in Phase]?: Step } }) & {
   readonly aids?: Aids;
+  /** The strategy that made the steps, if not the search. */
+  readonly maker?: string;
 };
 
 /** By function name. A function that is not named is compiled plainly. */
@@ -60,14 +66,12 @@ export interface Outcome {
   readonly recipe: Recipe;
   /** What the search expected of the registers, if one ran before allocation. */
   readonly predicted?: RegisterEstimate;
-  /** On a CPU: the cycles of its last search by the processor's model, and the least that any order could have. */
-  readonly modelled?: { readonly cycles: number; readonly bound: number };
   /** The same for all candidates that have the same code. */
   readonly digest?: string;
   /** The value of `leastWaves` that would gain a resident wave, if few registers are in the way. */
   readonly nearWaves?: number;
-  /** The value of `accumulators` that could help, if any. */
-  readonly otherAccumulators?: Aids['accumulators'];
+  /** The aids that could help, of `accumulators`, `dropHints` and `pipelined`. */
+  readonly mayUse?: Aids;
 }
 
 /** A compiled plan. */

@@ -5,6 +5,7 @@ import type { Figures, Outcome } from './recipe.js';
 export class Standings {
   /** Each with its place in the fixed list of all candidates, so that timing decides no tie. */
   private readonly entries: { readonly outcome: Outcome; readonly place: number }[] = [];
+  withoutHints: Outcome | undefined;
 
   constructor(
     private readonly goal: Goal,
@@ -39,7 +40,11 @@ export class Standings {
     return compareFigures(this.goal, this.plain.figures, a, b, this.baseline);
   }
 
-  add(outcome: Outcome, place: number): void {
+  add(outcome: Outcome, place: number, isForShow = false): void {
+    if (isForShow) {
+      if (this.compare(outcome.figures, (this.withoutHints ?? outcome).figures) <= 0) this.withoutHints = outcome;
+      return;
+    }
     this.entries.push({ outcome, place });
     this.entries.sort((a, b) => this.compare(a.outcome.figures, b.outcome.figures) || a.place - b.place);
   }

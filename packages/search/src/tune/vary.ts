@@ -41,11 +41,7 @@ function startFrom(run: Run, from: string): void {
 function drawRegion({ code, regions }: Run, random: Random): Region | undefined {
   const depths = loopDepths(code);
   const weights = regions.map(({ block, instrs }) => loopWeight(depths[block.index]) * Math.max(0, instrs.length - 1));
-  let left = random.fraction() * weights.reduce((sum, weight) => sum + weight, 0);
-  return regions.find((_, at) => {
-    left -= weights[at];
-    return left < 0;
-  });
+  return regions[random.weighted(weights)];
 }
 
 /** Moves that would need more registers than there are, or on a GPU than the region has now, are hopeless. */
