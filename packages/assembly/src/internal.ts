@@ -18,13 +18,24 @@ export {
 export { Decoder, type Instruction, type Operation, reads, touches, writes } from './isa/decode.js';
 export { type Effectful, effectsOf, mayRelyOn, Space } from './isa/effects.js';
 export { type Opcode, opcodeLike } from './isa/opcode.js';
-export { ADDEND, File, isSgpr, isVector, nameOf, replaceRegisters, type Span, Special } from './isa/registers.js';
+export {
+  ADDEND,
+  File,
+  isSgpr,
+  isVector,
+  nameOf,
+  type Operand,
+  replaceRegisters,
+  type Span,
+  Special,
+} from './isa/registers.js';
 export { bundleParts, bundleTarget } from './read/dialects.js';
 export { Symbols } from './read/expression.js';
-export { BRANCH, branchTarget } from './read/flow.js';
+export { BRANCH, branchTarget, oppositeBranch } from './read/flow.js';
 export { successorOf } from './read/index.js';
 export { CommentCutter, splitLines } from './read/lines.js';
 export { applyEdits } from './repair/edits.js';
+export { mend } from './repair/mend.js';
 export { waitStateRows } from './rules/index.js';
 export { CLOSED, type Rule } from './rules/rule.js';
 export { staleSgprRules } from './rules/stale-sgprs.js';

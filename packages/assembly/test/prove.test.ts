@@ -185,3 +185,50 @@ describe('the rest', () => {
     expect(prove('s_nop 0', 's_nop 1', kernel, 'gfx1100')).toMatchObject([{ kind: 'unfollowed' }]);
   });
 });
+
+describe('a rotated loop', () => {
+  const head = 'ds_read_b32 v1, v0 | s_add_i32 s4, s4, -1 | s_cmp_lg_u32 s4, 0';
+  const tail = `${LDS_0} | v_add_u32 v2, v2, v1`;
+  const loop = (body = `${head} | ${tail}`) => `v_mov_b32 v2, 0 | l: ${body} | s_cbranch_scc1 l | ${out('v2')}`;
+  const rotated = ({ first = head, leaves = 's_cbranch_scc0 e', body = `${tail} | ${head}`, last = tail }) =>
+    `v_mov_b32 v2, 0 | ${first} | ${leaves} | l: ${body} | s_cbranch_scc1 l | e: ${last} | ${out('v2')}`;
+  const kind = (before, after) => verdict(before, after).split(' ')[0];
+
+  test('passes, in any order that keeps its values', () => {
+    expect(verdict(loop(), rotated({}))).toBe('');
+    const body = `s_add_i32 s4, s4, -1 | s_cmp_lg_u32 s4, 0 | ${tail} | ds_read_b32 v1, v0`;
+    expect(verdict(loop(), rotated({ body }))).toBe('');
+  });
+
+  test.each([
+    ['a read before the last one is used', { body: `${head} | ${tail}` }, 'data-flow'],
+    ['the wrong way out of the first trip', { leaves: 's_cbranch_scc1 e' }, 'structure'],
+    ['another condition in the first trip', { leaves: 's_cbranch_vccz e' }, 'structure'],
+    ['a first trip that skips its tail', { leaves: 's_cbranch_scc0 f', last: `${tail} | f: s_nop 0` }, 'structure'],
+    [
+      'a first trip that counts too late',
+      { first: 'ds_read_b32 v1, v0 | s_cmp_lg_u32 s4, 0 | s_add_i32 s4, s4, -1' },
+      'data-flow',
+    ],
+    ['another address in the first trip', { first: head.replace('v0', 'v3') }, 'data-flow'],
+    ['another sum in the last trip', { last: tail.replace('v2, v1', 'v2, v0') }, 'data-flow'],
+    ['no wait in the last trip', { last: 'v_add_u32 v2, v2, v1' }, 'memory-order'],
+  ])('fails with %s', (_, parts, expected) => {
+    expect(kind(loop(), rotated(parts))).toBe(expected);
+  });
+
+  test('fails if the last trip reads ahead, which could fault', () => {
+    const body = `${tail} | ${head}`;
+    const ahead = `v_mov_b32 v2, 0 | ds_read_b32 v1, v0 | l: ${body} | s_cbranch_scc1 l | ${LDS_0} | ${out('v2')}`;
+    expect(kind(loop(), ahead)).not.toBe('');
+  });
+
+  test('fails if a store of the trip before may be under way at its barrier', () => {
+    const [first, last] = [`${LDS_0} | s_barrier | ${head}`, `${tail} | ds_write_b32 v0, v2`];
+    const before = loop(`${first} | ${last}`);
+    expect(verdict(before, rotated({ first, last, body: `${last} | ${first}` }))).toBe('');
+    expect(kind(before, rotated({ first, last, body: `${last} | s_barrier | ${head}` }))).toBe('memory-order');
+    const weak = `s_barrier | ${head}`;
+    expect(kind(before, rotated({ first: weak, last, body: `${last} | ${weak}` }))).toBe('memory-order');
+  });
+});

@@ -87,6 +87,8 @@ export interface MachineInstr {
   readonly memOperands: readonly MemOperand[];
   /** The instructions between this one's braces, which move with it. */
   readonly bundled: readonly MachineInstr[];
+  /** @internal If it stands for a line of assembly: that, and the instructions of its block that it must follow. */
+  readonly assembly?: { readonly text: string; readonly follows: MachineInstr[] };
   /** From 1, in the file that was parsed. */
   readonly line: number;
 }

@@ -38,6 +38,7 @@ export const shortenTuples = (text: string): string =>
 
 /** The instruction without flags, classes, implicit operands and memory operands. */
 export function briefText(instr: Instr): string {
+  if (instr.mir.assembly) return instr.mir.assembly.text;
   if (instr.bundled.length > 0) return `BUNDLE ${refOf(instr).opcode}`;
   const [text] = printInstr(instr.mir)
     .trim()

@@ -1,4 +1,6 @@
-export { type TuneAssemblyOptions, type TunedAssembly, type TunedKernel, tuneAssembly } from './assembly/tune.js';
+export type { TuneAssemblyOptions } from './assembly/options.js';
+export { type AssemblyStrategy, type BoundAssembly, bindAssembly, scheduleAssembly } from './assembly/schedule.js';
+export { type TunedAssembly, type TunedKernel, tuneAssembly } from './assembly/tune.js';
 export type { RegisterEstimate } from './function/budget.js';
 export type { Prediction, RegionReport, SearchReport } from './report.js';
 export { type RecordedCopy, type RecordedSchedule, recorder, replay } from './saved/record.js';

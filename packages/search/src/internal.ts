@@ -1,6 +1,7 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
-export { Draft } from './assembly/draft.js';
+export { Draft, obstacleIn } from './assembly/draft.js';
 export { graphOf } from './assembly/graph.js';
+export { optionsFor } from './assembly/options.js';
 export { poolOf } from './assembly/rewrite.js';
 export { Random } from './random.js';
 export { fingerprint } from './saved/record.js';

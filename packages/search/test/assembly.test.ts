@@ -1,6 +1,7 @@
 import { proveAssembly, readAssembly } from '@ms/assembly';
+import { builtinStrategy } from '@ms/strategies';
 import { expect, test } from 'vitest';
-import { tuneAssembly } from '../src/index.js';
+import { bindAssembly, scheduleAssembly, tuneAssembly } from '../src/index.js';
 
 /** Every read goes into the same register, so only a renaming lets one start before the last has been used. */
 const step = (at) => `
@@ -26,14 +27,15 @@ ${name}:
 const options = { lds: 65536, workgroupSize: 256, effort: 0.1 };
 
 test('reads overlap once they have registers of their own, and the descriptor has those', () => {
-  const { text, functions } = tuneAssembly(kernel(), options);
+  const short = { ...options, trips: 2 };
+  const { text, functions } = tuneAssembly(kernel(), short);
   const results = text.match(/(?<=ds_read_b64 v\[\d+:)\d+/g).map(Number);
   expect(new Set(results).size).toBe(4);
   expect(text.lastIndexOf('ds_read')).toBeLessThan(text.indexOf('v_mfma'));
   expect(readAssembly(text).functions[0].descriptor.get('next_free_vgpr')).toBe(Math.max(...results) + 1);
   expect(functions[0].after.clocks).toBeLessThan(functions[0].before.clocks);
   expect(proveAssembly(kernel(), text).differences).toEqual([]);
-  expect(tuneAssembly(kernel(), options).text).toBe(text);
+  expect(tuneAssembly(kernel(), short).text).toBe(text);
 });
 
 test('each kernel of a file is tuned, and the ends of lines stay', () => {
@@ -45,8 +47,11 @@ test('each kernel of a file is tuned, and the ends of lines stay', () => {
 });
 
 test('a trip count stays with its loop', () => {
-  const [{ before, after }] = tuneAssembly(kernel(), { ...options, tripsByLine: new Map([[4, 1000]]) }).functions;
-  expect([before, after].map(({ loops }) => loops[0].weight)).toEqual([1000, 1000]);
+  const [{ before, after, rotated }] = tuneAssembly(kernel(), {
+    ...options,
+    tripsByLine: new Map([[4, 1000]]),
+  }).functions;
+  expect([before, after].map(({ loops }) => loops[0].weight)).toEqual([1000, 1000 - rotated.length]);
 });
 
 test.each([
@@ -62,11 +67,61 @@ test.each([
 });
 
 test('an effort that allows no candidate is named as the cause', () => {
-  expect(tuneAssembly(kernel(), { effort: 0.001 }).functions[0].kept).toContain('effort is too low');
+  expect(tuneAssembly(kernel(), { effort: 0.0001 }).functions[0].kept).toContain('effort is too low');
 });
 
 test('an unsafe input is repaired, with a warning', () => {
   const { text, warnings } = tuneAssembly(kernel().replace('s_waitcnt lgkmcnt(0)', ''), options);
   expect(warnings[0]).toContain('the input is unsafe');
   expect(proveAssembly(kernel(), text).differences).toEqual([]);
+});
+
+/** One wave reads after a barrier and has nothing to do meanwhile, but for the matrix work of the trip before. */
+const stalling = (more = '') =>
+  kernel()
+    .replace(
+      /(?<=\.Lk:).*(?=\n {2}s_cbranch)/s,
+      `
+  s_barrier
+  ds_read_b64 v[4:5], v6
+  ds_read_b64 v[8:9], v6 offset:8
+  s_add_i32 s0, s0, -1
+  s_cmp_lg_u32 s0, 0${more}
+  s_waitcnt lgkmcnt(0)${[4, 4, 4, 4, 8, 8, 8, 8].map((at) => `\n  v_mfma_f32_16x16x16_f16 v[0:3], v[${at}:${at + 1}], v[${at}:${at + 1}], v[0:3]`).join('')}`,
+    )
+    .replace('vgpr 7', 'vgpr 10')
+    .replace('offset 8\n', 'offset 12\n');
+
+test('a loop is rotated, and runs one trip fewer', () => {
+  const { text, functions } = tuneAssembly(stalling(), { ...options, effort: 0.5 });
+  const [{ rotated, before, after }] = functions;
+  expect(rotated).toEqual([0]);
+  expect([before, after].map(({ loops }) => loops[0].trips)).toEqual([10, 9]);
+  expect(text.match(/v_mfma/g)).toHaveLength(16);
+  expect(text.split('.Lrotated:')[1]).toMatch(/ds_read.*v_mfma.*s_cbranch_scc1/s);
+  expect(proveAssembly(stalling(), text).differences).toEqual([]);
+});
+
+test("a block with an author's hint can be left alone", () => {
+  const input = stalling('\n  ; sched_barrier mask(0x00000000)');
+  expect(tuneAssembly(input, { ...options, keepsHints: true }).text).toBe(input);
+});
+
+test('assembly binds to MIR with its own lines, and any order of that is proved', async () => {
+  const { module, print } = await bindAssembly(stalling());
+  const read = module.functions[0].blocks[1].instructions[1];
+  expect(read).toMatchObject({ opcode: 'DS_READ_B64_gfx9', line: 6 });
+  expect(print()).toBe(stalling());
+  const random = (context) => builtinStrategy('random', context);
+  const texts = await Promise.all([1, 2, 3].map((seed) => scheduleAssembly(stalling(), random, { seed })));
+  expect(new Set(texts).size).toBeGreaterThan(1);
+  for (const text of texts) expect(proveAssembly(stalling(), text).differences).toEqual([]);
+});
+
+test('a strategy cannot swap two stores, whose addresses LLVM would tell apart', async () => {
+  const input = kernel('\n  ds_write_b32 v6, v6\n  ds_write_b32 v6, v6 offset:4');
+  for (const seed of [1, 2, 3, 4]) {
+    const text = await scheduleAssembly(input, (context) => builtinStrategy('random', context), { seed });
+    expect(text).toMatch(/ds_write_b32 v6, v6\n.*ds_write_b32 v6, v6 offset:4/s);
+  }
 });

@@ -1,8 +1,9 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
 
 export { withClocks } from './assembly/excess.js';
+export { type LoopTimer, loopTimer } from './assembly/loop-timer.js';
 export { Pipe } from './cost.js';
-export { hedged, longRunClocks } from './doubts.js';
+export { DOUBTS, hedged, longRunClocks } from './doubts.js';
 export { loopBlocksOf } from './entries.js';
 export { mainLoopOf } from './equal-work.js';
 export { findLoops, type Loop, type LoopNest } from './loops.js';

@@ -1,8 +1,9 @@
 import type { FinalCompile } from '@ms/driver/internal/compile/beside';
 import { checkDestinations } from '@ms/driver/internal/destinations';
+import { openCode } from '@ms/driver/internal/input/code';
 import { checkHeap } from '@ms/driver/internal/input/heap';
-import { readModule, selectFunctions } from '@ms/driver/internal/input/mir';
-import { type Request, requestFor } from '@ms/driver/internal/input/request';
+import { selectFunctions } from '@ms/driver/internal/input/mir';
+import type { Request } from '@ms/driver/internal/input/request';
 import type { Options } from '@ms/driver/internal/options';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
@@ -61,6 +62,7 @@ const MAX_SVG_EDGES = 1500;
 
 function registerName(text: string): string {
   if (/^[%$][\w.]+$/.test(text)) return text;
+  if (/^[vas]\d+$/.test(text)) return `$${text[0]}gpr${text.slice(1)}`;
   if (/^\w+$/.test(text)) return /^\d/.test(text) ? `%${text}` : `$${text}`;
   throw new InvalidArgumentError('Expected a register, such as %5 or vgpr0.');
 }
@@ -160,9 +162,9 @@ function functionsFor(functions: readonly MachineFunction[], flags: ExplainFlags
 async function explain(path: string, llcFlags: string[], given: ExplainFlags): Promise<void> {
   if (splitAtDashes([path, ...llcFlags])[0].length > 1) throw new UsageError('give one file');
   checkDestinations([path, ...(await moduleFiles(given))], [given.output]);
-  const flags = await requestFor(path, { ...given, llcFlags });
+  const { request: flags, module } = await openCode(path, { ...given, llcFlags });
   const run = await loadScheduler(flags);
-  const functions = selectFunctions(await readModule(flags), flags.function);
+  const functions = selectFunctions(module, flags.function);
   const traces: Trace[] = [];
   const explained = functionsFor(functions, flags);
   checkHeap('explain', explained);
@@ -186,7 +188,7 @@ async function explain(path: string, llcFlags: string[], given: ExplainFlags): P
 export function define(command: Command): void {
   const details = [...Object.keys(TOPICS), 'order', 'trace'];
   command
-    .argument('<file>', 'MIR, or IR or source code if LLVM is installed; - for standard input')
+    .argument('<file>', 'MIR or GPU assembly, or IR or source code if LLVM is installed; - for standard input')
     .argument('[flags...]', 'after --, flags for the compiler')
     .option('--function <name>', 'only this function')
     .option('--region <n>', 'only this region', integerFrom(0))

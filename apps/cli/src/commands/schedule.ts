@@ -49,7 +49,7 @@ function destinationsIn(folder: string, paths: readonly string[]): Map<string, s
   return new Map([...sources].map(([destination, path]) => [path, destination]));
 }
 
-async function writeInto(destination: string, text: string): Promise<void> {
+async function writeInto(destination: string, text: string | Uint8Array): Promise<void> {
   try {
     mkdirSync(dirname(destination), { recursive: true });
   } catch (error) {
@@ -81,7 +81,7 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
   if (paths.length > 1 && flags.output !== undefined && flags.output !== '-') {
     throw new UsageError('-o takes one input; use --out-dir for several');
   }
-  // A schedule may replace the MIR that it was made from, but not the IR.
+  // A schedule may replace the MIR that it was made from, but not the IR or the assembly.
   checkDestinations([...paths.filter((path) => !isMir(path)), ...(await moduleFiles(flags))], [flags.output]);
   const destinations = flags.outDir === undefined ? undefined : destinationsIn(flags.outDir, paths);
   // A wrong strategy is reported once, and not for each file.
@@ -118,7 +118,7 @@ async function scheduleFiles(paths: string[], given: ScheduleFlags): Promise<voi
 
 export function define(command: Command): void {
   command
-    .argument('<file...>', 'MIR, or .ll or .bc if llc is installed; - for standard input')
+    .argument('<file...>', 'MIR or GPU assembly, or .ll or .bc if llc is installed; - for standard input')
     .option('-o, --output <file>', 'write here (default: standard output)')
     .addOption(new Option('--out-dir <folder>', 'write each result here, under its own name').conflicts('output'));
   addJobsOption(addTimingOptions(addSchedulingOptions(command)))

@@ -1,5 +1,5 @@
-import { measuredPhase, readModule, selectFunctions } from '@ms/driver/internal/input/mir';
-import { requestFor } from '@ms/driver/internal/input/request';
+import { openCode } from '@ms/driver/internal/input/code';
+import { measuredPhase, selectFunctions } from '@ms/driver/internal/input/mir';
 import { targetOf } from '@ms/driver/internal/input/target';
 import { judged, type Options, timingOf } from '@ms/driver/internal/options';
 import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
@@ -83,19 +83,21 @@ async function stats(paths: readonly string[], flags: StatsFlags): Promise<void>
   const functions: FunctionStats[] = [];
   for (const file of paths) {
     try {
-      const request = await requestFor(file, flags);
+      const { request, module, assembly } = await openCode(file, flags);
       const run = schedules ? await loadScheduler(request) : undefined;
-      const module = await readModule(request);
       // Among several files, the function need be in only one.
       if (paths.length > 1 && flags.function && !module.functions.some((fn) => fn.name === flags.function)) continue;
-      for (const fn of selectFunctions(module, flags.function)) {
+      const selected = selectFunctions(module, flags.function);
+      for (const fn of selected) run?.(fn, await targetOf(fn, request));
+      const exact = assembly?.timings();
+      for (const fn of selected) {
         const target = await targetOf(fn, request);
-        run?.(fn, target);
         const metrics = measure(fn, await targetOf(fn, judged(request)), {
           phase: measuredPhase(fn, flags),
           aliasAnalysis,
           timing: timingOf(request),
         });
+        Object.assign(metrics.timing ?? {}, exact?.get(fn.name));
         metrics.timing?.warnings.forEach(warn);
         functions.push({ file, cpu: target.cpu, strategy: run ? (strategy ?? 'default') : null, judge, ...metrics });
       }
@@ -116,7 +118,7 @@ async function stats(paths: readonly string[], flags: StatsFlags): Promise<void>
 
 export function define(command: Command): void {
   addTimingOptions(addJudgeOption(addSchedulingOptions(command)))
-    .argument('<file...>', 'MIR, or .ll or .bc if llc is installed; - for standard input')
+    .argument('<file...>', 'MIR or GPU assembly, or .ll or .bc if llc is installed; - for standard input')
     .option('--function <name>', 'only this function')
     .option('--json', 'write JSON')
     .addHelpText('after', '\nMeasures the order in the file. With --strategy, measures the result of scheduling it.')

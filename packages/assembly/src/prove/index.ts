@@ -5,12 +5,14 @@
 //    their order and each load stays between the same two. Branches are among the pairs, so both take the same path.
 // 3. That holds if instructions take effect in the order of the text. For registers the check of waits says that they
 //    do. For memory, whatever had ended where that may matter still has (completion.ts).
+// Where a loop is rotated, the same is proved twice, by way of a version between the two (rotation.ts).
 import { checkAssembly } from '../check/index.js';
 import { subjectsOf } from '../check/subject.js';
 import { type Assembly, type ReadOptions, readAssembly } from '../read/index.js';
 import { checkCompletion } from './completion.js';
 import { pairByValues } from './data-flow.js';
 import { checkRegisters, compareBlocks, compareDirectives, numericAddressesIn, obstaclesIn } from './frame.js';
+import { linksOf } from './rotation.js';
 import { type Difference, type Found, type Side, sideOf } from './side.js';
 
 /** One of the two texts, with the options to read it by. */
@@ -47,14 +49,20 @@ function compare(sides: readonly [Side, Side], hasChanged: boolean): Found[] {
   // Those of the second version come with the check of its waits.
   if (sides[1].subject.unjudged.length > 0) return [];
   if (unjudged.length > 0) return unjudged;
-  const blocks = compareBlocks(sides);
-  if (blocks.length > 0) return blocks;
+  const links = linksOf(sides);
+  const blocks = links.flatMap(compareBlocks);
+  if (blocks.length > 0) return blocks.slice(0, 1);
   if (codeOf(sides[0]) === codeOf(sides[1]))
     return [...(hasChanged ? numericAddressesIn(sides[1]) : []), ...checkRegisters(sides)];
-  const obstacles = obstaclesIn(sides);
-  if (obstacles.length > 0) return obstacles;
-  const pairs = pairByValues(sides, startsWhole(sides[0]));
-  return 'kind' in pairs ? [pairs] : [...checkCompletion(sides, pairs), ...checkRegisters(sides)];
+  const obstacles = links.flatMap(obstaclesIn);
+  if (obstacles.length > 0) return obstacles.slice(0, 1);
+  const early: Found[] = [];
+  for (const link of links) {
+    const pairs = pairByValues(link, startsWhole(sides[0]));
+    if ('kind' in pairs) return [pairs];
+    early.push(...checkCompletion(link, pairs));
+  }
+  return [...early, ...checkRegisters(sides)];
 }
 
 function unsafeIn(assembly: Assembly, file: string): Difference[] {

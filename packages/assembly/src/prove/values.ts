@@ -104,7 +104,8 @@ export function evaluate(steps: readonly Step[], slots: Int32Array, values: Valu
       const value = values.of(`${shape}|${inputs.map((input) => input.value).join()}`);
       write(step, value);
       for (const space of spacesIn(effects.stores)) latest[space] = { from: 'memory', value, writer: step };
-      if (effects.role === 'fixed') latest[0] = { from: 'fixed', value, writer: step };
+      // A branch takes effect at the end of its block, wherever it reads its condition.
+      if (effects.role === 'fixed' && !instruction.opcode.is.branch) latest[0] = { from: 'fixed', value, writer: step };
       return { step, inputs, value };
     });
 }

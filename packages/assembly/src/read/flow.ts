@@ -20,6 +20,14 @@ const literal = (text: string): number =>
 /** A branch counts words from the next instruction, in the 16 low bits of its own. */
 export const branchTarget = (address: number, distance: number): number => address + 4 + 4 * ((distance << 16) >> 16);
 
+const OPPOSITES: Readonly<Record<string, string>> = { 0: '1', 1: '0', z: 'nz', nz: 'z' };
+
+/** The mnemonic that branches just when this one does not. */
+export function oppositeBranch(mnemonic: string): string | undefined {
+  const [, start, condition] = /^(s_cbranch_(?:scc|vcc|exec))([01]|n?z)$/.exec(mnemonic) ?? [];
+  return start && start + OPPOSITES[condition];
+}
+
 /** Places are indices of statements. */
 export class Flow {
   private readonly byLabel = new Map<string, number[]>();

@@ -119,3 +119,7 @@ export function isMir(path: string): boolean {
 
 /** Whether a kind of file is past scheduling. A container may still hold IR. */
 export const isFinal = (kind: Kind | undefined): boolean => !['mir', 'ir', 'source', undefined].includes(kind);
+
+/** Whether a path is one file of assembly or one code object. */
+export const isAssembly = (path: string): boolean =>
+  !isFolder(path) && ['assembly', 'code-object'].includes(kindAt(path) ?? '');

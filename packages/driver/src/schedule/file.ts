@@ -1,6 +1,8 @@
 import { printMir } from '@ms/mir';
 import type { Observer } from '@ms/scheduler';
 import type { SearchReport } from '@ms/search';
+import { openCode } from '../input/code.js';
+import { isAssembly } from '../input/kind.js';
 import { parseSource, readSource, type Source } from '../input/mir.js';
 import { requestFor } from '../input/request.js';
 import { targetOf } from '../input/target.js';
@@ -31,7 +33,13 @@ function guarded(text: string, isWanted: boolean): string {
 }
 
 /** Gives the file's scheduled text, and what a search has found for each function. */
-export async function scheduleFile(job: ScheduleJob): Promise<{ text: string; reports: SearchReport[] }> {
+export async function scheduleFile(job: ScheduleJob): Promise<{ text: string | Uint8Array; reports: SearchReport[] }> {
+  if (isAssembly(job.file)) {
+    const { request, module, assembly } = await openCode(job.file, job.options, true);
+    const run = await loadScheduler(request);
+    for (const fn of module.functions) run(fn, await targetOf(fn, request));
+    return { text: assembly?.print() ?? '', reports: [] };
+  }
   const request = await requestFor(job.file, job.options);
   const run = await loadScheduler(request);
   const source = job.source ?? (await readSource(request));

@@ -15,6 +15,7 @@ export class ParsedInstr implements MachineInstr {
   commentEnd: number;
   /** It repeats another instruction's text, with operands of its own. */
   isDuplicate = false;
+  declare assembly?: MachineInstr['assembly'];
   private listed: Operand[] | undefined = undefined;
 
   constructor(

@@ -6,7 +6,7 @@ import { mention } from '../check/problem.js';
 import type { Edit } from '../edit.js';
 import { Graph, type GraphContext } from '../graph/graph.js';
 import { GraphBuilder, type GraphOptions } from '../graph/graph-builder.js';
-import { WaitDependences } from '../graph/wait-dependences.js';
+import { addAssemblyEdges, WaitDependences } from '../graph/wait-dependences.js';
 import type { Phase, Region, Setting, UseDef } from '../region.js';
 import { Scratch } from '../scratch.js';
 import { recomputeKillFlags } from './kill-flags.js';
@@ -56,7 +56,8 @@ export class Gate implements GraphContext {
   graph(region: RegionState, options: GraphOptions): Graph {
     this.builder ??= new GraphBuilder(this.code, this.liveness.references.defCounts);
     const dag = this.builder.build(region, options);
-    if (!options.ignoresWaits) {
+    if (region.instrs[0]?.mir.assembly) addAssemblyEdges(dag, region.instrs);
+    else if (!options.ignoresWaits) {
       this.waits ??= new WaitDependences(this.code);
       this.waits.addTo(dag, region.instrs);
     }

@@ -18,6 +18,19 @@ function bitsOf(counters: number): number[] {
   return bits;
 }
 
+/** Assembly has no addresses and does not say why it waits, so it comes with the orders that assume the worst. */
+export function addAssemblyEdges(dag: RegionDag, instrs: readonly Instr[]): void {
+  const nodes = new Map(instrs.map(({ mir }, node) => [mir, node]));
+  const first = dag.edgeCount;
+  for (const [node, { mir }] of instrs.entries()) {
+    for (const other of mir.assembly?.follows ?? []) {
+      const from = nodes.get(other);
+      if (from !== undefined && !dag.hasEdge(from, node)) dag.connect(from, node, EdgeKind.artificial);
+    }
+  }
+  dag.attribute('the rules for assembly', first);
+}
+
 export class WaitDependences {
   /** The instructions of its block that each must follow. */
   private readonly earlier = new Map<Instr, Set<Instr>>();

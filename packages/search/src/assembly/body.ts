@@ -28,10 +28,9 @@ export interface Need {
 export interface Item extends Effectful {
   /** Its place among the items of the block as it was written. */
   readonly index: number;
+  /** With the registers that it was written with. Those of `instruction` are its present ones, but its text is this one's. */
+  readonly written: Instruction;
   readonly reads: readonly Span[];
-  readonly writes: readonly Span[];
-  /** With its present registers. */
-  readonly operands: string;
   readonly needs: readonly Need[];
 }
 
@@ -129,13 +128,12 @@ export function bodyOf(subject: Subject, block: number): Body | undefined {
       for (const [at, counter] of COUNTERS.entries()) ledgers[at].wait(instruction.limits?.[counter] ?? Infinity);
       continue;
     }
-    const { sources, results, statement } = instruction;
+    const { sources, results } = instruction;
     const item: Item = {
       ...each,
       index: items.length,
       reads: [...sources, ...effects.hidden, ...(effects.keepsResult ? results : [])],
-      writes: results,
-      operands: statement.operands,
+      written: instruction,
       needs: ledgers.flatMap((ledger) => ledger.need(each)),
     };
     items.push(item);

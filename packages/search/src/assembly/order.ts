@@ -2,10 +2,10 @@
 import { Counter, Queue } from '@ms/assembly/internal';
 import { Random } from '../random.js';
 import { type Item, queueOf } from './body.js';
-import type { Graph, Reason } from './graph.js';
+import { type Graph, type Reason, registersIn, withAncestors } from './graph.js';
 
-/** The least and the most of each figure that decides an order. All are in clocks, but for `inertia`. */
-export const KNOBS = {
+/** The least and the most of each figure that decides an order. All are in clocks, unless they say otherwise. */
+const KNOBS = {
   ldsLatency: [16, 320],
   memoryLatency: [0, 1600],
   /** From one access to the next of its kind; for LDS, for each dword. */
@@ -14,6 +14,10 @@ export const KNOBS = {
   barrier: [0, 96],
   /** How early a load is wanted that outlasts the block. */
   prefetch: [0, 4000],
+  /** How early a read of LDS is wanted that does. */
+  preread: [0, 1000],
+  /** The share of its latency that is left of such an access when the next iteration starts. */
+  carried: [0, 1],
   /** The clocks of urgency that each place in the given order is worth. */
   inertia: [0, 12],
   /** The stall that is taken for a more urgent instruction. */
@@ -22,6 +26,29 @@ export const KNOBS = {
 } as const;
 
 export type Knobs = Readonly<Record<keyof typeof KNOBS | 'seed', number>>;
+
+export const FIRST_KNOBS: Knobs = {
+  ldsLatency: 128,
+  memoryLatency: 600,
+  ldsGap: 4,
+  memoryGap: 32,
+  barrier: 16,
+  prefetch: 2000,
+  preread: 300,
+  carried: 0.5,
+  inertia: 0,
+  patience: 0,
+  noise: 0,
+  seed: 0,
+};
+
+export function varied(knobs: Knobs, random: Random): Knobs {
+  const share = random.fraction() < 0.3 ? 1 : 0.25;
+  const entries = Object.entries(KNOBS)
+    .filter(() => random.fraction() < share)
+    .map(([name, [least, most]]) => [name, least + (most - least) * random.fraction() ** 2]);
+  return { ...knobs, ...Object.fromEntries(entries), seed: random.below(2 ** 30) };
+}
 
 /** A wave issues an instruction at most this often, and an MFMA's pass takes as long. */
 const ISSUE = 4;
@@ -55,14 +82,31 @@ function latency(from: Item, to: Item, reason: Reason, knobs: Knobs): number {
   return is.valu && pipeOf(to) === 'matrix' ? 3 * ISSUE : ISSUE;
 }
 
+const outlasts = ({ effects }: Item, edges: Graph[number]): boolean =>
+  effects.loads !== 0 && [...edges.values()].every((reason) => reason === 'order');
+
+/** When each has what the iteration before has loaded for it. */
+function arrivals(order: readonly Item[], graph: Graph, knobs: Knobs): number[] {
+  const arrival = new Map<number, number>();
+  order.forEach((item, place) => {
+    if (!outlasts(item, graph[place])) return;
+    const clocks = knobs.carried * (pipeOf(item) === 'lds' ? knobs.ldsLatency : knobs.memoryLatency);
+    for (const register of registersIn(item.instruction.results)) arrival.set(register, clocks);
+  });
+  return order.map(({ reads, instruction }) => {
+    const clocks = Math.max(0, ...reads.map(({ first }) => arrival.get(first) ?? 0));
+    for (const register of registersIn(instruction.results)) arrival.delete(register);
+    return clocks;
+  });
+}
+
 /** The longest way from each to the end, if the matrix pipe takes its work in the given order. */
 function urgencies(order: readonly Item[], graph: Graph, knobs: Knobs): number[] {
   const heights = order.map(() => 0);
   let matrixWork = 0;
   for (let place = order.length - 1; place >= 0; place--) {
     const item = order[place];
-    const outlasts = pipeOf(item) === 'memory' && [...graph[place].values()].every((reason) => reason === 'order');
-    let height = outlasts && item.effects.loads ? knobs.prefetch : 0;
+    let height = !outlasts(item, graph[place]) ? 0 : pipeOf(item) === 'lds' ? knobs.preread : knobs.prefetch;
     for (const [next, reason] of graph[place])
       height = Math.max(height, heights[next] + latency(item, order[next], reason, knobs));
     if (pipeOf(item) === 'matrix') {
@@ -81,7 +125,7 @@ export function listOrder(order: readonly Item[], graph: Graph, knobs: Knobs): I
   const blockers = order.map(() => 0);
   for (const edges of graph) for (const next of edges.keys()) blockers[next]++;
   const ready = new Set(blockers.flatMap((count, place) => (count === 0 ? [place] : [])));
-  const earliest = order.map(() => 0);
+  const earliest = arrivals(order, graph, knobs);
   const free: Record<Pipe, number> = { matrix: 0, lds: 0, memory: 0, other: 0 };
   const result: Item[] = [];
   let now = 0;
@@ -103,4 +147,15 @@ export function listOrder(order: readonly Item[], graph: Graph, knobs: Knobs): I
     }
   }
   return result;
+}
+
+/** Moves some instructions in a row by a distance, up if that is below 0. They take along what they may not pass. */
+export function shifted(order: readonly Item[], graph: Graph, start: number, count: number, distance: number): Item[] {
+  const end = Math.min(order.length, start + count);
+  const [from, to] = distance < 0 ? [Math.max(0, start + distance), end] : [start, end + distance];
+  const moving = new Set(Array.from({ length: end - start }, (_, at) => start + at));
+  if (distance < 0) withAncestors(graph, moving, from);
+  else for (const place of moving) for (const next of graph[place].keys()) if (next < to) moving.add(next);
+  const part = (moves: boolean): Item[] => order.slice(from, to).filter((_, at) => moving.has(from + at) === moves);
+  return [...order.slice(0, from), ...part(distance < 0), ...part(distance >= 0), ...order.slice(to)];
 }

@@ -44,14 +44,14 @@ function valuesOf(order: readonly Item[], liveAfter: ReadonlySet<number>) {
     return value;
   };
   const held = (register: number): Value => current.get(register) ?? define(register, -Infinity);
-  const uses = order.map(({ reads, writes, effects, instruction }, place) => {
+  const uses = order.map(({ reads, effects, instruction }, place) => {
     const [read, written] = [new Map<number, Value>(), new Map<number, Value>()];
     for (const span of reads.filter(isVector)) {
       const values = registersIn([span]).map(held);
       for (const value of values) read.set(value.register, Object.assign(value, { end: place }));
       join(values);
     }
-    for (const span of writes.filter(isVector)) {
+    for (const span of instruction.results.filter(isVector)) {
       const values = registersIn([span]).map((register) => define(register, place));
       for (const value of values) written.set(value.register, value);
       // A chain of MFMAs runs without a pause only in one place.
@@ -103,17 +103,28 @@ export function renamed(order: readonly Item[], liveAfter: ReadonlySet<number>, 
     }
     for (const value of group) settle(Object.assign(value, { register: value.register + best }));
   }
+  const isMoved = ([register, value]: [number, Value]): boolean => register !== value.register;
   return order.map((item, place) => {
-    const moved = (values: ReadonlyMap<number, Value>) => (span: Span) => ({
-      first: values.get(span.first)?.register ?? span.first,
-      count: span.count,
-    });
-    const [source, result] = [moved(uses[place].read), moved(uses[place].written)];
-    // Results are written first.
-    let results = item.writes.filter(isVector).length;
-    const operands = replaceRegisters(item.operands, (span) =>
-      nameOf(isVector(span) && results-- > 0 ? result(span) : source(span)),
-    );
-    return { ...item, operands, reads: item.reads.map(source), writes: item.writes.map(result) };
+    const { read, written } = uses[place];
+    if (![...read].some(isMoved) && ![...written].some(isMoved)) return item;
+    const moved = <T extends Span>(spans: readonly T[], values: ReadonlyMap<number, Value>): T[] =>
+      spans.map((span) => ({ ...span, first: values.get(span.first)?.register ?? span.first }));
+    const { sources, results } = item.instruction;
+    const instruction = { ...item.instruction, sources: moved(sources, read), results: moved(results, written) };
+    return { ...item, instruction, reads: moved(item.reads, read) };
   });
+}
+
+/** The text of its operands, with its present registers. */
+export function operandsOf({ written, instruction }: Item): string {
+  if (written === instruction) return written.statement.operands;
+  // Results are written first.
+  const results = instruction.results.filter(isVector);
+  const source = ({ first, count }: Span): Span => ({
+    first: instruction.sources[written.sources.findIndex((each) => each.first === first && each.count === count)].first,
+    count,
+  });
+  return replaceRegisters(written.statement.operands, (span) =>
+    nameOf(isVector(span) ? (results.shift() ?? source(span)) : span),
+  );
 }

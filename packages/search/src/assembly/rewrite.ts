@@ -2,9 +2,9 @@
 import type { AssemblyFunction } from '@ms/assembly';
 import { File, type Span, type Subject } from '@ms/assembly/internal';
 import type { Item } from './body.js';
-import type { Pool } from './rename.js';
+import { operandsOf, type Pool } from './rename.js';
 
-const LOCATION = /^\s*\.loc\s/;
+export const LOCATION = /^\s*\.loc\s/;
 /** A label for the debugger, a comment or nothing. */
 const INERT = /^\s*([\w.$]+:)?\s*((;|\/\/).*)?$/;
 
@@ -44,8 +44,8 @@ export function rewriteBlock(
   }
   const texts = content.map((each) => {
     if (typeof each === 'string') return `${indent}${each}`;
-    const { line, mnemonic, operands } = each.instruction.statement;
-    const text = each.operands === operands ? original[line - 1] : `${indent}${mnemonic} ${each.operands}`;
+    const [{ line, mnemonic, operands }, present] = [each.written.statement, operandsOf(each)];
+    const text = present === operands ? original[line - 1] : `${indent}${mnemonic} ${present}`;
     const own = locations.get(line - 1);
     const isNew = own !== undefined && own !== stated;
     stated = own ?? stated;

@@ -36,7 +36,7 @@ function scratchAddressOf({ isKernel, descriptor, subtarget, blocks }: AssemblyF
 }
 
 /** Gives instructions their costs on one machine. */
-class OpReader {
+export class OpReader {
   private readonly costOf: ReturnType<typeof classifier>;
 
   constructor(

@@ -132,7 +132,8 @@ export class Lowering {
     const reads = real.flatMap((it) => (isDef(it) || it.flags & RegFlag.undef ? NOTHING : this.registersOf(it)));
     const writes = real.flatMap((it) => (isDef(it) ? this.registersOf(it) : NOTHING));
     if (this.ldsCopies.includes(instr)) writes.push(LDS_COPIES + this.ldsCopies.indexOf(instr));
-    else if (isDs(instr) && instr.memOperands.length > 0) reads.push(...this.copiesReadBy(instr));
+    // Assembly has its waits for those already.
+    else if (isDs(instr) && instr.memOperands.length > 0 && !mir.assembly) reads.push(...this.copiesReadBy(instr));
     const addend = cost.role === Role.matrix ? namedOperand(instr, 'src2') : undefined;
     const isSpill = instr.memOperands.some(({ pseudo, addressSpace }) => pseudo !== undefined && addressSpace === 5);
     return [

@@ -1,0 +1,157 @@
+// Hill climbing on one innermost loop. A step gives one block other registers and a new order, or moves a few of its
+// instructions. It is timed in memory, with the waits that the loop needs of itself; the text is made only at the end.
+import { type Instruction, mend } from '@ms/assembly/internal';
+import { DOUBTS, hedged, type Loop, type LoopTimer } from '@ms/timing/internal';
+import type { Random } from '../random.js';
+import type { Body, Item } from './body.js';
+import type { Draft, Orders } from './draft.js';
+import { type Graph, graphOf, Pinned } from './graph.js';
+import { FIRST_KNOBS, type Knobs, listOrder, shifted, varied } from './order.js';
+import type { Pool } from './rename.js';
+import { withWaits } from './waits.js';
+
+/** The share of the usual iterations for which a candidate is simulated at first, and under each doubt. */
+const GLANCE = 0.25;
+/** A new order that is slower than the best by this much at a glance may still be better. */
+const GLANCE_ERROR = 1.005;
+/** Under a doubt a loop may lose this much. It leaves room for the error of a glance within the 3% that is promised. */
+const MOST_LOSS = 1.02;
+/** What an order must gain to be worth moving more across `s_setprio`. */
+const PRIORITY_GAIN = 0.01;
+/** An estimate of the length of a block at which the parts of a step that are quadratic cost as much as the rest. */
+const QUADRATIC_FROM = 1500;
+
+/** What the climbs of one loop have in common. */
+export interface Terms {
+  /** Undefined if registers keep their names. */
+  readonly pool: Pool | undefined;
+  readonly random: Random;
+  /** The loop's clocks as it was written: as estimated, and then under each doubt. */
+  readonly written: readonly number[];
+}
+
+/** A block at its best so far. */
+interface State {
+  readonly order: readonly Item[];
+  readonly knobs: Knobs;
+  readonly pinned: Pinned;
+  graph?: Graph;
+}
+
+export class Climb {
+  /** The figure to rank by, in clocks. It counts a loss under a doubt against an order. */
+  score: number;
+  /** What its steps have cost, in instructions. */
+  work = 0;
+  private glance: number;
+  private states = new Map<Body, State>();
+  private steps = 0;
+  /** Each as often as its share of the steps. */
+  private readonly draws: readonly Body[];
+  private readonly blocks: readonly number[];
+  private readonly hasPriorities: boolean;
+
+  constructor(
+    readonly draft: Draft,
+    private readonly timer: LoopTimer,
+    private readonly loop: Loop,
+    readonly bodies: readonly Body[],
+    private readonly terms: Terms,
+  ) {
+    this.draws = bodies.flatMap((body) => body.items.map(() => body));
+    this.blocks = loop.blocks.filter((block) => block < draft.subject.flow.blocks.length);
+    this.hasPriorities = bodies.some(({ items }) => items.some(({ written }) => written.opcode.name === 's_setprio'));
+    this.glance = timer.clocks(loop, new Map(), { effort: GLANCE });
+    this.score = this.scoreOf(new Map());
+  }
+
+  get orders(): Orders {
+    return new Map([...this.states].map(([body, { order }]) => [body, order]));
+  }
+
+  /** Takes steps until they have cost so much more. */
+  run(work: number): this {
+    for (const end = this.work + work; this.work < end; ) this.step();
+    return this;
+  }
+
+  /** Takes an order of some blocks, if that is better. */
+  offer(orders: Orders): void {
+    for (const [body, order] of orders) this.consider(body, { order, knobs: FIRST_KNOBS, pinned: Pinned.all });
+  }
+
+  private step(): void {
+    const { random, pool } = this.terms;
+    const body = this.draws[random.below(this.draws.length)];
+    const best = this.states.get(body) ?? { order: body.items, knobs: FIRST_KNOBS, pinned: Pinned.all };
+    const { length } = body.items;
+    // Whole orders gain most at first, and then seldom.
+    if (random.fraction() > Math.max(0.3, 1 - this.steps++ / (80 * this.bodies.length))) {
+      best.graph ??= graphOf(best.order, body, best.pinned);
+      const accesses = [...best.order.keys()].filter(
+        (it) => best.order[it].effects.loads | best.order[it].effects.stores,
+      );
+      const start =
+        (random.fraction() < 0.6 ? accesses[random.below(accesses.length)] : undefined) ?? random.below(length);
+      const distance = random.scaleFree(Math.min(64, length)) * (random.below(2) ? 1 : -1);
+      const order = shifted(best.order, best.graph, start, random.below(2) ? 1 : random.scaleFree(8), distance);
+      if (order.some((item, place) => item !== best.order[place]))
+        this.consider(body, { ...best, order, graph: undefined }, { isSmall: true });
+      else this.work += length / 20;
+      return;
+    }
+    const knobs = this.steps > 1 ? varied(best.knobs, random) : best.knobs;
+    const pinned = this.hasPriorities ? Math.max(best.pinned, random.below(3)) : Pinned.all;
+    let order = random.fraction() < 0.85 ? best.order : body.items;
+    const rounds = pool ? random.below(4) : 0;
+    for (let round = 0; round < Math.max(1, rounds); round++) {
+      if (pool && rounds > 0) order = this.draft.rename(body, order, pool, random);
+      order = listOrder(order, graphOf(order, body, pinned), knobs);
+      this.work += length * (0.5 + length / QUADRATIC_FROM);
+    }
+    this.consider(body, { order, knobs, pinned }, { leastGain: pinned > best.pinned ? PRIORITY_GAIN : 0 });
+  }
+
+  private consider(body: Body, state: State, { leastGain = 0, isSmall = false } = {}): void {
+    const states = new Map(this.states).set(body, state);
+    const blocks = this.mended(states);
+    const glance = this.timer.clocks(this.loop, blocks, { effort: GLANCE });
+    const size = [...blocks.values()].reduce((sum, { length }) => sum + length, 0);
+    this.work += size + 100;
+    // Most small moves change nothing, and get no second look.
+    if (isSmall ? glance >= this.glance : glance > this.glance * GLANCE_ERROR) return;
+    const score = this.scoreOf(blocks);
+    this.work += size + 600;
+    if (score > this.score * (1 - leastGain)) return;
+    [this.states, this.glance, this.score] = [states, glance, score];
+  }
+
+  private scoreOf(blocks: ReadonlyMap<number, readonly Instruction[]>): number {
+    const variations = [{}, ...DOUBTS.map((doubt) => ({ doubt, effort: GLANCE }))];
+    const all = variations.map((variation) => this.timer.clocks(this.loop, blocks, variation));
+    const losses = all.map((clocks, at) => Math.max(0, clocks - this.terms.written[at] * (at > 0 ? MOST_LOSS : 1)));
+    return losses.reduce((sum, loss) => sum + 10 * loss, hedged(all));
+  }
+
+  /** The blocks of the loop with their waits and wait states, as if nothing came before it. */
+  private mended(states: ReadonlyMap<Body, State>): Map<number, readonly Instruction[]> {
+    const { subject } = this.draft;
+    const { flow, fn, decoder } = subject;
+    const changed = new Map([...states].map(([body, { order }]) => [body.block, withWaits(order, body, fn)]));
+    const blocks = this.blocks.map(
+      (block) =>
+        changed
+          .get(block)
+          ?.map((each) =>
+            typeof each === 'string' ? decoder.written(each, flow.blocks[block][0]) : each.instruction,
+          ) ?? flow.blocks[block],
+    );
+    const successors = this.blocks.map((block) =>
+      flow.successors[block].map((next) => this.blocks.indexOf(next)).filter((next) => next >= 0),
+    );
+    // What is reported once is about the start of a kernel.
+    const rules = subject.rules.filter(({ isReportedOnce }) => !isReportedOnce);
+    const mended = mend({ ...subject, rules, flow: { blocks, successors, entry: undefined } });
+    return new Map(this.blocks.map((block, at) => [block, mended.blocks[at]]));
+  }
+}

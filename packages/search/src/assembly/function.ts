@@ -1,0 +1,176 @@
+// Tunes the innermost loops of one function, the costliest first. Each climbs as it stands, and then races its rotations.
+// What wins is written out, timed again as a whole, and kept if it still gains and the proof holds.
+import { type Assembly, proveAssembly } from '@ms/assembly';
+import type { FunctionTiming } from '@ms/timing';
+import { type LoopTimer, loopTimer, slowsHotLoop } from '@ms/timing/internal';
+import { Random } from '../random.js';
+import { Climb, type Terms } from './climb.js';
+import { Draft, obstacleIn } from './draft.js';
+import { optionsFor, type TuneAssemblyOptions } from './options.js';
+import { poolOf } from './rewrite.js';
+import { headsOf, isRotatable, rotated } from './rotate.js';
+
+/** A smaller gain is within what the model's rounding gives. */
+const LEAST_GAIN = 0.001;
+/** What a rotation must gain to be worth a second copy of the loop. */
+const ROTATION_GAIN = 0.01;
+/** The shares of a loop's work for climbing as it stands, and for the race. The winner gets the rest. */
+const PLAIN_SHARE = 0.2;
+const RACE_SHARE = 0.5;
+/** In a race a rotation gets at least so many times its instructions. */
+const LEAST_RACE = 60;
+/** Estimates of what it costs to write a file and read it again, in instructions for each of its lines. */
+const REWRITING = 2;
+/** A loop this near its floor is left at that. */
+const AT_FLOOR = 1.005;
+
+const HINT = /^\s*; (sched_(group_)?barrier|iglp_opt) /;
+
+/** One text of the function. */
+interface Version {
+  readonly draft: Draft;
+  readonly timer: LoopTimer;
+  /** By their places among the loops. */
+  readonly rotated: readonly number[];
+}
+
+export class FunctionSearch {
+  private best: Version;
+  private readonly first: FunctionTiming;
+  private readonly random: Random;
+  private readonly rewriting: number;
+  private refusal: string | undefined;
+
+  /** What it takes to try anything on a function whose loops have so many instructions. */
+  static leastWork = (text: string, size: number): number => 2 * REWRITING * text.split('\n').length + 4 * size;
+
+  /** `options` name the function, and their lines are those of `input`. */
+  constructor(
+    private readonly start: string,
+    private readonly input: Assembly,
+    private readonly options: TuneAssemblyOptions,
+  ) {
+    const draft = new Draft(start, options);
+    const timer = loopTimer(draft.assembly, { ...optionsFor(draft.assembly, input, options), doubts: true });
+    this.best = { draft, timer, rotated: [] };
+    this.first = timer.timing;
+    this.random = new Random(options.seed ?? 0);
+    this.rewriting = REWRITING * draft.lines.length;
+  }
+
+  get text(): string {
+    return this.best.draft.text;
+  }
+
+  get timing(): FunctionTiming {
+    return this.best.timer.timing;
+  }
+
+  get rotated(): readonly number[] {
+    return this.best.rotated;
+  }
+
+  /** Says why, if the function stays as it was. */
+  run(work: number): string | undefined {
+    const obstacle = obstacleIn(this.best.draft);
+    if (obstacle) return obstacle;
+    const loops = this.first.loops
+      .map((loop, at) => ({ at, loop, cost: loop.weight * loop.clocks }))
+      .filter(({ at, loop }) => loop.isInnermost && this.bodiesOf(this.best, at).length > 0)
+      .sort((a, b) => b.cost - a.cost);
+    if (loops.length === 0) return 'it has no loop whose instructions can be moved';
+    let [left, costs] = [work, loops.reduce((sum, { cost }) => sum + cost, 0)];
+    for (const { at, loop, cost } of loops) {
+      const share = Math.max((left * cost) / costs, 2 * this.rewriting);
+      costs -= cost;
+      if (left <= 0 || loop.clocks <= AT_FLOOR * loop.floor) continue;
+      left -= share;
+      // A proof fails mostly for a renaming, since that goes by a guess at which lanes are on.
+      if (!this.tuneLoop(at, share, true)) this.tuneLoop(at, share / 2, false);
+    }
+    return this.text === this.start ? (this.refusal ?? 'no faster order was found') : undefined;
+  }
+
+  private bodiesOf({ draft, timer }: Version, at: number) {
+    const { blocks } = draft.subject.fn;
+    const hasHint = (block: number): boolean =>
+      draft.lines.slice(blocks[block].line, blocks[block].statements.at(-1)?.line).some((line) => HINT.test(line));
+    return timer.loops[at].blocks
+      .filter((block) => block < blocks.length && !(this.options.keepsHints && hasHint(block)))
+      .flatMap((block) => draft.body(block) ?? []);
+  }
+
+  /** Undefined if the model no longer sees the same loops in it. */
+  private versionOf(text: string, rotated: readonly number[], doubts: boolean): Version | undefined {
+    const draft = new Draft(text, this.options);
+    const sameTrips = this.first.loops.map(({ trips, tripsFrom }, at) => ({
+      trips: trips - Number(rotated.includes(at)),
+      tripsFrom,
+    }));
+    const options = optionsFor(draft.assembly, this.input, {
+      ...this.options,
+      trips: undefined,
+      tripsByLine: undefined,
+    });
+    const timer = loopTimer(draft.assembly, { ...options, sameTrips, doubts });
+    const kinds = ({ loops, timing, isPingPong }: LoopTimer): string =>
+      loops.map((loop, at) => `${timing.loops[at].depth} ${timing.loops[at].products} ${isPingPong(loop)}`).join();
+    return kinds(timer) === kinds(this.best.timer) ? { draft, timer, rotated } : undefined;
+  }
+
+  /** False if the proof has refused all that gained. */
+  private tuneLoop(at: number, work: number, renames: boolean): boolean {
+    const { best, first, options } = this;
+    // Without the launch, the waves are a guess, and only those that the registers allow are sure to be enough.
+    const pool = poolOf(best.draft.subject, options.lds === undefined ? Infinity : first.residency.waves);
+    const terms: Terms = {
+      pool: renames ? pool : undefined,
+      random: this.random,
+      written: first.loops[at].doubted ?? [],
+    };
+    const climbOf = (version: Version): Climb =>
+      new Climb(version.draft, version.timer, version.timer.loops[at], this.bodiesOf(version, at), terms);
+    const plain = climbOf(best).run(PLAIN_SHARE * work);
+    const [body] = plain.bodies;
+    const size = body.items.length;
+    const order = plain.orders.get(body) ?? body.items;
+    const mayRotate = first.loops[at].trips > 2 && isRotatable(best.draft, body);
+    const entries = Math.floor((RACE_SHARE * work) / (2 * (2 * this.rewriting + LEAST_RACE * size)));
+    let label = '.Lrotated';
+    for (let count = 1; best.draft.text.includes(label); count++) label = `.Lrotated${count}`;
+    let racing = (mayRotate ? headsOf(order, body).slice(0, entries) : []).flatMap((head) => {
+      const version = this.versionOf(rotated(best.draft, body, order, head, label), [...best.rotated, at], false);
+      return version && this.bodiesOf(version, at).length > 0 ? climbOf(version) : [];
+    });
+    let left = (1 - PLAIN_SHARE) * work - racing.length * 2 * this.rewriting;
+    for (let share = (RACE_SHARE * work) / 2; racing.length > 0; share /= 2) {
+      for (const climb of racing) climb.run(share / racing.length);
+      left -= share;
+      racing = racing.sort((a, b) => a.score - b.score).slice(0, Math.ceil(racing.length / 2));
+      if (racing.length === 1) break;
+    }
+    const winners = [...racing.filter(({ score }) => score < (1 - ROTATION_GAIN) * plain.score), plain];
+    winners[0].run(left);
+    this.refusal = undefined;
+    const isKept = winners.some((climb) =>
+      this.keep(climb, at, climb === plain ? best.rotated : [...best.rotated, at]),
+    );
+    return isKept || this.refusal === undefined;
+  }
+
+  private keep(climb: Climb, at: number, rotated: readonly number[]): boolean {
+    const { first, options } = this;
+    const version = this.versionOf(climb.draft.write(climb.orders), rotated, true);
+    if (version === undefined) return false;
+    const { clocks, waves, loops } = version.timer.timing;
+    const gains = loops[at].clocks < (1 - LEAST_GAIN) * first.loops[at].clocks && clocks < this.timing.clocks;
+    const slows =
+      loops.some((loop, at) => loop.clocks > first.loops[at].clocks) || slowsHotLoop(first.loops, loops, first.clocks);
+    if (!gains || slows || waves < first.waves) return false;
+    const texts = [this.start, version.draft.text].map((text) => ({ ...options, text }));
+    const [difference] = proveAssembly(texts[0], texts[1]).differences;
+    if (difference) this.refusal = `a faster order could not be proved: ${difference.message}`;
+    else this.best = version;
+    return !difference;
+  }
+}
