@@ -49,7 +49,11 @@ test('the metrics are those of the scheduled code', () => {
   // Load, add, load, add becomes load, load, add, add. LLVM's downward tracker peaks at 5 VGPRs there.
   expect(kept.metrics).toMatchObject({ loadRuns: 2, longLoadRuns: 0, meanLoadRun: 1, meanLoadToUse: 1 });
   expect(scheduled.metrics).toMatchObject({ loadRuns: 1, longLoadRuns: 1, meanLoadRun: 2, meanLoadToUse: 2 });
-  expect(scheduled).toMatchObject({ version: 1, cpu: 'gfx900', metrics: { vgprs: 5, waves: 10, reverts: 0 } });
+  expect(scheduled).toMatchObject({
+    version: 1,
+    cpu: 'gfx900',
+    metrics: { 'pressure.vgprs': 5, waves: 10, reverts: 0 },
+  });
   expect(scheduled.metrics.weightedCycles).toBeLessThan(kept.metrics.weightedCycles);
 });
 

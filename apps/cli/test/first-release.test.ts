@@ -25,11 +25,14 @@ test('its run is resumed, and keeps the records that it had', () => {
   const strategies = ['--strategy', 'default', '--strategy', 'gcn-max-ilp'];
   expect(ms(['batch', 'examples/pixel-shader.mir', ...strategies, '--resume', '-o', run]).status).toBe(0);
   const text = readFileSync(run, 'utf8');
-  const { metrics, ...record } = JSON.parse(lines.at(-1));
+  const {
+    metrics: { vgprs, sgprs, ...metrics },
+    ...record
+  } = JSON.parse(lines.at(-1));
   expect(text.slice(0, finished.length)).toBe(finished);
   expect(JSON.parse(text.slice(finished.length))).toMatchObject({
     ...record,
-    metrics: { ...metrics, milliseconds: expect.any(Number) },
+    metrics: { ...metrics, 'pressure.vgprs': vgprs, 'pressure.sgprs': sgprs, milliseconds: expect.any(Number) },
   });
 });
 

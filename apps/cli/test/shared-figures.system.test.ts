@@ -29,7 +29,7 @@ function ofStats({ pressure, occupancy, clocks, loops, regions, weightedCycles, 
   };
 }
 
-function ofExplain({ occupancy = {}, pressure: sets = [], timing, inputTiming, regions, final }) {
+function ofExplain({ occupancy = {}, pressure: sets = [], timing, inputTiming, regions, final, picks }) {
   const { vgprs, agprs, sgprs, waves, residentWaves, limits, inputWaves } = occupancy;
   const each = (figure) => inOrder(regions).map(figure);
   const peaks = (count) => sets.map((set) => [set.name, count(set)]);
@@ -43,7 +43,7 @@ function ofExplain({ occupancy = {}, pressure: sets = [], timing, inputTiming, r
       'region cycles': each(({ inputCycles }) => inputCycles),
     },
     scheduled: {
-      ...{ waves, residentWaves, limits, clocks: timing?.clocks, ...ofLoops(timing?.loops) },
+      ...{ waves, residentWaves, limits, picks, clocks: timing?.clocks, ...ofLoops(timing?.loops) },
       ...prefixed('peak', [...Object.entries({ vgprs, agprs, sgprs }), ...peaks(({ peak }) => peak.registers)]),
       weightedCycles: sum(each(({ weightedCycles }) => weightedCycles)),
       'region cycles': each(({ cycles }) => cycles),
@@ -80,14 +80,15 @@ function ofReport(page, name) {
   return { input, scheduled, final: finals[0] && { ...finals[0].figures, ...ofPageLoops(finals[0].loops) } };
 }
 
-function ofBatch({ metrics }) {
-  const { vgprs, agprs, sgprs, waves, residentWaves, clocks, weightedCycles, weightedStalls, instructions } = metrics;
+function ofBatch({ metrics, picks }) {
+  // Its registers, waves and clocks are by the allocator's model, and the other commands' by the peak.
+  const { weightedCycles, weightedStalls, instructions } = metrics;
   const after = (prefix) =>
     Object.entries(metrics).flatMap(([key, n]) => (key.startsWith(prefix) ? [[key.slice(prefix.length), n]] : []));
   return {
     scheduled: {
-      ...{ waves, residentWaves, clocks, weightedCycles, weightedStalls, instructions },
-      ...prefixed('peak', [...Object.entries({ vgprs, agprs, sgprs }), ...after('pressure.')]),
+      ...{ weightedCycles, weightedStalls, instructions, picks },
+      ...prefixed('peak', after('pressure.')),
     },
     final: Object.fromEntries(after('final').map(([name, n]) => [name[0].toLowerCase() + name.slice(1), n])),
   };
@@ -133,7 +134,8 @@ test.each([
     ['--lds', '8000', '--trips', '7'],
     {
       'scheduled peak vgprs': BEFORE_ALLOCATION,
-      'scheduled clocks': BEFORE_ALLOCATION,
+      'scheduled clocks': ['stats', 'explain', 'report'],
+      'scheduled picks': ['explain', 'batch'],
       'input loop clocks': ['stats', 'explain', 'report'],
       'final vgprs': ['explain', 'report', 'batch'],
       'final clocks': ['explain', 'report', 'batch', 'time'],

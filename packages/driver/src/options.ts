@@ -153,6 +153,7 @@ export const RANGES = {
   budget: SECONDS,
   jobs: wholeFrom(1),
   top: wholeFrom(1),
+  trials: wholeFrom(1),
   waves: wholeFrom(1),
   worst: wholeFrom(0),
   tolerance: between(0, Infinity),

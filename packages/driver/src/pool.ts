@@ -31,8 +31,8 @@ export const THIS_THREAD: Pool = {
   close: async () => {},
 };
 
-/** Threads start as they are needed. With 0 it is {@link THIS_THREAD}. By default each has the heap of a process. */
-export async function createPool(threads: number, heapMb?: number): Promise<Pool> {
+/** Threads start as they are needed. With 0 it is {@link THIS_THREAD}. Each has the heap of a process. */
+export async function createPool(threads: number): Promise<Pool> {
   if (threads === 0) return THIS_THREAD;
   const { Tinypool } = await import('tinypool');
   const pool = new Tinypool({
@@ -42,7 +42,6 @@ export async function createPool(threads: number, heapMb?: number): Promise<Pool
     maxThreads: threads,
     // A thread that has warmed up is worth keeping.
     idleTimeout: 600_000,
-    resourceLimits: heapMb === undefined ? undefined : { maxOldGenerationSizeMb: heapMb },
   });
   // A thread that dies fails its task, which is where that gets reported.
   pool.on('error', () => {});
@@ -77,3 +76,7 @@ export async function createPool(threads: number, heapMb?: number): Promise<Pool
     close: () => pool.destroy(),
   };
 }
+
+/** A pool whose threads are told apart, so that the tasks on one file can go to the thread that has it parsed. */
+export const createThreads = (count: number): Promise<Pool[]> =>
+  Promise.all(Array.from({ length: count }, () => createPool(1)));

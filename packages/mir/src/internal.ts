@@ -2,5 +2,5 @@
 export { identifiedObjects, isIdentifiedObject, underlyingObject } from './alias/objects.js';
 export { MAX_MIR_LENGTH } from './parse.js';
 export { NO_INTS, type OperandForm, operandForm, resized } from './text/operand-table.js';
-export { duplicateInstr, renameOperand } from './text/rewrite.js';
+export { duplicateInstr, renameOperand, rewind, stateOf } from './text/rewrite.js';
 export type { ParsedFunction, ParsedInstr } from './text/spans.js';

@@ -9,7 +9,9 @@ import type { Liveness } from './liveness.js';
 export function finalRegisters(liveness: Liveness): Allocation {
   const { code } = liveness;
   const named = allocatedRegisters(code, code.instrs);
-  const expected = new Allocator(liveness).allocate(code.blocks.map(({ instrs }) => instrs));
+  const expected = new Allocator(liveness).allocate(
+    code.blocks.map(({ instrs }) => instrs.filter(({ isDebug }) => !isDebug)),
+  );
   const most = (file: keyof Allocation): number => Math.max(named[file], expected[file]);
   return { vgprs: most('vgprs'), agprs: most('agprs'), sgprs: most('sgprs') };
 }

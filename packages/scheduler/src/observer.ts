@@ -34,6 +34,11 @@ export interface Observer {
   /** A graph that is about to be scheduled, after its mutations. */
   graph?(graph: RegionGraph): void;
   pick?(placement: Placement, graph: RegionGraph): void;
+  /**
+   * After a region's last pick: by heuristic, the picks in which it put a rival of the winner out. Several may do that in
+   * one pick, and one that never did has 0. Unlike `pick`, this hardly slows the picking loop.
+   */
+  tally?(picks: ReadonlyMap<string, number>, graph: RegionGraph): void;
   /** A copy of a physical register, already placed, was moved next to its partner. */
   copyMoved?(copy: SUnit, partner: SUnit, graph: RegionGraph): void;
   attempt?(attempt: Attempt): void;

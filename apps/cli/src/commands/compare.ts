@@ -21,8 +21,8 @@ function percentage(text: string): number {
 async function run(path: string, later: string | undefined, flags: CompareFlags): Promise<void> {
   checkDestinations([path, later], [flags.output]);
   const options = { ...flags, later, gate: flags.failOnRegression, onWarning: printWarning };
-  const { comparisons, pairs, regressions } = await compare(path, options);
-  await writeOutput(flags.output, FORMATS[flags.format](comparisons, pairs));
+  const { regressions, ...compared } = await compare(path, options);
+  await writeOutput(flags.output, FORMATS[flags.format](compared));
   if (regressions.length > 0) throw new InputError(`regressed\n  ${regressions.join('\n  ')}`);
 }
 

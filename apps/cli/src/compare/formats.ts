@@ -1,3 +1,4 @@
+import type { Compared } from '@ms/driver';
 import type { Comparison } from '@ms/driver/internal/compare/comparison';
 import { kindOf } from '@ms/driver/internal/compare/metrics';
 import type { MetricComparison, Pair, Totals } from '@ms/driver/internal/compare/statistics';
@@ -5,6 +6,8 @@ import { comparisonPage } from '@ms/report/internal';
 import { stringify } from 'csv-stringify/sync';
 import { formatJson } from '../output.js';
 import { formatTable } from '../table.js';
+
+type Shown = Omit<Compared, 'regressions'>;
 
 const FAILURES_SHOWN = 5;
 
@@ -59,25 +62,44 @@ function notesOf(comparison: Comparison): [heading: string, items: string[]][] {
         (one) => `${one.file} ${one.function}: ${figure(one.before)} to ${figure(one.after)} (${changeOf(one)})`,
       ),
     ]);
-  notes.push(['Left out', leftOutOf(comparison, FAILURES_SHOWN)]);
+  const picks = comparison.picks?.map(({ heuristic, before, after }) => {
+    const [was, is] = [before, after].map((count) => count ?? 'absent');
+    return `${heuristic}: ${was === is ? is : `${was} to ${is}`}${after === 0 && before !== 0 ? ' (never fires)' : ''}`;
+  });
+  notes.push(['Picks that each heuristic decided', picks ?? []], ['Left out', leftOutOf(comparison, FAILURES_SHOWN)]);
   return notes.filter(([, items]) => items.length > 0);
 }
 
-function asTable(comparison: Comparison): string {
-  const notes = notesOf(comparison).map(([heading, items]) => `${heading}:\n${items.map((i) => `  ${i}\n`).join('')}`);
-  const table = formatTable([HEADINGS, ...comparison.metrics.map(rowOf)], 2);
-  return [`${titleOf(comparison)}\n`, table, ...notes].join('\n');
+/** A title, a table with two columns of text, and the lists under it. */
+type Section = [title: string, rows: string[][], notes: [heading: string, items: string[]][]];
+
+function sectionsOf({ comparisons, sweep }: Shown): Section[] {
+  const sections = comparisons.map((it): Section => [titleOf(it), [HEADINGS, ...it.metrics.map(rowOf)], notesOf(it)]);
+  if (sweep === undefined) return sections;
+  const { metric, baseline, choosingFiles, judgingFiles, ranking } = sweep;
+  const rows = ranking.map(({ strategy, geomean, helped, hurt, lost }, at) =>
+    [at + 1, strategy, geomean === null ? '' : percent(geomean), helped, hurt, lost].map(String),
+  );
+  const title = `${ranking.length} settings against ${baseline}, by ${metric} on ${choosingFiles} of ${choosingFiles + judgingFiles} files`;
+  const table = [['rank', 'setting', 'geomean', 'helped', 'hurt', 'no result'], ...rows];
+  if (judgingFiles === 0) return [...sections, [`${title}, with none left to judge the winner on`, table, []]];
+  const [heading, ...winner] = sections.pop() as Section;
+  return [...sections, [title, table, []], [`The winner, on the other files: ${heading}`, ...winner]];
 }
 
-function asMarkdown(comparison: Comparison): string {
+function asTable([title, rows, notes]: Section): string {
+  const lists = notes.map(([heading, items]) => `${heading}:\n${items.map((item) => `  ${item}\n`).join('')}`);
+  return [`${title}\n`, formatTable(rows, 2), ...lists].join('\n');
+}
+
+function asMarkdown([title, [headings, ...rows], notes]: Section): string {
   const escaped = (text: string): string => text.replace(/[\\`*_|<[]/g, '\\$&');
   const line = (cells: readonly string[]): string => `| ${cells.map(escaped).join(' | ')} |\n`;
-  const rule = HEADINGS.map((_, column) => (column < 2 ? '---' : '---:'));
-  const table = [HEADINGS, rule, ...comparison.metrics.map(rowOf)].map(line).join('');
-  const notes = notesOf(comparison).map(
+  const rule = headings.map((_, column) => (column < 2 ? '---' : '---:'));
+  const lists = notes.map(
     ([heading, items]) => `${heading}:\n\n${items.map((item) => `- ${escaped(item)}\n`).join('')}`,
   );
-  return [`### ${escaped(titleOf(comparison))}\n`, table, ...notes].join('\n');
+  return [`### ${escaped(title)}\n`, [headings, rule, ...rows].map(line).join(''), ...lists].join('\n');
 }
 
 function asCsv(comparisons: readonly Comparison[]): string {
@@ -132,13 +154,10 @@ function asHtml(comparisons: readonly Comparison[], pairs: readonly (readonly Pa
   );
 }
 
-/** `pairs` holds the functions behind each comparison. */
-type Format = (comparisons: readonly Comparison[], pairs: readonly (readonly Pair[])[]) => string;
-
 export const FORMATS = {
-  table: (comparisons) => comparisons.map(asTable).join('\n'),
-  markdown: (comparisons) => comparisons.map(asMarkdown).join('\n'),
-  csv: asCsv,
-  html: asHtml,
-  json: (comparisons) => formatJson({ version: 1, comparisons }),
-} satisfies Record<string, Format>;
+  table: (shown) => sectionsOf(shown).map(asTable).join('\n'),
+  markdown: (shown) => sectionsOf(shown).map(asMarkdown).join('\n'),
+  csv: ({ comparisons }) => asCsv(comparisons),
+  html: ({ comparisons, pairs }) => asHtml(comparisons, pairs),
+  json: ({ comparisons, sweep }) => formatJson({ version: 1, comparisons, sweep }),
+} satisfies Record<string, (shown: Shown) => string>;

@@ -28,11 +28,15 @@ async function filesAt(path: string): Promise<string[]> {
 }
 
 /** The files that paths, folders and globs name, each once, in an order that is the same on every machine. */
-export async function findInputs(paths: readonly string[], shard: Shard | undefined): Promise<string[]> {
+export async function findInputs(paths: readonly string[]): Promise<string[]> {
+  const files = new Set<string>();
+  for (const path of paths) for (const file of await filesAt(path)) files.add(normalize(file));
+  return [...files].sort();
+}
+
+export function shardOf(files: readonly string[], shard: Shard | undefined): string[] {
   if (shard && !(Number.isInteger(shard.index) && shard.index >= 1 && shard.index <= shard.count)) {
     throw new UsageError('a shard is I/N with I from 1 to N, such as 3/16');
   }
-  const files = new Set<string>();
-  for (const path of paths) for (const file of await filesAt(path)) files.add(normalize(file));
-  return [...files].sort().filter((_, position) => !shard || position % shard.count === shard.index - 1);
+  return files.filter((_, position) => !shard || position % shard.count === shard.index - 1);
 }

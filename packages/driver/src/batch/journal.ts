@@ -8,6 +8,8 @@ import { type Conditions, recover } from './recovery.js';
 export interface Journal {
   has(file: string, strategy: string): boolean;
   append(records: readonly BatchRecord[]): void;
+  /** Puts these in the place of all that it holds. */
+  replace(records: readonly BatchRecord[]): void;
   close(): Promise<void>;
 }
 
@@ -32,10 +34,11 @@ async function lockRun(path: string): Promise<() => Promise<void>> {
   return () => release().catch(() => {});
 }
 
+/** With `keeps`, what is to be overwritten stays until `replace`. Only `resume` needs the conditions. */
 export async function openJournal(
   path: string | undefined,
-  mode: JournalMode,
-  conditions: Conditions,
+  mode: JournalMode & { readonly keeps?: boolean },
+  conditions?: Conditions,
 ): Promise<Journal | undefined> {
   if (mode.resume && mode.overwrite) throw new UsageError('--overwrite cannot be used with --resume');
   if (path === undefined && mode.resume)
@@ -55,20 +58,29 @@ export async function openJournal(
     throw new UsageError(`${path} already exists; add --resume to finish that run, or --overwrite to replace it`);
   }
   const earlier =
-    size > 0 && mode.resume
+    size > 0 && mode.resume && conditions
       ? await recover(path, conditions).catch((error) => close().then(() => Promise.reject(error)))
       : undefined;
-  let length = earlier?.length ?? 0;
-  if (isFile) onFile('write', path, () => ftruncateSync(descriptor, length));
+  let length = 0;
+  const cut = (to: number): void => {
+    length = to;
+    if (isFile) onFile('write', path, () => ftruncateSync(descriptor, length));
+  };
+  const append: Journal['append'] = (records) =>
+    onFile('write', path, () => {
+      if (isFile && fstatSync(descriptor).size !== length) throw new Error('something else has written to it');
+      const lines = linesOf(records);
+      appendFileSync(descriptor, lines);
+      length += Buffer.byteLength(lines);
+    });
+  if (!mode.keeps) cut(earlier?.length ?? 0);
   return {
     has: (file, strategy) => earlier?.done.get(strategy)?.has(file) ?? false,
-    append: (records) =>
-      onFile('write', path, () => {
-        if (isFile && fstatSync(descriptor).size !== length) throw new Error('something else has written to it');
-        const lines = linesOf(records);
-        appendFileSync(descriptor, lines);
-        length += Buffer.byteLength(lines);
-      }),
+    append,
+    replace(records) {
+      cut(0);
+      append(records);
+    },
     close,
   };
 }

@@ -4,13 +4,18 @@ import { causeOf, InputError, rejectUtf16 } from '../errors.js';
 
 export const RECORD_VERSION = 1;
 
+/** Rises when a metric changes its meaning. compare/metrics.ts says which did. */
+export const MEASURES = 2;
+
 const shared = {
   version: z.literal(RECORD_VERSION),
   file: z.string(),
   strategy: z.string(),
   options: z.record(z.string(), z.unknown()).default({}),
   digests: z.object({ input: z.string().optional(), modules: z.string().optional() }).optional(),
+  sweep: z.object({ metric: z.string().optional() }).optional(),
   ms: z.string().optional(),
+  measures: z.int().optional(),
   llvm: z.string().optional(),
 };
 
@@ -20,6 +25,7 @@ const measurementSchema = z.object({
   functions: z.int().positive().default(1),
   cpu: z.string().default(''),
   metrics: z.record(z.string(), z.number().nonnegative()),
+  picks: z.record(z.string(), z.number().nonnegative()).optional(),
 });
 
 const failureSchema = z.object({ ...shared, error: z.string() });
@@ -80,4 +86,9 @@ export async function* readLines(path: string): AsyncGenerator<Line> {
     throw new InputError(`cannot read ${path}: ${causeOf(error)}`);
   }
   if (rest) yield lineOf(rest, false);
+}
+
+export async function isRun(path: string): Promise<boolean> {
+  for await (const { text } of readLines(path)) if (text) return text.startsWith('{"version":');
+  return false;
 }

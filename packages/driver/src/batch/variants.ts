@@ -5,10 +5,14 @@ import { llcSchedulerOf, type Options, type StrategyChoice, type StrategyOptions
 export interface Entry extends StrategyOptions {
   readonly strategy: StrategyChoice;
   readonly label?: string;
+  /** With `final`: also schedules after register allocation, with this. */
+  readonly postRaStrategy?: StrategyChoice;
 }
 
 /** What decides a record. */
-export interface MeasureOptions extends Options {
+export interface MeasureOptions extends Options, Pick<Entry, 'postRaStrategy'> {
+  /** Works out only these, and what comes with them at no cost. */
+  readonly metric?: readonly string[];
   /** What cycles are counted under, if not the model that was scheduled under: a module, a processor, or `llvm`. */
   readonly judge?: string;
   /** Also compiles each file of IR, and measures the final code. */
@@ -21,12 +25,14 @@ export interface Variant {
   readonly options: MeasureOptions;
   /** The same as a record stores them. */
   readonly recorded: Record<string, unknown>;
+  /** It is one setting of a sweep, or of a search for this metric. */
+  readonly sweep?: { readonly metric?: string };
 }
 
 export const nameOf = (plugin: string | { readonly name: string }): string =>
   typeof plugin === 'string' ? plugin : plugin.name;
 
-function variantOf({ label, ...own }: Entry, { effort: everyEffort, ...all }: MeasureOptions): Variant {
+export function variantOf({ label, ...own }: Entry, { effort: everyEffort, ...all }: MeasureOptions): Variant {
   const { strategy, effort = strategy === 'search' ? everyEffort : undefined } = own;
   const mutation = [...(all.mutation ?? []), ...(own.mutation ?? [])];
   const set = [...(effort === undefined ? [] : [`effort=${effort}`]), ...(all.set ?? []), ...(own.set ?? [])];
@@ -48,10 +54,12 @@ function variantOf({ label, ...own }: Entry, { effort: everyEffort, ...all }: Me
   };
   const marks = [
     options.direction,
+    own.postRaStrategy && `post-ra=${nameOf(own.postRaStrategy)}`,
     own.seed !== undefined && `seed=${own.seed}`,
     own.aliasAnalysis === false && 'no-alias-analysis',
   ];
-  const named = { strategy: nameOf(strategy), mutation: options.mutation?.map(nameOf) };
+  const postRaStrategy = options.postRaStrategy && nameOf(options.postRaStrategy);
+  const named = { strategy: nameOf(strategy), postRaStrategy, mutation: options.mutation?.map(nameOf) };
   return {
     label: label ?? [nameOf(strategy), ...changes, ...marks.filter(Boolean)].join(' '),
     options,
@@ -59,10 +67,5 @@ function variantOf({ label, ...own }: Entry, { effort: everyEffort, ...all }: Me
   };
 }
 
-export function variantsOf(strategies: readonly (StrategyChoice | Entry)[], common: MeasureOptions): Variant[] {
-  const isEntry = (it: StrategyChoice | Entry): it is Entry => typeof it === 'object' && 'strategy' in it;
-  const variants = strategies.map((it) => variantOf(isEntry(it) ? it : { strategy: it }, common));
-  const twice = variants.find(({ label }, index) => variants.findIndex((other) => other.label === label) < index);
-  if (twice) throw new UsageError(`two strategies are called '${twice.label}'; give one a --label`);
-  return variants;
-}
+export const entryOf = (it: StrategyChoice | Entry): Entry =>
+  typeof it === 'object' && 'strategy' in it ? it : { strategy: it };

@@ -25,7 +25,7 @@ import { raceIn } from './races.js';
 export type OnRecorded = (name: string, phase: Phase, recorded: RecordedSchedule, report?: SearchReport) => void;
 
 /** By strategy, the scheduler of LLVM that it is applied on top of. The iterative ones are left out, as they may crash. */
-const REFERENCES = new Map<unknown, string>([
+export const REFERENCES = new Map<unknown, string>([
   ...['default', 'gcn-max-occupancy', 'gcn-max-ilp', 'gcn-max-memory-clause'].map((name) => [name, name] as const),
   // Where there is nothing to interleave, the code is then llc's.
   ['interleave', 'default'],

@@ -10,6 +10,7 @@ import {
   type Selection,
 } from './comparison.js';
 import { checkAlike, checkGates, type Difference } from './likeness.js';
+import { rankSweep, type Sweep } from './ranking.js';
 import type { Pair } from './statistics.js';
 
 /** Options of {@link compare}. */
@@ -30,7 +31,9 @@ export interface CompareOptions extends Selection, Control<Progress> {
 
 /** The result of {@link compare}. */
 export interface Compared {
+  /** Of a sweep's settings, only the winner has one: the last, on the files that had no part in choosing it. */
   readonly comparisons: readonly Comparison[];
+  readonly sweep?: Sweep;
   /** The functions behind each comparison. */
   readonly pairs: readonly (readonly Pair[])[];
   /** With `gate`: each total that got worse, and each result that was lost. */
@@ -42,22 +45,27 @@ export function compare(run: Run, options: CompareOptions = {}): Promise<Warned<
   const { metric, worst = 3, experiment = [], gate, tolerance = 0, signal, onProgress } = options;
   return call(options, async () => {
     const matches = await matchSeries(run, options.later, options);
-    const comparisons = matches.map(([baseline, other], index) => {
+    const all = matches.map(([baseline, other], index) => {
       signal?.throwIfAborted();
       checkAlike(baseline, other, experiment);
       if (gate) checkGates(baseline, other, metric);
       const comparison = compareSeries(baseline, other, metric, worst);
       onProgress?.({ done: index + 1, total: matches.length });
-      return comparison;
+      return { comparison, pairs: pairsOf(baseline, other), other };
     });
+    const comparisons = all.map(({ comparison }) => comparison);
     if (comparisons.every(({ functions }) => functions === 0)) {
       const [{ baseline, strategy, failures }] = comparisons;
       const cause = failures[0]?.error ?? 'functions are matched by file, name and processor';
       throw new InputError(`no function has a result under both '${baseline}' and '${strategy}': ${cause}`);
     }
+    const swept = options.later || options.strategy ? [] : all.map(({ other }) => other).filter((it) => it.sweep);
+    const { sweep, winner } = swept.length > 1 ? rankSweep(matches[0][0], swept, metric, worst) : {};
+    const shown = [...all.filter(({ other }) => !sweep || !other.sweep), ...(winner ? [winner] : [])];
     return {
-      comparisons,
-      pairs: matches.map(([baseline, other]) => pairsOf(baseline, other)),
+      comparisons: shown.map(({ comparison }) => comparison),
+      sweep,
+      pairs: shown.map(({ pairs }) => pairs),
       regressions: gate ? comparisons.flatMap((one) => regressionsOf(one, metric, tolerance / 100)) : [],
     };
   });

@@ -2,7 +2,9 @@ import { type BatchRecord, type Measurement, parseRecord, readLines } from '../b
 import { nameOf } from '../batch/variants.js';
 import { InputError, UsageError } from '../errors.js';
 import type { StrategyChoice } from '../options.js';
-import { gatesAmong, kindOf } from './metrics.js';
+import { warn } from '../warnings.js';
+import { matchFolders } from './folders.js';
+import { gatesAmong, kindOf, REDEFINED } from './metrics.js';
 import { compareMetric, type MetricComparison, type Pair } from './statistics.js';
 
 /** The records of one strategy in one run. */
@@ -10,6 +12,7 @@ export interface Series {
   readonly name: string;
   readonly measurements: Map<string, Measurement>;
   readonly failures: { readonly file: string; readonly error: string }[];
+  readonly sweep?: BatchRecord['sweep'];
 }
 
 /** One strategy against another. */
@@ -22,6 +25,12 @@ export interface Comparison {
   readonly onlyInStrategy: number;
   readonly failures: readonly { readonly strategy: string; readonly file: string; readonly error: string }[];
   readonly metrics: readonly MetricComparison[];
+  /** The picks that each heuristic decided in those functions; null on a side that lacks it. Absent if neither has any. */
+  readonly picks?: readonly {
+    readonly heuristic: string;
+    readonly before: number | null;
+    readonly after: number | null;
+  }[];
 }
 
 /** The path of a run's file, `-` for standard input, or its records. */
@@ -38,6 +47,17 @@ async function* recordsIn(source: Run, path: string): AsyncGenerator<[BatchRecor
   for await (const { text, where } of readLines(source)) if (text) yield [parseRecord(text, where), where];
 }
 
+const keyOf = ({ file, function: name, cpu, options }: Measurement): string =>
+  JSON.stringify([file, name, cpu, options.postRa ?? false]);
+
+/** The later side, so that its functions are found by the baseline's paths. */
+function underPathsOf(baseline: Series, other: Series): Series {
+  const filesOf = (side: Series): string[] => [...side.measurements.values(), ...side.failures].map(({ file }) => file);
+  const paths = matchFolders(filesOf(baseline), filesOf(other));
+  const keyed = (one: Measurement) => [keyOf({ ...one, file: paths.get(one.file) ?? one.file }), one] as const;
+  return { ...other, measurements: new Map([...other.measurements.values()].map(keyed)) };
+}
+
 /** By strategy, in order of first mention. `prefix` tells the series of two runs apart. */
 async function readRun(source: Run, path: string, prefix: string): Promise<Map<string, Series>> {
   const run = new Map<string, Series>();
@@ -46,13 +66,14 @@ async function readRun(source: Run, path: string, prefix: string): Promise<Map<s
       name: prefix + record.strategy,
       measurements: new Map(),
       failures: [],
+      sweep: record.sweep,
     };
     run.set(record.strategy, series);
     if ('error' in record) {
       series.failures.push({ file: record.file, error: record.error });
       continue;
     }
-    const key = JSON.stringify([record.file, record.function, record.cpu, record.options.postRa ?? false]);
+    const key = keyOf(record);
     if (series.measurements.has(key)) {
       throw new InputError(
         `${where}: a second record of ${record.function} in ${record.file} under '${record.strategy}'; ` +
@@ -99,17 +120,38 @@ export async function matchSeries(
   if (baseline === undefined && sole === undefined && common.length === 0) {
     throw new UsageError(`the runs have no strategy in common; choose a --baseline from ${listOf(run)}`);
   }
-  return names.map((name) => [pick(run, path, baseline ?? sole ?? name), pick(later, laterPath, name)]);
+  return names.map((name) => {
+    const base = pick(run, path, baseline ?? sole ?? name);
+    return [base, underPathsOf(base, pick(later, laterPath, name))];
+  });
 }
 
 /** The functions that both sides measured. */
 export function pairsOf(baseline: Series, other: Series): Pair[] {
   const pairs: Pair[] = [];
-  for (const [key, { file, function: name, cpu, metrics }] of baseline.measurements) {
-    const after = other.measurements.get(key)?.metrics;
-    if (after) pairs.push({ file, function: name, cpu, before: metrics, after });
+  for (const [key, { file, function: name, cpu, metrics, measures }] of baseline.measurements) {
+    const later = other.measurements.get(key);
+    if (later === undefined) continue;
+    const unlike = measures === later.measures ? [] : REDEFINED.filter((it) => it in metrics && it in later.metrics);
+    if (unlike.length > 0) warn(`an earlier release counted ${unlike.join(', ')} otherwise, so those are not compared`);
+    const before = Object.fromEntries(Object.entries(metrics).filter(([metric]) => !unlike.includes(metric)));
+    pairs.push({ file, function: name, cpu, before, after: later.metrics });
   }
   return pairs;
+}
+
+function picksOf(baseline: Series, other: Series): Comparison['picks'] {
+  const [before, after] = [baseline, other].map(({ measurements }) => {
+    const sums = new Map<string, number>();
+    for (const [key, { picks = {} }] of measurements) {
+      if (!baseline.measurements.has(key) || !other.measurements.has(key)) continue;
+      for (const [name, count] of Object.entries(picks)) sums.set(name, (sums.get(name) ?? 0) + count);
+    }
+    return sums;
+  });
+  const names = [...new Set([...after.keys(), ...before.keys()])];
+  if (names.length === 0) return undefined;
+  return names.map((name) => ({ heuristic: name, before: before.get(name) ?? null, after: after.get(name) ?? null }));
 }
 
 export function compareSeries(
@@ -132,6 +174,7 @@ export function compareSeries(
     onlyInStrategy: other.measurements.size - pairs.length,
     failures: [baseline, other].flatMap(({ name, failures }) => failures.map((one) => ({ strategy: name, ...one }))),
     metrics: (wanted ?? present).flatMap((metric) => compareMetric(pairs, metric, worstCount) ?? []),
+    picks: picksOf(baseline, other),
   };
 }
 

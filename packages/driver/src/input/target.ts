@@ -73,13 +73,15 @@ export function resolveTarget(fn: MachineFunction, given: Options, model?: Targe
   return options;
 }
 
-const targets = new Map<string, Promise<Target>>();
+/** By model. One that has been edited is another object. */
+const targets = new Map<unknown, Map<string, Promise<Target>>>();
 
 /** Each target is loaded once. */
-function load(options: TargetOptions, given: Options, entry: TableEntry | undefined): Promise<Target> {
-  const key = JSON.stringify({ ...options, model: given.model, tables: entry?.binDir });
-  const target = targets.get(key) ?? loadTarget({ ...options, tables: entry && tablesOf(entry) });
-  targets.set(key, target);
+function load(options: TargetOptions, entry: TableEntry | undefined): Promise<Target> {
+  const key = JSON.stringify({ ...options, model: undefined, tables: entry?.binDir });
+  const known = targets.get(options.model) ?? new Map<string, Promise<Target>>();
+  const target = known.get(key) ?? loadTarget({ ...options, tables: entry && tablesOf(entry) });
+  targets.set(options.model, known.set(key, target));
   return target;
 }
 
@@ -93,7 +95,7 @@ function tablesFor(fn: MachineFunction, given: Options, triple: string): Promise
   const plain = { ...given, model: undefined };
   async function fits(entry: TableEntry | undefined): Promise<boolean> {
     for (const other of file.functions) {
-      const target = await load(resolveTarget(other, plain), plain, entry);
+      const target = await load(resolveTarget(other, plain), entry);
       if (!hasExactOperands(other, target)) return false;
       bindFunction(other, target);
     }
@@ -111,7 +113,7 @@ export async function targetOf(
 ): Promise<Target> {
   const options = { ...resolveTarget(fn, given, await readModel(given.model)), ...rules };
   const entry = await tablesFor(fn, given, options.triple);
-  return load(options, given, entry).catch((error: Error) => {
+  return load(options, entry).catch((error: Error) => {
     const isModelAtFault = /^(machine )?model\b/.test(error.message);
     const place = isModelAtFault ? given.model : `${fn.file}:${fn.line}: function '${fn.name}'`;
     throw new InputError(`${place}: ${error.message}`, { cause: error });

@@ -56,8 +56,12 @@ async function filesOf(specifier: string): Promise<string[]> {
   );
 }
 
+/** The settings of a sweep all ask at once. */
+const underWay = new Map<string, Promise<string[]>>();
+
 /** Each plug-in and model that the options name, after all that it imports but our own packages. */
 export async function moduleFiles(options: ModuleOptions): Promise<string[]> {
   const specifiers = pluginsOf(options).filter((it) => typeof it === 'string');
-  return (await Promise.all(specifiers.map(filesOf))).flat();
+  for (const it of specifiers) underWay.set(it, underWay.get(it) ?? filesOf(it).finally(() => underWay.delete(it)));
+  return (await Promise.all(specifiers.map((it) => underWay.get(it) ?? []))).flat();
 }

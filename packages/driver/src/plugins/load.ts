@@ -1,6 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { ModuleCache } from 'jiti';
 import { InputError, UsageError } from '../errors.js';
 import { ownPackages } from './packages.js';
 import { describeThrown, prepareProcess } from './thrown.js';
@@ -24,6 +25,35 @@ function loadFailure(error: unknown): string {
     .replace(/\nRequire stack:(\n- .*?(?= \(at |$))+/m, '');
 }
 
+/** Its cache would go in a folder that other users can write to. */
+const JITI_OPTIONS = { fsCache: false };
+
+/** Makes the next import of each of these files, which come each after what it imports, read it again. */
+export async function renewModules(paths: readonly string[]): Promise<void> {
+  const { createJiti } = await import('jiti');
+  const files = paths.filter(existsSync).map((path) => realpathSync(path));
+  for (const file of files) delete createJiti(file, JITI_OPTIONS).cache[file];
+  // Node never forgets an ES module that it has imported itself. So jiti gets to each first, even in a circle of imports.
+  const scripts = files.filter((file) => /\.m?js$/.test(file) && !file.includes('/node_modules/'));
+  const cache: ModuleCache = {};
+  for (const file of scripts) {
+    const exports: object = new Proxy(
+      {},
+      { get: (_, key) => (cache[file].filename ? cache[file].exports[key] : undefined) },
+    );
+    cache[file] = { exports } as ModuleCache[string];
+  }
+  prepareProcess();
+  for (const filename of scripts) {
+    const jiti = createJiti(filename, { ...JITI_OPTIONS, alias: lentPackages(pathToFileURL(filename).href) });
+    try {
+      await jiti.evalModule(readFileSync(filename, 'utf8'), { filename, cache, async: true, forceTranspile: true });
+    } catch (error) {
+      throw new InputError(`cannot load ${filename}: ${loadFailure(error)}`);
+    }
+  }
+}
+
 const isPath = (specifier: string): boolean => /^\.{0,2}\/|\.(m?ts|[mc]?js)$/.test(specifier);
 
 /**
@@ -35,9 +65,7 @@ export async function importPlugin(kind: string, specifier: string, builtIn: rea
   if (!isFile && /^\.{0,2}\//.test(specifier))
     throw new InputError(`cannot load the ${kind} ${specifier}: no such file`);
   const { createJiti } = await import('jiti');
-  // Its cache would go in a folder that other users can write to.
-  const options = { fsCache: false };
-  const resolver = createJiti(resolve('ms-plugin'), options);
+  const resolver = createJiti(resolve('ms-plugin'), JITI_OPTIONS);
   const file = isFile ? pathToFileURL(realpathSync(specifier)).href : resolver.esmResolve(specifier, { try: true });
   if (file === undefined) {
     throw new UsageError(
@@ -48,7 +76,7 @@ export async function importPlugin(kind: string, specifier: string, builtIn: rea
   prepareProcess();
   let module: { default?: unknown };
   try {
-    module = await createJiti(file, { ...options, alias: lentPackages(file) }).import(file);
+    module = await createJiti(file, { ...JITI_OPTIONS, alias: lentPackages(file) }).import(file);
   } catch (error) {
     throw new InputError(`cannot load the ${kind} ${specifier}: ${loadFailure(error)}`);
   }

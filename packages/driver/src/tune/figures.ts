@@ -48,7 +48,10 @@ function otherAccumulatorsOf(
 
 const digestOf = ({ assembly }: FinalFunction): string => createHash('sha256').update(assembly).digest('hex');
 
-export async function readCpuOutcomes({ request, cpuModel }: Subject, built: Built): Promise<Reading[]> {
+export async function readCpuOutcomes(
+  { request, cpuModel }: Pick<Subject, 'request' | 'cpuModel'>,
+  built: Built,
+): Promise<Reading[]> {
   const estimates = await estimateLoops(request.llvm, built.assembly, { ...request.ir, ...cpuModel });
   const hasPipeliner =
     /^(aarch64|arm64|riscv)/.test(request.ir.triple ?? '') && !/pipeliner/.test(`${request.ir.flags}`);

@@ -1,7 +1,8 @@
 import { lacksUseOrder, lower } from '@ms/llvm/internal';
+import type { MachineFunction } from '@ms/mir';
 import { countsOnOrder } from '@ms/scheduler/internal';
 import { fingerprint } from '@ms/search/internal';
-import { bindFunction } from '@ms/targets';
+import { bindFunction, type Target } from '@ms/targets';
 import { familyWarning, timingWarnings } from '@ms/timing/internal';
 import { nameOf } from '../build/edited.js';
 import { hasHints, unsafeMoveIn } from '../build/respond.js';
@@ -31,6 +32,12 @@ export interface Subject {
   readonly cpuModel?: { readonly cpu: string; readonly features: string; readonly isInOrder: boolean };
 }
 
+export const cpuModelOf = (fn: MachineFunction, target: Target, { mattr }: IrRequest): Subject['cpuModel'] => ({
+  cpu: fn.attributes.get('tune-cpu') ?? target.cpu,
+  features: [fn.attributes.get('target-features'), mattr].filter(Boolean).join(),
+  isInOrder: target.model.microOpBufferSize <= 1,
+});
+
 /** Lowers the IR as far as the scheduler, to learn its target and functions. */
 export async function readSubject(request: IrRequest, signal: AbortSignal | undefined): Promise<Subject> {
   const text = await lower(request.llvm, { ...request.ir, signal });
@@ -51,11 +58,7 @@ export async function readSubject(request: IrRequest, signal: AbortSignal | unde
     if (code.gcn) {
       for (const guess of [...timingWarnings(code, request), familyWarning(code.gcn.subtarget)]) if (guess) warn(guess);
     } else {
-      cpuModel ??= {
-        cpu: fn.attributes.get('tune-cpu') ?? target.cpu,
-        features: [fn.attributes.get('target-features'), request.mattr].filter(Boolean).join(),
-        isInOrder: target.model.microOpBufferSize <= 1,
-      };
+      cpuModel ??= cpuModelOf(fn, target, request);
     }
   }
   return { request, functions, cpuModel, fromText: await lacksUseOrder(request.ir) };

@@ -1,4 +1,5 @@
 // Changes to a parsed function that go beyond order and flags. Printing follows them.
+import type { MachineBlock, MachineFunction } from '../model.js';
 import { type ParsedFunction, ParsedInstr } from './spans.js';
 
 /** No operand has these flags, so printing finds that the operand differs from its text. */
@@ -35,4 +36,32 @@ export function duplicateInstr(original: ParsedInstr): ParsedInstr {
   const duplicate = new ParsedInstr(opcode, flags, table, firstSlot, memOperands, line, debugLocation, start, end);
   duplicate.isDuplicate = true;
   return duplicate;
+}
+
+/** Puts a scheduled function back as it was parsed. Returns false, instead, if it has gained operands or had one renamed. */
+export function rewind(scheduled: MachineFunction): boolean {
+  const fn = scheduled as ParsedFunction;
+  const { operands, blocks } = fn;
+  if (operands.renamed.size > 0 || blocks.some(hasDuplicate)) return false;
+  for (const block of blocks) block.instructions = block.slots.slice();
+  operands.flags.set(operands.writtenFlags);
+  fn.occupancy = fn.writtenOccupancy;
+  return true;
+}
+
+const hasDuplicate = ({ instructions }: MachineBlock): boolean =>
+  instructions.some((instr) => (instr as ParsedInstr).isDuplicate);
+
+/** All that scheduling can change. Two schedules of one text are the same if these numbers are. */
+export function stateOf(scheduled: MachineFunction): (Int32Array | Uint16Array)[] {
+  const { operands, blocks, occupancy = -1 } = scheduled as ParsedFunction;
+  const order = [occupancy];
+  for (const { instructions } of blocks) {
+    order.push(instructions.length);
+    for (const instr of instructions) order.push((instr as ParsedInstr).start);
+  }
+  return [
+    Int32Array.from(order),
+    ...[operands.flags, operands.virtualRegs].map((it) => it.subarray(0, operands.count)),
+  ];
 }

@@ -1,8 +1,9 @@
 import { type Edge, EdgeKind, type SUnit } from '@ms/dag';
+import { printInstr } from '@ms/mir';
 import { countNames, vectorRegisters } from '@ms/regpressure/internal';
 import type { RegionGraph } from '@ms/scheduler';
 import { QUEUE_LIMIT } from '@ms/scheduler/internal';
-import type { Code, GcnFunction } from '@ms/targets';
+import type { Code, GcnFunction, Instr } from '@ms/targets';
 import { count } from '../text/words.js';
 import type { Cause, Decision, StageAttempt, Trace } from '../trace/record.js';
 import { budgetCauses, choiceCauses, type Need } from './attributes.js';
@@ -62,6 +63,27 @@ function* untracked(code: Code, { graph, picks, attempt }: Decision): Generator<
   }
 }
 
+/** The instruction that a statement of inline assembly starts with, such as `aese`. */
+const mnemonicOf = ({ opcode, mir }: Instr): string | undefined =>
+  opcode === 'INLINEASM' ? /[a-z][\w.]*/i.exec(printInstr(mir).split('&')[1] ?? '')?.[0] : undefined;
+
+/** Fusion goes by opcodes, and LLVM does not read inline assembly. */
+function* hiddenPairs({ graph: { code, dag, instrs, settings } }: Decision): Generator<Finding> {
+  if (!('fusion-weak' in settings) || code.gcn) return;
+  for (const [node, instr] of instrs.entries()) {
+    const first = mnemonicOf(instr);
+    for (const edge of first ? dag.succs(node) : []) {
+      const reader = dag.kind(edge) === EdgeKind.data ? instrs[dag.to(edge)] : undefined;
+      if (!reader || !mnemonicOf(reader)) continue;
+      yield {
+        input: 'Inline assembly',
+        effect: `hid ${first} and the ${mnemonicOf(reader)} that reads it from macro-fusion, which keeps a pair together only if it sees both opcodes`,
+      };
+      return;
+    }
+  }
+}
+
 function* overcounts(
   { subtarget, dynamicVgprBlockSize }: GcnFunction,
   attempts: readonly StageAttempt[],
@@ -109,7 +131,9 @@ export function causesOf(trace: Trace): Cause[] {
     [
       // Only LLVM's GCN stages go by that count.
       ...(gcn && /^gcn-max-/.test(trace.strategy) ? overcounts(gcn, attempts) : []),
-      ...(kept ? [...untracked(code, kept), ...clusterCaps(kept.graph), ...effortCaps(kept)] : []),
+      ...(kept
+        ? [...untracked(code, kept), ...clusterCaps(kept.graph), ...effortCaps(kept), ...hiddenPairs(kept)]
+        : []),
     ].map((finding) => ({ ...finding, regions: [region] })),
   );
   return merged([

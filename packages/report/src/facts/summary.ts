@@ -49,6 +49,8 @@ export interface Summary {
   /** Every scheduling hint, in the order of the input. */
   readonly hints: readonly HintOutcome[];
   readonly stages: readonly string[];
+  /** By heuristic: the picks, of all stages, in which it put a rival of the winner out. */
+  readonly picks: Readonly<Record<string, number>>;
   readonly rematerialized: readonly Rematerialization[];
   readonly refusedMoves: readonly RefusedMove[];
   /** The costliest first. */
@@ -94,6 +96,7 @@ export function summarize(trace: Trace): Summary {
     causes: causesOf(trace),
     hints: outcomes,
     stages,
+    picks: Object.fromEntries(trace.picks),
     rematerialized: [...trace.rematerialized.values()],
     refusedMoves: trace.refusedMoves,
     regions: regions.sort((a, b) => b.weightedCycles - a.weightedCycles),

@@ -135,6 +135,14 @@ function stagesSection(summary: Summary, isFull: boolean): string[] {
   return ['Stages', ...indent(lines)];
 }
 
+function picksSection({ picks }: Summary): string[] {
+  const all = Object.entries(picks);
+  const fired = all.filter(([, times]) => times > 0).map(([name, times]) => `${name} ${times}`);
+  const idle = all.filter(([, times]) => times === 0).map(([name]) => name);
+  const lines = [fired.join(', '), idle.length > 0 ? `None: ${idle.join(', ')}` : ''].filter(Boolean);
+  return lines.length > 0 ? ['Picks that each heuristic decided', ...indent(lines)] : [];
+}
+
 function clocksSection({ timing, inputTiming }: Summary): string[] {
   if (timing === undefined || inputTiming === undefined) return [];
   return [
@@ -233,7 +241,7 @@ export function formatSummary(summary: Summary, { topics, final = [] }: SummaryO
   const sections: Record<Topic, string[][]> = {
     occupancy: [registersSection(summary, final, isFull)],
     causes: [causesSection(summary, topics?.includes('causes') ?? false)],
-    stages: [stagesSection(summary, isFull)],
+    stages: [stagesSection(summary, isFull), picksSection(summary)],
     cycles: [clocksSection(summary), ...shown.map((region) => cyclesSection(region, isFull))],
     moves: shown.map((region) => movesSection(region, isFull)),
     hints: [hintsSection(summary, isFull)],

@@ -11,6 +11,7 @@ import {
   type ScheduleOptions,
   timeline,
 } from '@ms/scheduler';
+import { pickCounter } from '@ms/scheduler/internal';
 import type { Code, Instr } from '@ms/targets';
 import type { TimingOptions } from '@ms/timing';
 import { type InstrRef, refOf } from '../instructions.js';
@@ -101,6 +102,7 @@ export interface Trace {
   readonly refusedMoves: readonly RefusedMove[];
   /** What stages said of their inputs, and the mutations that were found costly. */
   readonly cited: readonly Cause[];
+  readonly picks: ReadonlyMap<string, number>;
   readonly timing?: TimingOptions;
 }
 
@@ -128,6 +130,8 @@ function registersOf(graph: RegionGraph, order: readonly Instr[], judged: GcnPre
 
 class Recorder implements Observer {
   trace: Trace | undefined;
+  private readonly counter = pickCounter();
+  readonly tally = this.counter.tally;
   private run: Run | undefined;
   private input: Snapshot | undefined;
   private heuristics: readonly string[] = [];
@@ -219,6 +223,7 @@ class Recorder implements Observer {
       rematerialized,
       refusedMoves,
       cited,
+      picks: this.counter.picks,
       timing,
     };
   }

@@ -1,7 +1,7 @@
-import type { MachineFunction } from '@ms/mir';
-import type { Occupancy } from '@ms/regpressure';
+import type { MachineFunction, Phase } from '@ms/mir';
+import type { Liveness, Occupancy } from '@ms/regpressure';
 import { occupancyOf } from '@ms/regpressure/internal';
-import { bindFunction, type Target } from '@ms/targets';
+import { bindFunction, type Code, type Target } from '@ms/targets';
 import { type CodeTiming, loopDepths, loopWeight, type TimingOptions, timeCode } from '@ms/timing';
 import { FunctionRun } from '../run/function-run.js';
 import { checkPhase, type ScheduleOptions } from '../schedule.js';
@@ -55,6 +55,12 @@ export function measure(
   const code = bindFunction(fn, target, { aliasAnalysis: options.aliasAnalysis });
   const { phase = 'pre-ra', timing } = options;
   checkPhase(code, phase);
+  const { metrics } = measureCode(code, phase);
+  return { ...metrics, ...(code.gcn && timing && { timing: timeCode(code, { ...timing, ...metrics.pressure }) }) };
+}
+
+/** The same without clocks, and with the liveness that it took. */
+export function measureCode(code: Code, phase: Phase): { metrics: FunctionMetrics; liveness: Liveness } {
   const run = new FunctionRun(code, { apiVersion: 1, name: 'measure' }, { phase, seed: 0, settings: {} });
   const { whole: pressure, byRegion } = registersOf(run);
   const depths = loopDepths(code);
@@ -77,13 +83,12 @@ export function measure(
   for (const block of code.blocks) countRuns(block.instrs, loads);
   const total = (key: 'cycles' | 'stalls', weightOf: (depth: number) => number): number =>
     regions.reduce((sum, region) => sum + region[key] * weightOf(region.loopDepth), 0);
-  return {
-    name: fn.name,
+  const metrics = {
+    name: code.fn.name,
     instructions: code.instrs.filter((instr) => !instr.isDebug).length,
     pressure,
     ...(!code.gcn && { pressureLimits: limitsOf(code, pressure) }),
     occupancy: code.gcn && occupancyOf({ ...code.gcn, ...pressure }),
-    ...(code.gcn && timing && { timing: timeCode(code, { ...timing, ...pressure }) }),
     cycles: total('cycles', () => 1),
     stalls: total('stalls', () => 1),
     weightedCycles: total('cycles', loopWeight),
@@ -91,4 +96,5 @@ export function measure(
     loads,
     regions,
   };
+  return { metrics, liveness: run.liveness };
 }

@@ -1,22 +1,24 @@
 import type { SUnit } from '@ms/dag';
 import type { Candidate, Heuristic, Score } from '../heuristic.js';
-import type { Duel } from '../observer.js';
+import type { Duel, Observer } from '../observer.js';
 import type { Scratch } from '../scratch.js';
 import { CandidateSlot } from './gauge.js';
 import type { Ranking, Sieve } from './ranking.js';
 import type { ReadyQueue } from './ready-queue.js';
 import { QUEUE_LIMIT, type ZoneState } from './zone.js';
 
-/** The verdict of the first heuristic that sees a difference: positive if the challenger wins. Adds to `duels`. */
+/** The verdict of the first heuristic that sees a difference: positive if the challenger wins. Adds to both lists. */
 export function duel(
   heuristics: readonly Heuristic[],
   challenger: Candidate,
   best: Candidate,
   duels: Duel[] | undefined,
+  deciders?: string[],
 ): number {
   for (let i = 0; i < heuristics.length; i++) {
     const verdict = heuristics[i].compare(challenger, best);
     if (!verdict) continue;
+    if (deciders?.includes(heuristics[i].name) === false) deciders.push(heuristics[i].name);
     duels?.push(verdict > 0 ? record(heuristics[i], challenger, best) : record(heuristics[i], best, challenger));
     return verdict;
   }
@@ -46,6 +48,8 @@ export class Contest {
   isPending = false;
   /** The comparisons of the last search, if they are being recorded. Then nothing is sieved. */
   duels: Duel[] | undefined;
+  /** The heuristics that put a node out in the last search, if picks are being counted. */
+  deciders: string[] | undefined;
   private challenger: CandidateSlot;
   private readonly survivors: Int32Array;
   private readonly ratings: Int32Array;
@@ -55,12 +59,13 @@ export class Contest {
     readonly zone: ZoneState,
     private readonly ranking: Ranking,
     private readonly pendingRanking: Ranking | undefined,
-    records: boolean,
+    observer: Observer | undefined,
     scratch: Scratch,
   ) {
     this.best = new CandidateSlot(zone, zone.gauge);
     this.challenger = new CandidateSlot(zone, zone.gauge);
-    this.duels = records ? [] : undefined;
+    this.duels = observer?.pick && [];
+    this.deciders = observer?.tally && [];
     this.survivors = scratch.any(QUEUE_LIMIT);
     this.ratings = scratch.any(QUEUE_LIMIT);
   }
@@ -84,17 +89,18 @@ export class Contest {
       // Any candidate that reaches a limit counts, even one that loses before its pressure is looked at.
       if (!this.reachesLimit(available) && !(admitsPending && this.reachesLimit(pending))) zone.reported = 0;
     }
-    if (this.duels === undefined) {
-      this.sieveAvailable();
-    } else {
+    this.deciders &&= [];
+    // Picks are counted by the sieve alone, so that the counts are the same with duels and without.
+    if (this.duels === undefined || this.deciders !== undefined) this.sieveAvailable();
+    if (this.duels !== undefined) {
       this.duels = [];
       this.best.assign(available.nodes[0]);
-      this.challenge(available.nodes, 1, available.size, this.ranking.heuristics);
+      this.challenge(available.nodes, 1, available.size, this.ranking.heuristics, undefined);
     }
     this.isPending =
       admitsPending &&
       pendingRanking !== undefined &&
-      this.challenge(pending.nodes, 0, pending.size, pendingRanking.heuristics);
+      this.challenge(pending.nodes, 0, pending.size, pendingRanking.heuristics, this.deciders);
     // The best may be kept while the other zone picks, with the pressure that it has now.
     this.best.measure();
   }
@@ -127,6 +133,7 @@ export class Contest {
     for (let i = 0; i < sieves.length && count > 1 && rest === undefined; i++) {
       const { isActive, score, bulk } = sieves[i];
       if (isActive !== undefined && !isActive(zone)) continue;
+      const rivals = count;
       if (score === undefined) {
         rest = sieves[i].rest;
       } else if (bulk === undefined) {
@@ -136,9 +143,10 @@ export class Contest {
         count = this.keepBestRated(nodes, count);
         nodes = this.survivors;
       }
+      if (count < rivals) this.deciders?.push(sieves[i].name);
     }
     this.best.assign(nodes[0]);
-    if (rest !== undefined) this.challenge(nodes, 1, count, rest);
+    if (rest !== undefined) this.challenge(nodes, 1, count, rest, this.deciders);
   }
 
   /** Puts those of the first `count` nodes that have the highest score in `survivors`, and returns how many they are. */
@@ -174,13 +182,19 @@ export class Contest {
   }
 
   /** Returns whether any of the nodes took the lead. */
-  private challenge(nodes: Int32Array, first: number, end: number, heuristics: readonly Heuristic[]): boolean {
+  private challenge(
+    nodes: Int32Array,
+    first: number,
+    end: number,
+    heuristics: readonly Heuristic[],
+    deciders: string[] | undefined,
+  ): boolean {
     const active = heuristics.filter((heuristic) => heuristic.isActive?.(this.zone) ?? true);
     let hasNewLeader = false;
     for (let i = first; i < end; i++) {
       const { challenger, best } = this;
       challenger.assign(nodes[i]);
-      if (duel(active, challenger, best, this.duels) <= 0) continue;
+      if (duel(active, challenger, best, this.duels, deciders) <= 0) continue;
       this.best = challenger;
       this.challenger = best;
       hasNewLeader = true;

@@ -9,6 +9,7 @@ import type { Gauge } from './gauge.js';
 import { isLoopLatencyLimited } from './loop-latency.js';
 import { balancePolicy, hasPolicy, solitaryPolicy } from './policy.js';
 import type { Ranking } from './ranking.js';
+import { Tally } from './tally.js';
 import type { Workload } from './workload.js';
 import { ZoneState } from './zone.js';
 
@@ -60,6 +61,7 @@ export class ListScheduler {
   private readonly topOrder: SUnit[] = [];
   /** Last first. */
   private readonly bottomOrder: SUnit[] = [];
+  private readonly tally: Tally | undefined;
   private criticalPath = 0;
   private firstUnplaced = 0;
   private lastUnplaced: number;
@@ -74,6 +76,7 @@ export class ListScheduler {
     this.isPlaced = scratch.zeros(graph.dag.size);
     this.mayHaveCopy = graph.phase === 'pre-ra' && workload.hasCopies ? neighboursOfCopies(graph, scratch) : undefined;
     this.lastUnplaced = graph.instrs.length - 1;
+    this.tally = rules.observer?.tally && new Tally(rules.ranking.heuristics);
     this.top = this.contest('topdown', workload);
     this.bottom = this.contest('bottomup', workload);
     this.top.zone.opposite = this.bottom.zone;
@@ -88,7 +91,8 @@ export class ListScheduler {
       if (direction === 'bidirectional') this.pickFromBoth();
       else this.pickFrom(direction === 'topdown' ? this.top : this.bottom);
     }
-    const { topOrder, bottomOrder } = this;
+    const { topOrder, bottomOrder, tally } = this;
+    if (tally) this.rules.observer?.tally?.(tally.picks, this.graph);
     for (let i = bottomOrder.length - 1; i >= 0; i--) topOrder.push(bottomOrder[i]);
     return topOrder;
   }
@@ -108,8 +112,7 @@ export class ListScheduler {
       this.scratch,
     );
     zone.ignoresLatency = rules.ignoresLatency;
-    const records = rules.observer?.pick !== undefined;
-    return new Contest(zone, rules.ranking, rules.pendingRanking, records, this.scratch);
+    return new Contest(zone, rules.ranking, rules.pendingRanking, rules.observer, this.scratch);
   }
 
   private releaseRoots(): void {
@@ -133,6 +136,7 @@ export class ListScheduler {
     if (this.placeOnlyChoice(contest)) return;
     solitaryPolicy(contest.zone);
     contest.search();
+    this.tally?.add(contest.deciders ?? []);
     this.place(contest.best.node, contest.zone, contest.isPending, contest.duels);
   }
 
@@ -142,6 +146,7 @@ export class ListScheduler {
     const isBottomPending = this.updateBest(bottom);
     const isTopPending = this.updateBest(top);
     const duels = bottom.duels?.concat(top.duels ?? []);
+    const across: string[] | undefined = this.tally && [];
     let winner: Contest;
     let waits: boolean;
     if (isBottomPending) {
@@ -152,9 +157,10 @@ export class ListScheduler {
       winner = bottom;
       waits = duel(this.rules.pendingRanking?.acrossZones ?? [], top.best, bottom.best, undefined) !== 0;
     } else {
-      winner = duel(this.rules.ranking.acrossZones, top.best, bottom.best, duels) > 0 ? top : bottom;
+      winner = duel(this.rules.ranking.acrossZones, top.best, bottom.best, duels, across) > 0 ? top : bottom;
       waits = false;
     }
+    this.tally?.add(across?.length ? across.concat(winner.deciders ?? []) : (winner.deciders ?? []));
     this.place(winner.best.node, winner.zone, waits, duels);
   }
 

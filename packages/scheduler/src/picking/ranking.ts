@@ -3,6 +3,7 @@ import { type BulkScore, bulkFormOf } from './scores.js';
 
 /** One score of a heuristic. */
 export interface Sieve {
+  readonly name: string;
   readonly isActive: ((zone: Zone) => boolean) | undefined;
   /** Undefined for a heuristic that can only compare. */
   readonly score: Score | undefined;
@@ -24,7 +25,8 @@ export class Ranking {
     for (const [index, heuristic] of heuristics.entries()) {
       const isActive = heuristic.isActive?.bind(heuristic);
       for (const score of heuristic.compare.scores ?? [undefined]) {
-        this.sieves.push({ isActive, score, bulk: score && bulkFormOf(score), rest: heuristics.slice(index) });
+        const bulk = score && bulkFormOf(score);
+        this.sieves.push({ name: heuristic.name, isActive, score, bulk, rest: heuristics.slice(index) });
       }
     }
   }
