@@ -10,7 +10,7 @@ test('a code object is tuned to an object that links, and the two are proved ali
   tool(cwd, 'llc-22', '-mcpu=gfx942', '-filetype=obj', join(root, 'examples/gemm.ll'), '-o', 'k.o');
   tool(cwd, 'ld.lld-22', '-shared', 'k.o', '-o', 'k.hsaco');
   const tuned = ms(['tune', 'k.hsaco', '--effort', '0.05', '-o', 'tuned.o'], { cwd });
-  expect(tuned, tuned.stderr).toMatchObject({ status: 0, stdout: expect.stringContaining('% fewer') });
+  expect(tuned, tuned.stderr).toMatchObject({ status: 0, stdout: expect.stringMatching(/→ \d+ +-\d/) });
   tool(cwd, 'ld.lld-22', '-shared', 'tuned.o', '-o', 'tuned.hsaco');
   const checked = ms(['check', 'k.hsaco', 'tuned.hsaco'], { cwd });
   expect(checked, checked.stdout).toMatchObject({ status: 0 });

@@ -9,7 +9,7 @@ test('assembly is tuned to a result that ms check proves, with the bytes of its 
   const comment = Buffer.from('; caf\xe9\n', 'latin1');
   const cwd = scratch({ 'k.s': Buffer.concat([comment, Buffer.from(gemm)]) });
   const tuned = ms(['tune', 'k.s', '--effort', '0.05', '-o', 'out.s', '--json'], { cwd });
-  const [{ before, after }] = JSON.parse(tuned.stdout).functions;
+  const [{ llc: before, ms: after }] = JSON.parse(tuned.stdout).functions;
   expect(after.clocks).toBeLessThan(before.clocks);
   expect(readFileSync(join(cwd, 'out.s')).subarray(0, comment.length)).toEqual(comment);
   const checked = ms(['check', 'k.s', 'out.s'], { cwd });
@@ -17,7 +17,7 @@ test('assembly is tuned to a result that ms check proves, with the bytes of its 
 });
 
 test.each([
-  [['--top', '2', '-o', 'out.s'], '--top needs IR'],
+  [['--save', 'k.json'], '--save needs IR'],
   [['-o', 'k.s'], 'k.s'],
 ])('tuning assembly with %j is refused', (flags, message) => {
   const cwd = scratch({ 'k.s': gemm });

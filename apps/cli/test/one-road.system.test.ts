@@ -78,7 +78,7 @@ test.each([
     figuresOf((await compile(file, { ...options, strategy: gcnMaxIlp() })).functions[0].ms),
   );
 
-  const tuned = await tune(file, { ...options, effort: 0.05, jobs: 1 });
+  const tuned = await tune(file, { ...options, effort: 0.05, jobs: 1, saves: true });
   const [best, byCommand] = [ofTuned(tuned.functions[0].ms), json('tune --effort 0.05 -o tuned.s --save tuned.json')];
   expect([tuned.functions[0].llc, byCommand.llc, byCommand.ms].map(ofTuned)).toEqual([plain, plain, best]);
   expect([read('tuned.s'), read('tuned.json')]).toEqual([tuned.assembly, tuned.schedule]);

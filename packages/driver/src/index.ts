@@ -10,6 +10,6 @@ export type { Compiled, CompileOptions } from './compile/compile.js';
 export { DriverError, type FailureCode } from './errors.js';
 export type { Options } from './options.js';
 export { batch, compare, compile, tune } from './public.js';
+export type { TuneOptions, TuneProgress } from './tune/options.js';
 export type { Ranked, Tuned, TunedFunction } from './tune/result.js';
-export type { TuneOptions, TuneProgress } from './tune/tune.js';
 export type { Warning } from './warnings.js';

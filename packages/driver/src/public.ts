@@ -53,6 +53,7 @@ export const tune: typeof tuning.tune = refusingOthers(tuning.tune, [
   'budget',
   'measured',
   'start',
+  'saves',
   'baseline',
   'top',
   'ignoreHints',

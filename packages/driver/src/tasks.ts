@@ -4,6 +4,7 @@ export const TASKS = {
   measure: async () => (await import('./batch/measure-file.js')).measureFile,
   build: async () => (await import('./build/build.js')).build,
   candidate: async () => (await import('./tune/candidate.js')).buildCandidate,
+  reorder: async () => (await import('./assembly/candidate.js')).buildReordered,
   finish: async () => (await import('./compile/finish.js')).finish,
   time: async () => (await import('./kernels/time.js')).timePath,
   answer: async () => (await import('./compile/answer.js')).answer,

@@ -5,7 +5,12 @@ import { llcArguments } from './llc.js';
 import { run } from './process.js';
 
 /** Makes an object file of a compiler's assembly for an AMD GPU. The assembler must be told what the text was made for. */
-export async function assemble(llvm: Llvm, assembly: string, options: LlcOptions): Promise<Uint8Array> {
+export async function assemble(
+  llvm: Llvm,
+  assembly: string,
+  options: LlcOptions,
+  file = '<assembly>',
+): Promise<Uint8Array> {
   const target = /\.(?:amdgcn_target|amd_amdgpu_isa) "(.*)"/.exec(assembly)?.[1] ?? '';
   const features = [
     options.features,
@@ -14,5 +19,8 @@ export async function assemble(llvm: Llvm, assembly: string, options: LlcOptions
   ];
   const args = llcArguments({ cpu: options.cpu, features: features.filter(Boolean).join() });
   const how = [`-triple=${options.triple}`, '-filetype=obj', ...args];
-  return (await run(join(llvm.binDir, 'llvm-mc'), how, { ...options, input: assembly })).stdout;
+  const { stdout } = await run(join(llvm.binDir, 'llvm-mc'), how, { ...options, input: assembly }).catch((error) => {
+    throw Object.assign(error, { message: error.message.replaceAll('<stdin>', () => file) });
+  });
+  return stdout;
 }

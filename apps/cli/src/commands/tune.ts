@@ -1,7 +1,6 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import type { Code, TuneOptions, TuneProgress } from '@ms/driver';
 import { checkDestinations } from '@ms/driver/internal/destinations';
-import { isFolder, kindAt } from '@ms/driver/internal/input/kind';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
 import { kernelFilesAt } from '@ms/driver/internal/kernels/files';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
@@ -19,7 +18,6 @@ import {
 } from '../options.js';
 import { codeOutput, formatJson, writeOutput } from '../output.js';
 import { addTimingOptions, measuredOption } from '../timing-options.js';
-import { tuneFinalCode } from '../tune/assembly.js';
 import { formatProgress, formatSummary, summarize } from '../tune/summary.js';
 
 interface TuneFlags extends Omit<TuneOptions, 'report'> {
@@ -76,8 +74,6 @@ function besideExisting(path: string | undefined): string | undefined {
 async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Promise<void> {
   if (flags.cacheKey)
     return printCacheKey(flags, [flags.start, ...(flags.measured ? await kernelFilesAt(flags.measured) : [])]);
-  if (!isFolder(file) && ['assembly', 'code-object'].includes(kindAt(file) ?? ''))
-    return tuneFinalCode(file, llcFlags, flags);
   const output = codeOutput(flags);
   const { save, report } = flags;
   if (report === '-') throw new UsageError('--report needs a file, as standard output has the result');
@@ -90,13 +86,15 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
     llcFlags,
     object: output?.endsWith('.o'),
     report: report !== undefined,
+    saves: save !== undefined,
   });
   if (tuned === undefined) return warn('interrupted before there was anything to write');
 
   const { top = [], interrupted } = tuned;
   const write = (path: string | undefined, data: string | Uint8Array) =>
     writeOutput(interrupted ? besideExisting(path) : path, data);
-  const contentOf = ({ assembly, object }: Code): string | Uint8Array => object ?? assembly;
+  const contentOf = ({ assembly, object }: Code): string | Uint8Array =>
+    object ?? Buffer.from(assembly, tuned.encoding);
   await write(output, contentOf(tuned));
   for (const [rank, path] of ranks.entries()) {
     if (rank < top.length) await write(path, contentOf(top[rank]));
@@ -104,7 +102,7 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
     else if (!interrupted) rmSync(path, { force: true });
   }
   if (top.length < ranks.length) warn(`only ${top.length} of the candidates differ, so --top wrote no more`);
-  if (save !== undefined) await write(save, tuned.schedule);
+  if (save !== undefined && tuned.schedule !== undefined) await write(save, tuned.schedule);
   if (save !== undefined && tuned.baselineWins)
     warn(`${save} holds the best schedules that were found, which the baseline beat`);
   if (tuned.report !== undefined) await write(report, tuned.report);
@@ -126,6 +124,7 @@ export function define(command: Command): void {
     .option('--measure <command>', 'steer by the number that this prints, or else by its time; {} is the file')
     .option('--budget <seconds>', 'how long --measure may take (default: 30 after the first candidates)', seconds)
     .addOption(measuredOption())
+    .option('--strategy <name|module>', 'one more candidate, and an order for the search to start from')
     .option('--start <file>', 'start from a saved schedule too')
     .option('--baseline <file>', "another compiler's assembly of the same kernels, to compare with")
     .option('--top <n>', 'also write the n best candidates that differ, as OUTPUT.1.s and so on', integerFrom(1))

@@ -26,7 +26,7 @@ const isLlvm = ({ scheduler }: Ranked): boolean => scheduler.startsWith('llc:');
 
 const percent = (ratio: number): string => `${ratio > 1 ? '+' : ''}${(100 * (ratio - 1)).toFixed(1)}%`;
 
-function nameOf({ scheduler, aids = {} }: Ranked): string {
+function nameOf({ scheduler, aids = {}, isReordered }: Ranked): string {
   const { renumber, leastWaves, accumulators, dropHints, pipelined } = aids;
   const used = [
     renumber && 'renumbered',
@@ -35,7 +35,7 @@ function nameOf({ scheduler, aids = {} }: Ranked): string {
     dropHints && 'no hints',
     pipelined && 'pipelined',
   ].filter(Boolean);
-  return scheduler + (used.length > 0 ? ` (${used.join(', ')})` : '');
+  return isReordered ? `${scheduler}, then its assembly` : scheduler + (used.length > 0 ? ` (${used.join(', ')})` : '');
 }
 
 function dataOf({ scheduler, aids, longRun, loops, vgprs = 0, sgprs = 0, ...figures }: Ranked): object {
@@ -45,18 +45,21 @@ function dataOf({ scheduler, aids, longRun, loops, vgprs = 0, sgprs = 0, ...figu
 /** For `--json`. */
 export function summarize(tuned: Tuned, top: readonly string[] | undefined): unknown {
   const { candidates, failures, interrupted, measurement, baselineWins } = tuned;
-  const functions = tuned.functions.map(({ name, baseline, llc, ms, loops, unmetHints, withoutHints, ranked }) => ({
-    name,
-    scheduler: ms.scheduler,
-    aids: ms.aids,
-    baseline: baseline && dataOf(baseline),
-    llc: dataOf(llc),
-    ms: dataOf(ms),
-    loops,
-    unmetHints,
-    withoutHints: withoutHints && dataOf(withoutHints),
-    ranked: ranked?.map((it) => ({ scheduler: it.scheduler, aids: it.aids, ...dataOf(it) })),
-  }));
+  const functions = tuned.functions.map(
+    ({ name, notes, baseline, llc, ms, loops, unmetHints, withoutHints, ranked }) => ({
+      name,
+      scheduler: ms.scheduler,
+      aids: ms.aids,
+      baseline: baseline && dataOf(baseline),
+      llc: dataOf(llc),
+      ms: dataOf(ms),
+      loops,
+      notes,
+      unmetHints,
+      withoutHints: withoutHints && dataOf(withoutHints),
+      ranked: ranked?.map((it) => ({ scheduler: it.scheduler, aids: it.aids, ...dataOf(it) })),
+    }),
+  );
   const goal = measurement ? 'measured' : tuned.goal;
   return { version: 1, goal, candidates, failures, interrupted, top, baselineWins, measurement, functions };
 }
@@ -96,10 +99,13 @@ function wavesText(
   return `${name}: asked for ${wanted} waves without spills, and reached ${waves}: ${reason}.\n`;
 }
 
-function rowsOf({ name, baseline, llc, best, ranked }: TunedFunction, columns: typeof COLUMNS): (string | number)[][] {
+function rowsOf(
+  { name, baseline, llc, best, ms, ranked }: TunedFunction,
+  columns: typeof COLUMNS,
+): (string | number)[][] {
   const rival = ranked?.find(isLlvm);
   const isShown = rival !== undefined && !isLlvm(best) && nameOf(rival) !== 'llc:default';
-  return [baseline, llc, isShown ? rival : undefined, best].flatMap((it) => {
+  return [baseline, llc, isShown ? rival : undefined, best, ms.isReordered ? ms : undefined].flatMap((it) => {
     if (it === undefined) return [];
     return [[name, it === llc && isLlvm(it) ? 'llc' : nameOf(it), ...columns.map(([, of]) => of(it) ?? '-')]];
   });
@@ -109,7 +115,7 @@ function loopsText({ name, baseline, llc, ms }: TunedFunction): string {
   const before = baseline ?? llc;
   const isShown = (loop: LoopTiming): boolean => isHot(loop, before.cycles);
   const table = compareLoops({ loops: before.loops ?? [] }, { loops: ms.loops ?? [] }, isShown);
-  const heading = `Hot loops of ${name}, ${baseline ? 'baseline' : 'llc'} → ${ms.scheduler}:`;
+  const heading = `Hot loops of ${name}, ${isLlvm(before) ? 'llc' : before.scheduler} → ${ms.scheduler}:`;
   const bound = (ms.loops ?? [])
     .filter((loop) => isShown(loop) && loop.busiestUnit === 'bandwidth' && loop.floor >= AT_FLOOR * loop.clocks)
     .map(
@@ -150,10 +156,11 @@ function hintsText({ name, ms, unmetHints, withoutHints }: TunedFunction): strin
   ]);
 }
 
-function measurementText({ measurement, interrupted }: Tuned): string {
+function measurementText({ measurement, interrupted, functions: [{ llc }] }: Tuned): string {
   if (measurement === undefined) return '';
   const { ratio, interval, pairs, confirmed, timings, against } = measurement;
-  const reference = against === 'baseline' ? 'the baseline' : 'a plain compile';
+  const reference =
+    against === 'baseline' ? 'the baseline' : llc.scheduler === 'input' ? 'the input' : 'a plain compile';
   const range = interval ? `95% interval ${interval.map(percent).join(' to ')}` : 'too few for an interval';
   const found =
     ratio && `The best candidate measures ${percent(ratio)} in ${pairs} fresh pairs (${range}) against ${reference}. `;
@@ -185,6 +192,7 @@ export function formatSummary(tuned: Tuned): string {
     ...functions.map(loopsText),
     boundsText(functions),
     '\n',
+    joinLines(functions.flatMap(({ notes = [] }) => notes)),
     ...functions.map(hintsText),
     baselineText(tuned),
     measurementText(tuned),

@@ -1,39 +1,110 @@
-import { readFile } from 'node:fs/promises';
+// Tunes assembly or a code object, through the loop that IR goes through.
+import { basename } from 'node:path';
+import { readAssembly, repairAssembly } from '@ms/assembly';
 import { assemble } from '@ms/llvm/internal';
-import { type TunedAssembly, tuneAssembly } from '@ms/search';
-import { InputError } from '../errors.js';
+import { bindAssembly, type Outcome, type TuneAssemblyOptions } from '@ms/search';
+import { optionsFor, versionsIn } from '@ms/search/internal';
+import { timeAssembly } from '@ms/timing';
+import type { Code } from '../build/build.js';
+import { UsageError } from '../errors.js';
 import { installedLlvm } from '../input/llvm.js';
-import { tritonLaunchOf } from '../input/triton.js';
-import { loadOptionsOf } from '../kernels/index.js';
+import { targetOf } from '../input/target.js';
+import { withFits } from '../kernels/traces.js';
 import { type Options, timingOf } from '../options.js';
-import { onlyKernelFile } from './prove.js';
+import { createPool } from '../pool.js';
+import { loadScheduler } from '../schedule/scheduler.js';
+import { judge } from '../tune/judges.js';
+import type { TuneOptions } from '../tune/options.js';
+import { rankedOf, type Tuned } from '../tune/result.js';
+import { warn } from '../warnings.js';
+import { assemblyProfile, createReorderer } from './compiler.js';
+import { type Editable, readEditable } from './editable.js';
 
-/** `data` is the file to write: the text, or with `object` what the assembler makes of it. */
-export async function tuneKernelFile(
-  path: string,
-  options: Options & { readonly object?: boolean },
-): Promise<TunedAssembly & { readonly data: string | Uint8Array }> {
-  const kernels = await onlyKernelFile(path, loadOptionsOf(options));
-  const { expansion, ...reading } = kernels.reading;
-  if (expansion) {
-    throw new InputError(`${path}: macros and raw words cannot be reordered; tune what llvm-mc prints for the file`);
+/** An estimate of the seconds that a search takes at the usual effort, over the share of a budget that it may have. */
+const BUDGET_PER_EFFORT = 40;
+
+function checkFitsAssembly(file: string, { goal, waves, start, baseline, saves }: TuneOptions): void {
+  const given = { [`goal ${goal}`]: goal === 'occupancy', waves, start, baseline, save: saves };
+  const [option] = Object.entries(given).find(([, value]) => value) ?? [];
+  if (option) throw new UsageError(`--${option} needs IR or source code, and ${file} is final code`);
+}
+
+/** The text in the order of the user's strategy, if the options name one. */
+async function ownOrder(text: string, { reading }: Editable, options: Options): Promise<string | undefined> {
+  const { strategy, mutation, set, direction } = options;
+  if ([strategy, mutation, set, direction].every((it) => it === undefined)) return undefined;
+  const run = await loadScheduler({ ...options, effort: undefined, postRa: true });
+  const { module, print } = await bindAssembly(text, reading);
+  for (const fn of module.functions) run(fn, await targetOf(fn, options));
+  return print();
+}
+
+function assemblerFor({ text, reading }: Editable, cpu: string, { mtriple, mattr, timeout }: Options) {
+  const triple = /\.amdgcn_target "(amdgcn-\w*-\w*)/.exec(text)?.[1] ?? mtriple ?? 'amdgcn-amd-amdhsa';
+  const target = { triple, cpu, features: mattr, timeoutMs: timeout && timeout * 1000 };
+  // The input is assembled first, so an error that is the user's has the input's line.
+  return async (assembly: string): Promise<Uint8Array> =>
+    assemble(await installedLlvm(), assembly, target, assembly === text ? reading.file : `${reading.file} (as tuned)`);
+}
+
+async function pageOf(file: string, texts: Record<'tuned' | 'input', string>, options: TuneAssemblyOptions) {
+  const { reportWithBuilds } = await import('@ms/report/internal');
+  const input = readAssembly(texts.input, options);
+  const builds = Object.entries(texts).map(([label, assembly]) => {
+    const read = readAssembly(assembly, options);
+    const timing = timeAssembly(read, { ...optionsFor(read, input, options), timeline: true, ranges: true });
+    return { label, assembly, timing };
+  });
+  return reportWithBuilds([], builds, basename(file));
+}
+
+export async function tuneFinalCode(file: string, options: TuneOptions & { readonly jobs: number }): Promise<Tuned> {
+  const { signal, onProgress, onWarning, measure, ...asked } = options;
+  const { budget, top, strategy, effort = Math.min(1, (budget ?? Infinity) / BUDGET_PER_EFFORT) } = asked;
+  checkFitsAssembly(file, options);
+  const editable = await readEditable(file, await withFits(asked), true);
+  const { reading, launched, encoding } = editable;
+  const { text, repaired } = repairAssembly(editable.text, reading);
+  for (const { line, message } of repaired.slice(0, 1))
+    warn(`${reading.file}:${line}: the input is unsafe, so it was repaired first: ${message}`);
+  const [given, safe] = [editable.text, text].map((each) => readAssembly(each, reading));
+  const settings = { ...optionsFor(safe, given, { ...reading, ...timingOf(launched) }), effort };
+  const own = await ownOrder(text, editable, launched);
+  const pool = await createPool(options.jobs);
+  try {
+    const compiler = await createReorderer(text, settings, {
+      pool,
+      signal,
+      assemble: options.object ? assemblerFor(editable, safe.cpu, asked) : undefined,
+      isMeasured: measure !== undefined,
+    });
+    compiler.warnings.forEach(warn);
+    const maker = (typeof strategy === 'string' ? strategy : strategy?.name) ?? 'default';
+    const starts = own === undefined ? [] : [compiler.planOf(versionsIn(own, text, settings), maker)];
+    const verdict = await judge(compiler, 'speed', options, { profile: assemblyProfile(top), starts });
+    const { product, runnersUp = [], candidates, failures, measurement, measures = [] } = verdict;
+    const codeOf = ({ assembly, object }: Code): Code => ({ assembly, object });
+    const functions = verdict.functions.map(({ name, best: found, ranked }) => {
+      const best = rankedOf(found, measures[1]);
+      const llc = rankedOf(compiler.plain.functions.get(name) as Outcome, measures[0]);
+      const notes = compiler.notesOn(name, found);
+      return { name, llc, best, ms: best, notes, ranked: ranked?.map((it) => rankedOf(it)) };
+    });
+    return {
+      ...codeOf(product),
+      goal: 'speed',
+      encoding,
+      functions,
+      target: { cpu: safe.cpu },
+      top: top === undefined ? undefined : [product, ...runnersUp.map((it) => it.product)].slice(0, top).map(codeOf),
+      report: options.report ? await pageOf(file, { tuned: product.assembly, input: text }, settings) : undefined,
+      candidates,
+      failures,
+      baselineWins: false,
+      measurement,
+      interrupted: signal?.aborted === true,
+    };
+  } finally {
+    await pool.close();
   }
-  const loss = await kernels.whyNotRebuildable?.();
-  if (loss !== undefined)
-    throw new InputError(`${path} cannot be rebuilt from its assembly, as ${loss}; tune its source`);
-  // Bytes that are not UTF-8 must come out as they went in.
-  const encoding = kernels.isOwnText && kernels.text.includes('\ufffd') ? 'latin1' : 'utf8';
-  const text = encoding === 'latin1' ? await readFile(path, encoding) : kernels.text;
-  const launch = tritonLaunchOf(path);
-  const { lds = launch?.lds, workgroupSize = launch?.workgroupSize, effort, seed } = options;
-  const tuned = tuneAssembly(text, { ...reading, ...timingOf(options), lds, workgroupSize, effort, seed });
-  if (!options.object) return { ...tuned, data: Buffer.from(tuned.text, encoding) };
-  const triple = /\.amdgcn_target "(amdgcn-\w*-\w*)/.exec(text)?.[1] ?? options.mtriple ?? 'amdgcn-amd-amdhsa';
-  const target = {
-    triple,
-    cpu: tuned.cpu,
-    features: options.mattr,
-    timeoutMs: options.timeout && options.timeout * 1000,
-  };
-  return { ...tuned, data: await assemble(await installedLlvm(), tuned.text, target) };
 }

@@ -93,7 +93,7 @@ export async function readBaseline(
   }
   const product = {
     assembly,
-    object: object ? await assemble(request.llvm, assembly, request.ir) : undefined,
+    object: object ? await assemble(request.llvm, assembly, request.ir, path) : undefined,
     remarks,
     unjudged,
   };

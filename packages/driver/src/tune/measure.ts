@@ -5,14 +5,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execute } from '@ms/llvm/internal';
 import { withTemporary } from '@ms/llvm/internal/files';
-import type { Bench } from '@ms/search';
+import type { Bench, Compile, Plan, Sketch } from '@ms/search';
 import type { Code } from '../build/build.js';
 import { causeOf, InputError } from '../errors.js';
 import type { Product } from './candidate.js';
-import type { Compiler } from './compiler.js';
 
 /** Times a candidate; lower is better. A shell command gets its file as `{}`, and prints one number or is timed itself. */
 export type Measure = string | ((code: Code) => number | Promise<number>);
+
+/** What makes the candidates, of IR or of assembly. */
+export interface Contender {
+  readonly compile: Compile<Product>;
+  readonly sketch?: (plan: Plan) => Promise<Sketch<Product>>;
+  readonly plain: { readonly product: Product };
+}
 
 interface Measuring {
   readonly measure: Measure;
@@ -56,7 +62,7 @@ function runCommand(command: string, code: Code, timeoutMs: number, signal: Abor
 }
 
 /** A candidate for which the measure fails is kept: it may be a miscompile, or show a race in the user's code. */
-export function benchFor({ compile, sketch, plain }: Compiler, measuring: Measuring): Bench<Product> {
+export function benchFor({ compile, sketch, plain }: Contender, measuring: Measuring): Bench<Product> {
   const { measure, deadline, signal } = measuring;
   let longestMs = 0;
   function limitMs(): number {
@@ -86,7 +92,7 @@ export function benchFor({ compile, sketch, plain }: Compiler, measuring: Measur
       .digest('hex');
   return {
     compile,
-    quick: { sketch, digestOf },
+    quick: sketch && { sketch, digestOf },
     measure: time,
     now: () => performance.now() / 1000,
     width: measuring.jobs,

@@ -6,9 +6,11 @@ import type { Findings } from './findings.js';
 
 /** One way to compile a function, and what it comes to. */
 export interface Ranked extends Figures {
-  /** `llc:NAME`, `search`, or the name of a strategy. */
+  /** `llc:NAME`, `search`, `input`, `baseline`, or the name of a strategy. */
   readonly scheduler: string;
   readonly aids?: Aids;
+  /** Its assembly was then tuned too, in a last phase. */
+  readonly isReordered?: boolean;
   /** By the user's own measure, for the whole module. */
   readonly measured?: number;
 }
@@ -16,15 +18,17 @@ export interface Ranked extends Figures {
 /** One function, before and after. */
 export interface TunedFunction extends Findings {
   readonly name: string;
-  /** A plain compile, or what stands in for one that fails or may be wrong. */
+  /** A plain compile, or what stands in for one that fails or may be wrong. For assembly, the input. */
   readonly llc: Ranked;
   /** The best that was found. */
   readonly best: Ranked;
   readonly baseline?: Ranked;
-  /** The code that is returned: `best`, or else `baseline`. */
+  /** The code that is returned: `best` or else `baseline`, or what the last phase has made of one of them. */
   readonly ms: Ranked;
   /** If it has scheduling hints, and they are obeyed: the best that was found without them. */
   readonly withoutHints?: Ranked;
+  /** Sentences on what was done to its assembly, or why nothing was. */
+  readonly notes?: readonly string[];
   /** Without a measure: every candidate, the best first. */
   readonly ranked?: readonly Ranked[];
 }
@@ -40,6 +44,8 @@ export interface Measurement extends Partial<Comparison> {
 /** The result of {@link tune}. */
 export interface Tuned extends Code {
   readonly goal: Goal;
+  /** For assembly: how to write the text so that a comment which is not UTF-8 keeps its bytes. */
+  readonly encoding?: 'utf8' | 'latin1';
   readonly functions: readonly TunedFunction[];
   /** The processor and its features. `isInOrder` is there for a CPU. */
   readonly target: {
@@ -48,8 +54,11 @@ export interface Tuned extends Code {
     readonly features?: string;
     readonly isInOrder?: boolean;
   };
-  /** The best schedules, as the text of a file for the options `schedule` and `start`. */
-  readonly schedule: string;
+  /**
+   * The best schedules, as the text of a file for the options `schedule` and `start`. Without the option
+   * `saves` there may be none: no schedule holds what is done to assembly.
+   */
+  readonly schedule?: string;
   /** With `top`: the best candidates that differ, this code first. */
   readonly top?: readonly Code[];
   /** With `report`: a page that shows the loops before and after. */

@@ -20,6 +20,10 @@ const MOST_LOSS = 1.02;
 const PRIORITY_GAIN = 0.01;
 /** An estimate of the length of a block at which the parts of a step that are quadratic cost as much as the rest. */
 const QUADRATIC_FROM = 1500;
+/** After so many steps for each block, most are small ones. */
+const SETTLED = 80;
+const WANDERING_LOSS = 1.02;
+const WANDERING_TRIES = 20;
 
 /** What the climbs of one loop have in common. */
 export interface Terms {
@@ -75,9 +79,11 @@ export class Climb {
     return this;
   }
 
-  /** Takes an order of some blocks, if that is better. */
-  offer(orders: Orders): void {
-    for (const [body, order] of orders) this.consider(body, { order, knobs: FIRST_KNOBS, pinned: Pinned.all });
+  /** Takes one step that may lose a little, if it finds one. */
+  wander(): this {
+    [this.glance, this.score, this.steps] = [this.glance * WANDERING_LOSS, Infinity, SETTLED * this.bodies.length];
+    for (let tries = 0; tries < WANDERING_TRIES && this.states.size === 0; tries++) this.step();
+    return this;
   }
 
   private step(): void {
@@ -86,7 +92,7 @@ export class Climb {
     const best = this.states.get(body) ?? { order: body.items, knobs: FIRST_KNOBS, pinned: Pinned.all };
     const { length } = body.items;
     // Whole orders gain most at first, and then seldom.
-    if (random.fraction() > Math.max(0.3, 1 - this.steps++ / (80 * this.bodies.length))) {
+    if (random.fraction() > Math.max(0.3, 1 - this.steps++ / (SETTLED * this.bodies.length))) {
       best.graph ??= graphOf(best.order, body, best.pinned);
       const accesses = [...best.order.keys()].filter(
         (it) => best.order[it].effects.loads | best.order[it].effects.stores,

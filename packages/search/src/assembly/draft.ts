@@ -96,3 +96,13 @@ export function obstacleIn({ subject: { fn, flow, unjudged } }: Draft): string |
   const call = flow.blocks.flat().find(({ opcode }) => opcode.is.call);
   return call && `what it calls on line ${call.statement.line} may use any register`;
 }
+
+/** Code that adds a number to its own address may reach across any function, so none may change its length. */
+export function addressTakenIn(text: string, reading: ReadOptions): number | undefined {
+  const blocks = readAssembly(text, { ...reading, function: undefined }).functions.flatMap((fn) => fn.blocks);
+  return blocks.flatMap(({ statements }) =>
+    statements.filter(
+      ({ mnemonic }, at) => mnemonic.startsWith('s_getpc') && !/@|\.L/.test(statements[at + 1]?.operands ?? ''),
+    ),
+  )[0]?.line;
+}

@@ -4,11 +4,11 @@ import { type Assembly, proveAssembly } from '@ms/assembly';
 import type { FunctionTiming } from '@ms/timing';
 import { type LoopTimer, loopTimer, slowsHotLoop } from '@ms/timing/internal';
 import { Random } from '../random.js';
-import { Climb, type Terms } from './climb.js';
+import { Climb } from './climb.js';
 import { Draft, obstacleIn } from './draft.js';
 import { optionsFor, type TuneAssemblyOptions } from './options.js';
 import { poolOf } from './rewrite.js';
-import { headsOf, isRotatable, rotated } from './rotate.js';
+import { headsOf, isRotatable, oneTripFewer, rotated, withLongRun } from './rotate.js';
 
 /** A smaller gain is within what the model's rounding gives. */
 const LEAST_GAIN = 0.001;
@@ -24,10 +24,10 @@ const REWRITING = 2;
 /** A loop this near its floor is left at that. */
 const AT_FLOOR = 1.005;
 
-const HINT = /^\s*; (sched_(group_)?barrier|iglp_opt) /;
+const HINT = /^\s*;( (sched_(group_)?barrier|iglp_opt) |;#ASM)/;
 
-/** One text of the function. */
-interface Version {
+/** One text of the file, with the function's time in it. */
+interface Text {
   readonly draft: Draft;
   readonly timer: LoopTimer;
   /** By their places among the loops. */
@@ -35,7 +35,7 @@ interface Version {
 }
 
 export class FunctionSearch {
-  private best: Version;
+  private best: Text;
   private readonly first: FunctionTiming;
   private readonly random: Random;
   private readonly rewriting: number;
@@ -63,7 +63,7 @@ export class FunctionSearch {
   }
 
   get timing(): FunctionTiming {
-    return this.best.timer.timing;
+    return withLongRun(this.best.timer.timing, this.rotated);
   }
 
   get rotated(): readonly number[] {
@@ -74,10 +74,7 @@ export class FunctionSearch {
   run(work: number): string | undefined {
     const obstacle = obstacleIn(this.best.draft);
     if (obstacle) return obstacle;
-    const loops = this.first.loops
-      .map((loop, at) => ({ at, loop, cost: loop.weight * loop.clocks }))
-      .filter(({ at, loop }) => loop.isInnermost && this.bodiesOf(this.best, at).length > 0)
-      .sort((a, b) => b.cost - a.cost);
+    const loops = this.movableLoops();
     if (loops.length === 0) return 'it has no loop whose instructions can be moved';
     let [left, costs] = [work, loops.reduce((sum, { cost }) => sum + cost, 0)];
     for (const { at, loop, cost } of loops) {
@@ -91,7 +88,32 @@ export class FunctionSearch {
     return this.text === this.start ? (this.refusal ?? 'no faster order was found') : undefined;
   }
 
-  private bodiesOf({ draft, timer }: Version, at: number) {
+  /** A text near to the first that the model finds about as fast, for a judge that knows better. It is not proved. */
+  vary(): string {
+    const loops = obstacleIn(this.best.draft) ? [] : this.movableLoops();
+    if (loops.length === 0) return this.start;
+    const { at } = loops[this.random.weighted(loops.map(({ cost }) => cost))];
+    const climb = this.climbOf(this.best, at, true).wander();
+    return climb.draft.write(climb.orders);
+  }
+
+  /** The costliest first. */
+  private movableLoops() {
+    return this.first.loops
+      .map((loop, at) => ({ at, loop, cost: loop.weight * loop.clocks }))
+      .filter(({ at, loop }) => loop.isInnermost && this.bodiesOf(this.best, at).length > 0)
+      .sort((a, b) => b.cost - a.cost);
+  }
+
+  private climbOf(text: Text, at: number, renames: boolean): Climb {
+    const { best, first, options, random } = this;
+    // Without the launch, the waves are a guess, and only those that the registers allow are sure to be enough.
+    const pool = poolOf(best.draft.subject, options.lds === undefined ? Infinity : first.residency.waves);
+    const terms = { pool: renames ? pool : undefined, random, written: first.loops[at].doubted ?? [] };
+    return new Climb(text.draft, text.timer, text.timer.loops[at], this.bodiesOf(text, at), terms);
+  }
+
+  private bodiesOf({ draft, timer }: Text, at: number) {
     const { blocks } = draft.subject.fn;
     const hasHint = (block: number): boolean =>
       draft.lines.slice(blocks[block].line, blocks[block].statements.at(-1)?.line).some((line) => HINT.test(line));
@@ -101,16 +123,14 @@ export class FunctionSearch {
   }
 
   /** Undefined if the model no longer sees the same loops in it. */
-  private versionOf(text: string, rotated: readonly number[], doubts: boolean): Version | undefined {
+  private versionOf(text: string, rotated: readonly number[], doubts: boolean): Text | undefined {
     const draft = new Draft(text, this.options);
-    const sameTrips = this.first.loops.map(({ trips, tripsFrom }, at) => ({
-      trips: trips - Number(rotated.includes(at)),
-      tripsFrom,
-    }));
+    const sameTrips = oneTripFewer(this.first.loops, rotated);
     const options = optionsFor(draft.assembly, this.input, {
       ...this.options,
       trips: undefined,
       tripsByLine: undefined,
+      tripsByFunction: undefined,
     });
     const timer = loopTimer(draft.assembly, { ...options, sameTrips, doubts });
     const kinds = ({ loops, timing, isPingPong }: LoopTimer): string =>
@@ -120,17 +140,8 @@ export class FunctionSearch {
 
   /** False if the proof has refused all that gained. */
   private tuneLoop(at: number, work: number, renames: boolean): boolean {
-    const { best, first, options } = this;
-    // Without the launch, the waves are a guess, and only those that the registers allow are sure to be enough.
-    const pool = poolOf(best.draft.subject, options.lds === undefined ? Infinity : first.residency.waves);
-    const terms: Terms = {
-      pool: renames ? pool : undefined,
-      random: this.random,
-      written: first.loops[at].doubted ?? [],
-    };
-    const climbOf = (version: Version): Climb =>
-      new Climb(version.draft, version.timer, version.timer.loops[at], this.bodiesOf(version, at), terms);
-    const plain = climbOf(best).run(PLAIN_SHARE * work);
+    const { best, first } = this;
+    const plain = this.climbOf(best, at, renames).run(PLAIN_SHARE * work);
     const [body] = plain.bodies;
     const size = body.items.length;
     const order = plain.orders.get(body) ?? body.items;
@@ -140,7 +151,7 @@ export class FunctionSearch {
     for (let count = 1; best.draft.text.includes(label); count++) label = `.Lrotated${count}`;
     let racing = (mayRotate ? headsOf(order, body).slice(0, entries) : []).flatMap((head) => {
       const version = this.versionOf(rotated(best.draft, body, order, head, label), [...best.rotated, at], false);
-      return version && this.bodiesOf(version, at).length > 0 ? climbOf(version) : [];
+      return version && this.bodiesOf(version, at).length > 0 ? this.climbOf(version, at, renames) : [];
     });
     let left = (1 - PLAIN_SHARE) * work - racing.length * 2 * this.rewriting;
     for (let share = (RACE_SHARE * work) / 2; racing.length > 0; share /= 2) {

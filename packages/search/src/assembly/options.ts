@@ -6,7 +6,7 @@ export interface TuneAssemblyOptions extends Omit<AssemblyOptions, 'expansion' |
   /** The work that the search may do, as a multiple of the usual. */
   readonly effort?: number;
   readonly seed?: number;
-  /** Leaves each block alone in which llc's comments show a scheduling hint. */
+  /** Leaves each block alone in which llc's comments show a scheduling hint or inline assembly. */
   readonly keepsHints?: boolean;
 }
 

@@ -1,6 +1,8 @@
 // Rotates a loop of one block. Its head, up to some access, goes once before the loop and then at the end of each
 // iteration, and its tail once more after the loop. So the loop runs one trip fewer, and nothing runs that did not.
 import { effectsOf, oppositeBranch } from '@ms/assembly/internal';
+import type { FunctionTiming, LoopTiming, Trips } from '@ms/timing';
+import { longRunClocks } from '@ms/timing/internal';
 import type { Body, Item } from './body.js';
 import { Draft } from './draft.js';
 import { graphOf, Pinned, withAncestors } from './graph.js';
@@ -76,4 +78,19 @@ export function rotated(draft: Draft, body: Body, order: readonly Item[], head: 
   ].join('\n');
   lines[branch] = undefined;
   return plain.repaired(lines);
+}
+
+/** The trips with which a version does the same work as the one that has these loops. */
+export const oneTripFewer = (loops: readonly LoopTiming[], rotated: readonly number[]): Trips[] =>
+  loops.map(({ trips, tripsFrom }, at) => ({ trips: trips - Number(rotated.includes(at)), tripsFrom }));
+
+/** A long run multiplies the trips, the one that is outside the loop too. */
+export function withLongRun(timing: FunctionTiming, rotated: readonly number[]): FunctionTiming {
+  const longRun = timing.longRun?.map((clocks, doubt) => {
+    const outside = rotated
+      .map((at) => timing.loops[at])
+      .map((loop) => ({ ...loop, weight: loop.weight / loop.trips, clocks: loop.doubted?.[doubt] ?? loop.clocks }));
+    return Math.round(longRunClocks({ clocks, loops: outside }));
+  });
+  return { ...timing, longRun };
 }

@@ -9,7 +9,7 @@ import type { StrategyContext } from '@ms/strategies';
 import { loadTarget, type Target } from '@ms/targets';
 import { asMir } from './as-mir.js';
 import type { Body, Item } from './body.js';
-import { Draft, type Orders, obstacleIn } from './draft.js';
+import { addressTakenIn, Draft, type Orders, obstacleIn } from './draft.js';
 import { graphOf } from './graph.js';
 
 /** Assembly as the scheduler, its measures and its explanations take it. */
@@ -98,7 +98,10 @@ export async function bindAssembly(text: string, options: ReadOptions = {}): Pro
   if (!subtarget.hasUnifiedRegisterFile) throw new AssemblyError(`${file}: ${obstacleIn(drafts[0])}`);
   const target = await loadTarget({ triple: TRIPLE, cpu: subtarget.cpu });
   const module = parseMir(mirOf(drafts, target), { file });
-  const obstacles = drafts.map(obstacleIn);
+  const taken = addressTakenIn(text, options);
+  const obstacles = drafts.map((draft) =>
+    taken === undefined ? obstacleIn(draft) : `the address on line ${taken} depends on where the code lies`,
+  );
   const readers = drafts.map((draft, at) => tie(module.functions[at], draft, obstacles[at] === undefined));
   return {
     module,

@@ -1,6 +1,7 @@
 // Tunes each function of a file of assembly, within a budget of work.
-import { AssemblyError, type ReadOptions, readAssembly, repairAssembly } from '@ms/assembly';
+import { AssemblyError, readAssembly, repairAssembly } from '@ms/assembly';
 import { type FunctionTiming, timeAssembly } from '@ms/timing';
+import { addressTakenIn } from './draft.js';
 import { FunctionSearch } from './function.js';
 import { optionsFor, type TuneAssemblyOptions } from './options.js';
 
@@ -27,17 +28,7 @@ export interface TunedAssembly {
 /** What all steps on a file may cost at the usual effort, in instructions. A step costs about as much as its loop has. */
 const WORK = 600_000;
 /** A small loop has few orders, so a function gets no more than this for each instruction in its loops. */
-const MOST_STEPS = 3000;
-
-/** Code that adds a number to its own address may reach across any function, so none may change its length. */
-function addressTakenIn(text: string, reading: ReadOptions): number | undefined {
-  const blocks = readAssembly(text, { ...reading, function: undefined }).functions.flatMap((fn) => fn.blocks);
-  return blocks.flatMap(({ statements }) =>
-    statements.filter(
-      ({ mnemonic }, at) => mnemonic.startsWith('s_getpc') && !/@|\.L/.test(statements[at + 1]?.operands ?? ''),
-    ),
-  )[0]?.line;
-}
+const MOST_STEPS = 2000;
 
 /**
  * Reorders and rotates the innermost loops of assembly for gfx90a, gfx942 or gfx950, renames their registers and derives their

@@ -40,7 +40,7 @@ async function tryWithoutSearch(field: Field<unknown>): Promise<void> {
   };
   await field.attemptAll(1, [
     ...schedulers.map((llvmScheduler) => () => ({ llvmScheduler })),
-    () => renumbered,
+    () => (schedulers.length > 0 ? renumbered : undefined),
     ({ plain: { mayUse } }) => mayUse?.accumulators && aided(renumbered, { accumulators: mayUse.accumulators }),
     ({ plain: { mayUse } }) => (mayUse?.pipelined ? pipelined : undefined),
     ...recipes.map((recipe) => () => recipe),
