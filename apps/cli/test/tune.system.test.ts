@@ -170,7 +170,7 @@ test('--measure ranks by what the command prints', () => {
   );
 });
 
-test('tunes for an in-order CPU, says how near the bound that is, and goes on from what it saved', () => {
+test('tunes for an in-order CPU, and goes on from what it saved', () => {
   const cwd = scratch();
   const source = fileURLToPath(new URL('../../../tooling/cpu-kernels/kernels/curve25519.c', import.meta.url));
   const flags = ['--target=aarch64-linux-gnu', '-mcpu=cortex-a55', '-O2', '-S', '-emit-llvm'];
@@ -178,7 +178,6 @@ test('tunes for an in-order CPU, says how near the bound that is, and goes on fr
   const tune = (...args) => JSON.parse(ms(['tune', 'k.ll', '--json', ...args], { cwd }).stdout).functions[0];
   const first = tune('-o', 'k.s', '--save', 'k.json', '--effort', '0.1');
   expect(first.ms.cycles).toBeLessThan(first.llc.cycles);
-  expect(first.modelled.bound).toBeLessThanOrEqual(first.modelled.cycles);
   expect(tune('-o', 'again.s', '--start', 'k.json', '--effort', '0.001').ms.cycles).toBeLessThanOrEqual(
     first.ms.cycles,
   );

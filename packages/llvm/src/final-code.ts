@@ -1,6 +1,6 @@
 import { type Llvm, runTool } from './install.js';
 import type { LlcOptions } from './ir.js';
-import { runMca } from './loop-cycles.js';
+import { runMca, VSETVLI } from './loop-cycles.js';
 import type { RunLimits } from './process.js';
 
 /** One function after register allocation. A count is undefined where LLVM does not know it or the target has none. */
@@ -58,7 +58,7 @@ export function readFinalCode(assembly: string, stderr: string): FinalCode[] {
       spills: count(remarks.get(name), 'VGPRs Spill') ?? body.match(/-byte (?:Folded )?Spill/g)?.length ?? 0,
       sgprSpills: count(remarks.get(name), 'SGPRs Spill'),
       accumulatorMoves: body.match(/^\s+v_accvgpr_/gm)?.length,
-      vsetvlis: body.match(/^\s+vseti?vli?\s/gm)?.length,
+      vsetvlis: lines.filter((line) => VSETVLI.test(line)).length || undefined,
       vgprs: count(summary, 'TotalNumVgprs') ?? count(summary, 'NumVgprs'),
       agprs: count(summary, 'NumAgprs'),
       sgprs: count(summary, 'TotalNumSgprs'),

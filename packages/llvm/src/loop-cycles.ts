@@ -19,6 +19,8 @@ const BLOCK = /^(?=\.?LBB\d+_\d+:|(?:#|\/\/|;) %bb\.\d+:)/m;
 const HEADER = /This (?:Inner )?Loop Header: Depth=(\d+)/;
 const MEMBER = /in Loop: Header=BB\d+_(\d+) Depth=(\d+)/;
 const NO_MODEL = /unable to find instruction-level scheduling information/;
+/** llvm-mca hides one in the shadow of vector work, which a core does not. So each is taken to add a cycle. */
+export const VSETVLI = /^\s+vseti?vli?\s/;
 const INSTRUCTION = /^\t[a-z].*/gm;
 
 /** By header. llc's comments say which loop each block is in. */
@@ -77,6 +79,9 @@ export async function estimateLoops(
   const pieces = functions.flat().map(({ lines }) => lines);
   const counts = (await runMca(llvm, pieces, iterations, ['-call-latency=1'], options)).values();
   return functions.map((loops) =>
-    loops.map(({ lines, ...loop }) => ({ ...loop, cycles: counts.next().value as number })),
+    loops.map(({ lines, ...loop }) => ({
+      ...loop,
+      cycles: (counts.next().value as number) + lines.filter((line) => VSETVLI.test(line)).length,
+    })),
   );
 }

@@ -1,11 +1,12 @@
 // What is said of the winner beside its figures: how near a CPU's loops are to their bounds, and which hints it does not meet.
 import { estimateLoops, lower } from '@ms/llvm/internal';
 import { iglp } from '@ms/mutations';
-import { schedule } from '@ms/scheduler';
+import { type RegionGraph, type Run, type Strategy, schedule } from '@ms/scheduler';
 import { type LoopBounds, loopBounds } from '@ms/scheduler/internal';
-import { type Outcome, replay, type TunedFunction } from '@ms/search';
+import { type Outcome, type RecordedSchedule, replay, type TunedFunction } from '@ms/search';
 import { builtinStrategy } from '@ms/strategies';
-import { bindFunction } from '@ms/targets';
+import { bindFunction, type Code } from '@ms/targets';
+import { findLoops, type Loop } from '@ms/timing/internal';
 import { build } from '../build/build.js';
 import { nameOf } from '../build/edited.js';
 import { type Recipe, VGPR_FORM } from '../build/plan.js';
@@ -13,7 +14,7 @@ import { parseSource } from '../input/mir.js';
 import { targetOf } from '../input/target.js';
 import type { Subject } from './subject.js';
 
-/** An innermost loop of a CPU function, in cycles for each iteration. One of several blocks has no bounds. */
+/** An innermost loop of a CPU function, in cycles for each iteration. One with more than one way round has no bounds. */
 export interface CpuLoop extends Partial<LoopBounds> {
   readonly label: string;
   readonly cycles: number;
@@ -34,25 +35,50 @@ const LAST_PASS = 'stack-frame-layout';
 
 const round = (cycles: number): number => Math.round(10 * cycles) / 10;
 
-/** By function: the bounds of each loop of one block, in the order of the final code. */
+function boundsOfLoop(code: Code, { header, blocks }: Loop): Partial<LoopBounds> {
+  const nextOf = (block: number): number[] => code.blocks[block].successors.filter((it) => blocks.includes(it));
+  if (blocks.some((block) => nextOf(block).length > 1)) return {};
+  const path = [header];
+  while (path.length < blocks.length) path.push(...nextOf(path[path.length - 1]));
+  const { resource, recurrence } = loopBounds(
+    code,
+    path.flatMap((block) => code.blocks[block].instrs),
+  );
+  return { resource: round(resource), recurrence: round(recurrence) };
+}
+
+/** By function: the bounds of each innermost loop, in the order of the final code. */
 async function boundsOf(
   { request }: Subject,
   recipes: ReadonlyMap<string, Recipe>,
-): Promise<Map<string, LoopBounds[]>> {
+): Promise<Map<string, Partial<LoopBounds>[]>> {
   const ir = { ...request.ir, flags: [...(request.ir.flags ?? []), `-stop-before=${LAST_PASS}`] };
   const plan = { functions: new Map([...recipes].map(([name, recipe]) => [name, [recipe]])), otherwise: {} };
   const { assembly: text } = await build({ request: { ...request, ir }, plan, figures: 'none' });
-  const bounds = new Map<string, LoopBounds[]>();
+  const bounds = new Map<string, Partial<LoopBounds>[]>();
   for (const fn of parseSource({ file: `${request.file} (as final MIR)`, text }).functions) {
     const code = bindFunction(fn, await targetOf(fn, request));
-    const loops = code.blocks.filter((block) => block.successors.includes(block.index));
-    const all = loops.map(({ instrs }) => loopBounds(code, instrs));
+    const loops = findLoops(code).loops.filter((loop, _, all) => !all.some(({ parent }) => parent === loop));
+    const inOrder = loops.toSorted((a, b) => Math.min(...a.blocks) - Math.min(...b.blocks));
     bounds.set(
       nameOf(fn),
-      all.map(({ resource, recurrence }) => ({ resource: round(resource), recurrence: round(recurrence) })),
+      inOrder.map((loop) => boundsOfLoop(code, loop)),
     );
   }
   return bounds;
+}
+
+/** The order may break the hints, so they give it their notes and none of their edges. */
+function replayWithNotes(recorded: RecordedSchedule): Strategy {
+  const hints = iglp();
+  const { stages = [], ...strategy } = replay(recorded);
+  let current: Run;
+  const apply = (graph: RegionGraph): void =>
+    void graph.notes.set('iglp', current.graph(graph.region, { mutations: [hints] }).notes.get('iglp'));
+  const start = (run: Run): undefined => {
+    current = run;
+  };
+  return { ...strategy, mutations: [{ ...hints, apply }], stages: [{ name: 'hints', start }, ...stages] };
 }
 
 /** Hints are judged by the order before allocation. */
@@ -70,9 +96,7 @@ async function unmetHintsOf({ request }: Subject, name: string, { recipe }: Outc
   const target = await targetOf(fn, request);
   const step = steps?.['pre-ra'];
   const strategy =
-    step && 'recorded' in step
-      ? { ...replay(step.recorded), mutations: [iglp()] }
-      : builtinStrategy(llvmScheduler, { fn, target });
+    step && 'recorded' in step ? replayWithNotes(step.recorded) : builtinStrategy(llvmScheduler, { fn, target });
   const trace = recordSchedule((options) => schedule(fn, target, strategy, options));
   return (trace ? hintOutcomes(trace) : []).flatMap(({ hint, asked, got, stoppedBy }) =>
     stoppedBy === undefined ? [] : `${hint} asks for ${asked} and gets ${got}`,
@@ -105,12 +129,12 @@ export async function findingsOf(
     innermostOf(tuned),
     boundsOf(subject, recipes),
   ]);
-  const describe = (loops: (typeof before)[number], ownBounds: LoopBounds[] = []): CpuLoop[] => {
-    const simple = loops.filter(({ blocks }) => blocks === 1);
-    const boundsOfLoop = (loop: (typeof loops)[number]) =>
-      simple.length === ownBounds.length ? ownBounds[simple.indexOf(loop)] : undefined;
-    return loops.map((loop) => ({ label: loop.header, cycles: round(loop.cycles), ...boundsOfLoop(loop) }));
-  };
+  const describe = (loops: (typeof before)[number], own: Partial<LoopBounds>[] = []): CpuLoop[] =>
+    loops.map(({ header, cycles }, at) => ({
+      label: header,
+      cycles: round(cycles),
+      ...(own.length === loops.length && own[at]),
+    }));
   return functions.map(({ name }, at) => ({
     loops: { llc: describe(before[at]), ms: describe(after[at], bounds.get(name)) },
   }));

@@ -1,4 +1,4 @@
-// Why no order makes a loop of one block repeat faster, even with its iterations overlapped.
+// Why no order makes a loop without forks repeat faster, even with its iterations overlapped.
 import { RegFlag } from '@ms/mir';
 import type { Code, Instr } from '@ms/targets';
 import { resourceLoads } from './bounds.js';
