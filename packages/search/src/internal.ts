@@ -8,5 +8,6 @@ export { Budget } from './function/budget.js';
 export { Random } from './random.js';
 export { fingerprint } from './saved/record.js';
 export { compareFigures, residentOf } from './tune/goal.js';
+export { affordable } from './tune/profile.js';
 export { signTest } from './tune/sign-test.js';
 export { vary } from './tune/vary.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { tune } from '../src/index.js';
-import { compareFigures } from '../src/internal.js';
+import { CPU, tune } from '../src/index.js';
+import { affordable, compareFigures } from '../src/internal.js';
 
 const PLAIN = { vgprs: 132, sgprs: 40, spills: 0, waves: 3, cycles: 1000 };
 
@@ -188,6 +188,17 @@ test('a winner that came with its product is not built again', async () => {
   const { product } = await tune((plan) => compile(plan, true), { goal: 'latency' });
   expect(product.get('f').cycles).toBe(900);
   expect(calls.filter(({ plan }) => plan.get('f')?.steps?.['post-ra'])).toHaveLength(1);
+});
+
+test('a huge block gets one search, before allocation only, and variations by the effort', async () => {
+  const stepsAt = async (effort) => {
+    const { compile, calls } = mock(() => ({ cycles: 900, spills: 1, predicted: { vgprs: 0, waves: 8 } }));
+    await tune(compile, { goal: 'speed', effort, profile: affordable({ ...CPU, recipes: [] }, 4000) });
+    return calls.flatMap(({ plan, isFinal }) => (isFinal ? [] : (plan.get('f')?.steps ?? [])));
+  };
+  expect(await stepsAt(0.2)).toEqual([{ 'pre-ra': expect.anything() }]);
+  // A quarter of the 4 + 14 rounds before allocation, of 4 variations each.
+  expect(await stepsAt(1)).toHaveLength(1 + 4 * (1 + 3));
 });
 
 test('a plain compile that fails is an error', async () => {

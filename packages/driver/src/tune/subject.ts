@@ -26,6 +26,8 @@ export interface Subject {
       readonly hasHints: boolean;
     }
   >;
+  /** The instructions of the largest block. */
+  readonly largestBlock: number;
   /** A build must forget what that form of IR leaves out, to get the same code. */
   readonly fromText: boolean;
   /** On a CPU: the processor whose model times the code, and the features that reading its assembly takes. */
@@ -43,10 +45,13 @@ export async function readSubject(request: IrRequest, signal: AbortSignal | unde
   const text = await lower(request.llvm, { ...request.ir, signal });
   if (!/^body:/m.test(text)) throw new InputError(`${request.file} defines no function`);
   const functions = new Map();
+  let largestBlock = 0;
   let cpuModel: Subject['cpuModel'];
   for (const fn of parseSource({ file: `${request.file} (as MIR)`, text }).functions) {
     const target = await targetOf(fn, request);
     const code = bindFunction(fn, target);
+    for (const { instrs } of code.blocks)
+      largestBlock = Math.max(largestBlock, instrs.filter(({ isDebug }) => !isDebug).length);
     const unsafe = code.gcn && unsafeMoveIn(fn, target);
     functions.set(nameOf(fn), {
       fingerprint: fingerprint(fn),
@@ -61,5 +66,5 @@ export async function readSubject(request: IrRequest, signal: AbortSignal | unde
       cpuModel ??= cpuModelOf(fn, target, request);
     }
   }
-  return { request, functions, cpuModel, fromText: await lacksUseOrder(request.ir) };
+  return { request, functions, cpuModel, largestBlock, fromText: await lacksUseOrder(request.ir) };
 }

@@ -146,7 +146,7 @@ export function tune(file: string, options: TuneOptions = {}): Promise<Warned<Tu
         options.baseline === undefined
           ? undefined
           : await readBaseline(options.baseline, request, compiler.plain.product, object);
-      const profile = profileFor(subject.cpuModel !== undefined, effort);
+      const profile = profileFor(subject, effort);
       const verdict = await judge(compiler, goal, { ...options, jobs }, { profile, starts }, baseline);
       const last =
         goal === 'speed' && !measure ? await lastPhase(subject, verdict, baseline, pool, options) : undefined;

@@ -17,14 +17,18 @@ export interface Profile {
   readonly recipes: readonly Recipe[];
   /** Lines of searches, beyond those that the goal calls for. */
   readonly extraLines: number;
+  /** The most searches in one line, if fewer than usual. */
+  readonly searches?: number;
   /** What the searches of one line aim at. */
   aim(goal: Goal, plain: Figures, line: number): Record<string, Setting>;
-  /** The share of the effort that a line's search after allocation gets. */
+  /** The share of the effort that a line's search after allocation gets. At 0 there is none. */
   readonly postRaEffort: number;
   /** Without timings: how many rounds of each change the best candidate goes through. */
   readonly rounds: readonly (readonly [Change, number])[];
   /** Whether a variation can be guided by the processor's model. Otherwise its moves are blind, and it cannot leap. */
   readonly isGuided: boolean;
+  /** The instructions beyond which a block gets fewer candidates. */
+  readonly hugeBlock: number;
 }
 
 /** The search predicts the allocator well, and after allocation little can move. */
@@ -46,6 +50,7 @@ export const GPU: Profile = {
   postRaEffort: 0.3,
   rounds: [],
   isGuided: false,
+  hugeBlock: 6000,
 };
 
 const CPU_AIMS: readonly Record<string, Setting>[] = [{ margin: 1 }, { goal: 'occupancy' }, { margin: -1 }];
@@ -63,4 +68,18 @@ export const CPU: Profile = {
     ['post-ra', 12],
   ],
   isGuided: true,
+  hugeBlock: 2000,
 };
+
+/**
+ * The candidates that an effort pays for, where the largest block has `size` instructions. Building a graph takes time by
+ * the square of that, most of all after allocation, so a huge block gets fewer candidates and none of that phase.
+ */
+export function affordable(profile: Profile, size: number): Profile {
+  const share = (profile.hugeBlock / size) ** 2;
+  if (share >= 1) return profile;
+  const rounds = profile.rounds.flatMap(([change, count]) =>
+    change === 'post-ra' ? [] : [[change, share * count] as const],
+  );
+  return { ...profile, rounds, extraLines: -1, searches: 1, postRaEffort: 0 };
+}

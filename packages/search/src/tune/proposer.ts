@@ -20,7 +20,7 @@ export const postRaSearch = (effort: number, seed: number, { postRaEffort } = GP
 
 /** How many lines of searches tuning follows side by side, and so how many threads it can keep busy with them. */
 export function lineCount(goal: Goal, effort: number, { extraLines }: Profile): number {
-  return (goal === 'latency' ? 1 : 2) + extraLines + Math.max(0, Math.round(Math.log2(effort)));
+  return Math.max(1, (goal === 'latency' ? 1 : 2) + extraLines) + Math.max(0, Math.round(Math.log2(effort)));
 }
 
 /** The searches of one line: each is set up from what the final code of the one before has shown. */
@@ -51,9 +51,10 @@ export class Proposer {
   /** Undefined when no further search is worth its time. */
   next(): Recipe | undefined {
     const { effort, margin, scalarMargin, squeezed, line } = this;
-    if (squeezed === undefined && (this.isSatisfied || this.searches >= MAX_SEARCHES)) return undefined;
+    if (squeezed === undefined && (this.isSatisfied || this.searches >= (line.profile.searches ?? MAX_SEARCHES)))
+      return undefined;
     const seed = this.seed + line.index * MAX_SEARCHES + this.searches;
-    const after = postRaSearch(effort, seed, line.profile);
+    const after = line.profile.postRaEffort > 0 ? postRaSearch(effort, seed, line.profile) : undefined;
     if (squeezed) {
       return {
         steps: { 'pre-ra': squeezed.step, 'post-ra': after },
