@@ -21,7 +21,7 @@ describe('a saved schedule', () => {
     ['cut short', VERSION_1.slice(0, 100), /^k.json.* is not a saved schedule/],
     ['with a comma missing', VERSION_1.replace('"b", ', '"b" '), 'k.json:3: this is not a saved schedule'],
     ['that is other JSON', '{"version": 1}', 'k.json is not a saved schedule'],
-    ['from a later release', VERSION_1.replace('"version": 1', '"version": 3'), 'needs a newer ms'],
+    ['from a later release', VERSION_1.replace('"version": 1', '"version": 4'), 'needs a newer ms'],
     ['with a wrong number', VERSION_1.replace('[1,0,2]', '[1,-1]'), 'damaged at functions.1.preRa.order.1'],
     ['with no schedule', VERSION_1.replace('llvmScheduler', 'other'), 'needs llvmScheduler or preRa'],
   ])('%s is refused', (_, text, message) => {
