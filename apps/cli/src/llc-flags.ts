@@ -1,3 +1,4 @@
+import { LLC_FLAGS, translatedValue } from '@ms/driver/internal/llc-options';
 import type { Command } from 'commander';
 
 /** llc's names for options that we spell otherwise. */
@@ -11,17 +12,13 @@ const ALIASES = new Map([
   ['verify-machineinstrs', 'verify'],
 ]);
 
-const isOff = (value: string): boolean => /^(0|false)$/i.test(value);
-
 /** llc's options whose value has to change too. */
 const TRANSLATIONS = new Map<string, (value: string) => string>([
   ['amdgpu-sched-strategy', (name) => `--strategy=gcn-${name.replace('maxocc', 'max-occupancy-experimental')}`],
-  ['amdgpu-disable-unclustered-high-rp-reschedule', (value) => `--set=unclustered-stage=${isOff(value)}`],
-  ['amdgpu-disable-clustered-low-occupancy-reschedule', (value) => `--set=clustered-stage=${isOff(value)}`],
-  ['amdgpu-schedule-metric-bias', (value) => `--set=metric-bias=${value}`],
-  ['amdgpu-schedule-relaxed-occupancy', (value) => `--set=relaxed-occupancy=${!isOff(value)}`],
-  ['dag-maps-huge-region', (value) => `--set=dag-maps-huge-region=${value}`],
-  ['amdgpu-use-amdgpu-trackers', (value) => `--set=gcn-trackers=${!isOff(value)}`],
+  ...Array.from(
+    LLC_FLAGS,
+    ([option, flag]) => [flag, (value: string) => `--set=${option}=${translatedValue(flag, value)}`] as const,
+  ),
 ]);
 
 /**

@@ -22,6 +22,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['tune', 'search for the best final code, for a GPU or a CPU', () => import('./commands/tune.js')],
   ['batch', 'measure many files under many strategies', () => import('./commands/batch.js')],
   ['compare', 'say which strategy or run is better, and by how much', () => import('./commands/compare.js')],
+  ['reduce', 'shrink a regression to a few lines, and make it a test', () => import('./commands/reduce.js')],
   ['model', "show a processor's pipeline, or an opcode's timing", () => import('./commands/model.js')],
   ['tables', 'extract the tables of another LLVM, to read its MIR', () => import('./commands/tables.js')],
   ['list', 'list strategies, mutations and processors', () => import('./commands/list.js')],

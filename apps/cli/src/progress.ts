@@ -35,3 +35,7 @@ export async function createProgress(output: string | undefined): Promise<Displa
     stop: () => void (bar && bars.stop()),
   };
 }
+
+/** One line that the next replaces, on a terminal only. */
+export const showStatus = (text: string): void =>
+  void (process.stderr.isTTY && process.stderr.write(`\r\x1b[2K${text}`));

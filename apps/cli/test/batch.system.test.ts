@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ms, root, scratch } from './run.js';
+import { bin, ms, root, scratch } from './run.js';
 import { SMALL } from './small.js';
 
 function batch(args, options) {
@@ -72,4 +72,27 @@ test("a folder of Triton's is searched for its IR, whose processor and LDS are i
     { file: '.triton/A/k.llir', cpu: 'gfx942', metrics: { residentWaves: 2 } },
     { error: expect.stringContaining('B/k.json: it is for sm90') },
   ]);
+});
+
+test('a search that GNU parallel runs in shards, one of them cut short and resumed, is ranked as one that is run whole', () => {
+  const cwd = scratch(Object.fromEntries([1, 2, 3, 4].map((at) => [`in/${at}.mir`, SMALL])));
+  const search = 'batch in --search weightedCycles --trials 3 --metric weightedCycles --jobs 1';
+  const env = { ...process.env, HOME: cwd, MS: bin, NODE: process.execPath };
+  const shards = (numbers) =>
+    `parallel --will-cite '"$NODE" "$MS"' ${search} --shard {}/2 --resume -o part-{} ::: ${numbers}`;
+  execFileSync('bash', ['-ec', `${shards('1 2')}; truncate -s -900 part-2; ${shards('2')}; cat part-* > run`], {
+    cwd,
+    env,
+    stdio: 'pipe',
+  });
+  const whole = ms([...search.split(' '), '-o', 'whole'], { cwd }).stdout;
+  expect(whole).toContain('3 settings against default, by weightedCycles on 2 of 4 files');
+  expect(ms(['compare', 'run'], { cwd }).stdout).toBe(whole);
+});
+
+test('--overwrite leaves a header that a source includes', () => {
+  const cwd = scratch({ 'k.c': '#include "k.h"\nint f(void) { return N; }\n', 'k.h': '#define N 1\n' });
+  const result = ms(['batch', 'k.c', '--mcpu', 'znver3', '--overwrite', '-o', 'k.h'], { cwd });
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('would replace the input') });
+  expect(readFileSync(join(cwd, 'k.h'), 'utf8')).toBe('#define N 1\n');
 });

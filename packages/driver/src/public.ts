@@ -1,4 +1,4 @@
-// The four functions as programs call them. JavaScript has no types to catch a misspelt option, so they refuse one.
+// The functions as programs call them. JavaScript has no types to catch a misspelt option, so they refuse one.
 // The command calls what lies beneath, since it passes flags of its own along.
 import { chooseAmong } from '@ms/machine-model/internal';
 import * as batching from './batch/batch.js';
@@ -7,6 +7,7 @@ import * as comparing from './compare/compare.js';
 import * as compiling from './compile/compile.js';
 import { UsageError } from './errors.js';
 import { type Options, TIMING_KEYS } from './options.js';
+import * as reducing from './reduce/reduce.js';
 import * as tuning from './tune/tune.js';
 
 const CONTROL = ['signal', 'onProgress', 'onWarning'] as const satisfies (keyof Control<never>)[];
@@ -92,4 +93,16 @@ export const compare: typeof comparing.compare = refusingOthers(comparing.compar
   'experiment',
   'gate',
   'tolerance',
+]);
+
+/** Shrinks one function of a file for as long as it stays worse under a strategy, or passes a test. */
+export const reduce: typeof reducing.reduce = refusingOthers(reducing.reduce, [
+  ...COMMON,
+  'strategy',
+  'postRa',
+  'against',
+  'metric',
+  'test',
+  'function',
+  'lit',
 ]);

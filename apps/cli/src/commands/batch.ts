@@ -7,7 +7,7 @@ import { formatWarning, printWarning } from '../errors.js';
 import { splitAtDashes } from '../llc-flags.js';
 import { addInputOptions, addJobsOption, addJudgeOption, collect, integerFrom, seconds } from '../options.js';
 import { writeOutput } from '../output.js';
-import { createProgress } from '../progress.js';
+import { createProgress, showStatus } from '../progress.js';
 import { addTimingOptions } from '../timing-options.js';
 import { addVariantOptions } from '../variant-options.js';
 
@@ -21,11 +21,10 @@ const printTable = async (compared: Compared): Promise<void> =>
   writeOutput('-', (await import('../compare/formats.js')).FORMATS.table(compared));
 
 async function watch(paths: string[], options: BatchOptions): Promise<void> {
-  const status = (text: string): void => void (process.stderr.isTTY && process.stderr.write(`\r\x1b[2K${text}`));
   const say = (text: string): void => void process.stderr.write(`${text}; waiting for a save (Ctrl-C ends)\n`);
   await (await import('@ms/driver/internal/batch/watch')).watch(paths, {
     ...options,
-    onProgress: ({ done, total }) => status(done < total ? `${done}/${total} files` : ''),
+    onProgress: ({ done, total }) => showStatus(done < total ? `${done}/${total} files` : ''),
     onWarning: printWarning,
     onCompared: (compared, seconds) => printTable(compared).then(() => say(`\ncompared in ${seconds.toFixed(1)} s`)),
     onFailure: ({ message }) => say(`ms: error: ${message}\nnothing compared`),
