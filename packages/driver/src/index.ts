@@ -10,7 +10,7 @@ export type { Compiled, CompileOptions } from './compile/compile.js';
 export { DriverError, type FailureCode } from './errors.js';
 export type { Options } from './options.js';
 export { batch, compare, compile, reduce, tune } from './public.js';
+export type { Reduced, ReduceOptions } from './reduce/reduce.js';
 export type { TuneOptions, TuneProgress } from './tune/options.js';
 export type { Ranked, Tuned, TunedFunction } from './tune/result.js';
 export type { Warning } from './warnings.js';
-export type { Reduced, ReduceOptions } from './reduce/reduce.js';
