@@ -16,9 +16,14 @@ export function plainAssembly(llvm: Llvm, kernel: LaunchedKernel): Promise<strin
   );
 }
 
-/** The MIR of a plain compile, just after the scheduler of a phase. */
-export function scheduledMir(llvm: Llvm, kernel: LaunchedKernel, phase: Phase): Promise<string> {
+/** The MIR of a plain compile, just after the scheduler of a phase or else just before it. */
+export function scheduledMir(llvm: Llvm, kernel: LaunchedKernel, phase: Phase, when = 'after'): Promise<string> {
   const { file, cpu, features = '', llcFlags = [] } = kernel;
-  const args = [`-mcpu=${cpu}`, `-mattr=${features}`, ...llcFlags, `-stop-after=${PASSES[phase]}`, '-o', '-', file];
-  return cached(llvm, kernel, phase, async () => (await runTool(llvm, 'llc', args, { timeoutMs: TIMEOUT_MS })).stdout);
+  const args = [`-mcpu=${cpu}`, `-mattr=${features}`, ...llcFlags, `-stop-${when}=${PASSES[phase]}`, '-o', '-', file];
+  return cached(
+    llvm,
+    kernel,
+    `${when} ${phase}`,
+    async () => (await runTool(llvm, 'llc', args, { timeoutMs: TIMEOUT_MS })).stdout,
+  );
 }

@@ -1,5 +1,6 @@
 import type { Registers } from '@ms/regpressure/internal';
 import type { RegionGraph, Run } from '@ms/scheduler';
+import { CPUS } from '../constants.js';
 import type { Random } from '../random.js';
 import { ordersOf } from '../region/build-problem.js';
 import type { TimeModel } from '../region/clock.js';
@@ -40,12 +41,6 @@ export interface Refinement {
   readonly heat: number;
 }
 
-/** One move seldom saves more, so the spills of a move that costs more otherwise are not counted. */
-const MOST_SAVED = 2;
-
-/** Each try goes through the whole region, and a larger one is given more. Beyond this size, the work grows no further. */
-const LARGE = 1500;
-
 /** Anneals an order for spill code and cycles together, where the two must be traded. */
 export function refine(region: CpuRegion, start: Int32Array, how: Refinement, random: Random): Int32Array {
   const { size } = region.orders;
@@ -60,7 +55,7 @@ export function refine(region: CpuRegion, start: Int32Array, how: Refinement, ra
   const span = Math.min(size, how.span);
   // Drawn so that the ends are in the span as often as the middle.
   const from = Math.max(0, Math.min(size - span, random.below(size + span) - span));
-  walk(sequence, profile, how.tries * Math.min(1, (LARGE / size) ** 2), {
+  walk(sequence, profile, how.tries * Math.min(1, (CPUS.large / size) ** 2), {
     drawWork: 1,
     positionWork: 0,
     move: () => sequence.moveAtRandom(from + random.below(span), random.below(2) * 2 - 1, random),
@@ -70,7 +65,7 @@ export function refine(region: CpuRegion, start: Int32Array, how: Refinement, ra
         how.heat * cooling * cooling * random.exponential() -
         how.excessPrice * profile.excessChange -
         how.cyclePrice * cycles;
-      const trial = allowance > -MOST_SAVED ? region.traffic(order) : traffic;
+      const trial = allowance > -CPUS.mostSaved ? region.traffic(order) : traffic;
       if (trial - traffic > allowance) return false;
       traffic = trial;
       clock.accept();

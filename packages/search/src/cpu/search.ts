@@ -2,6 +2,7 @@ import { fitsWithin } from '@ms/regpressure/internal';
 import type { Run } from '@ms/scheduler';
 import { cycleBounds } from '@ms/scheduler/internal';
 import { loopDepths, loopWeight } from '@ms/timing';
+import { ANNEALING, CPUS } from '../constants.js';
 import type { Seeds } from '../function/seeds.js';
 import { Random } from '../random.js';
 import { Annealer, type Solution } from '../region/anneal.js';
@@ -10,27 +11,15 @@ import type { RegionReport, SearchReport } from '../report.js';
 import { cpuFiles } from './files.js';
 import { cpuRegion, refine } from './refine.js';
 
-/** The work of a round for each instruction of the costliest region, which counts as `PADDING` instructions larger. */
-const WORK = 4000;
-const PADDING = 100;
-const HEATS = [1, 0.3];
-
-/** Where spills can't be avoided: so much work buys one try of `refine`. */
-const WORK_PER_TRY = 60;
-
-/** In loads. A core that reorders hides many of the cycles that the model counts. */
-const CYCLE_PRICES = { inOrder: 1.2, outOfOrder: 0.5 };
-
-/** For the goal `occupancy`, the registers to keep in hand beyond the margin. */
-const FEWEST_SPILLS = 4;
-
 /** Orders each region of a CPU function for the fewest cycles without spills or, if it must spill, for few of both. */
 export function searchCpu(run: Run, { rankings }: Seeds): SearchReport {
   const { code, settings } = run;
   const random = new Random(run.seed);
   const files = cpuFiles(code);
-  const cap = files.capLess(Math.round(Number(settings.margin)) + (settings.goal === 'occupancy' ? FEWEST_SPILLS : 0));
-  const cyclePrice = code.target.model.microOpBufferSize <= 1 ? CYCLE_PRICES.inOrder : CYCLE_PRICES.outOfOrder;
+  const cap = files.capLess(
+    Math.round(Number(settings.margin)) + (settings.goal === 'occupancy' ? CPUS.fewestSpills : 0),
+  );
+  const cyclePrice = code.target.model.microOpBufferSize <= 1 ? CPUS.cyclePrices.inOrder : CPUS.cyclePrices.outOfOrder;
   const depths = loopDepths(code);
   const regions = run.regions.filter(({ instrs }) => instrs.length > 0);
   const weights = regions.map(({ block }) => loopWeight(depths[block.index]));
@@ -51,14 +40,17 @@ export function searchCpu(run: Run, { rankings }: Seeds): SearchReport {
     );
     const start = cheapest(seeds);
     const { size } = orders;
-    const work = WORK * Number(settings.effort) * Math.sqrt((size * (size + PADDING) * weights[at] * size) / heaviest);
+    const work =
+      CPUS.work *
+      Number(settings.effort) *
+      Math.sqrt((size * (size + ANNEALING.padding) * weights[at] * size) / heaviest);
     const leanest = seeds.reduce(
       (best, next) => (annealer.excess(next.order, cap) < annealer.excess(best.order, cap) ? next : best),
       start,
     );
     let found = fitsWithin(leanest.peak, cap) ? leanest : annealer.relieve(leanest.order, cap, work);
-    for (const heat of HEATS) found = annealer.shorten(found.order, cap, lowerBound, work, heat);
-    const how = { tries: work / WORK_PER_TRY, span: size, cyclePrice, excessPrice: 0.02, heat: 0.3 };
+    for (const heat of CPUS.heats) found = annealer.shorten(found.order, cap, lowerBound, work, heat);
+    const how = { tries: work / CPUS.workPerTry, span: size, cyclePrice, excessPrice: 0.02, heat: 0.3 };
     const traded = (fitsWithin(found.peak, cap) ? [] : [found, start]).map(({ order }) =>
       annealer.evaluate(refine(priced, order, how, random)),
     );

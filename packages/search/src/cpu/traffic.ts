@@ -1,10 +1,9 @@
 // The stores and loads that an order needs if the allocator always gives up the value that is read last (Belady, 1966).
+
 import { type Registers, scalarsOf, vectorsOf } from '@ms/regpressure/internal';
+import { CPUS } from '../constants.js';
 import { type Lists, packLists } from '../region/problem.js';
 import { LIVE_IN, type Piece } from '../region/values.js';
-
-/** In loads. */
-const STORE = 1.5;
 
 /** The values of one register file. */
 class FileTraffic {
@@ -93,7 +92,7 @@ class FileTraffic {
     if (this.count === this.limit) {
       let victim = held[0];
       for (let place = 1; place < held.length; place++) if (next[held[place]] > next[victim]) victim = held[place];
-      if (!this.isStored[victim]) cost = STORE;
+      if (!this.isStored[victim]) cost = CPUS.store;
       this.isStored[victim] = 1;
       this.release(victim);
     }

@@ -2,6 +2,7 @@ import type { Allocation } from '@ms/regpressure/internal';
 import { type Registers, registers, scalarsOf, vectorsOf } from '@ms/regpressure/internal';
 import type { GcnFunction } from '@ms/targets';
 import type { RegisterUse } from '@ms/timing/internal';
+import { OCCUPANCY } from '../constants.js';
 
 /** What a function's registers are predicted to come to. */
 export interface RegisterEstimate {
@@ -17,9 +18,6 @@ export interface RegisterEstimate {
 }
 
 export type Estimate = Required<RegisterEstimate>;
-
-/** The registers that an allocator under a limit is taken to waste still. */
-const PACKED_WASTE = 2;
 
 /** Turns register counts into waves and back. `margin` vector registers are kept in hand for what is not modelled. */
 export class Budget {
@@ -40,7 +38,7 @@ export class Budget {
 
   /** `peak` is the highest pressure. */
   estimate({ vgprs: loose, agprs, sgprs }: Allocation, peak: Registers): Estimate {
-    const vgprs = this.isPacked && agprs === 0 ? Math.min(loose, vectorsOf(peak) + PACKED_WASTE) : loose;
+    const vgprs = this.isPacked && agprs === 0 ? Math.min(loose, vectorsOf(peak) + OCCUPANCY.packedWaste) : loose;
     const { subtarget, maxArchVgprs, maxAgprs, maxVgprs, maxSgprs, dynamicVgprBlockSize, occupancy } = this.gcn;
     // Scalars that do not fit go to the lanes of a vector register.
     const arch = vgprs + this.margin + Math.ceil(Math.max(0, sgprs - maxSgprs) / subtarget.wavefrontSize);

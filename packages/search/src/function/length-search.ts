@@ -1,24 +1,9 @@
 import { fitsWithin, type Registers, vectorsOf } from '@ms/regpressure/internal';
+import { ANNEALING, LENGTH } from '../constants.js';
 import type { Solution } from '../region/anneal.js';
 import type { Judge } from './judge.js';
 import type { RegionSearch } from './region-search.js';
 import type { Workspace } from './workspace.js';
-
-const MAX_ROUNDS = 8;
-
-/** A round that takes less than this share off a region gains little. After two such rounds the region is done. */
-const WORTHWHILE = 0.01;
-const LEAST_SHARE = 0.5;
-
-/** The work of a round for each instruction of a region, which counts as `PADDING` instructions larger. */
-const WORK = 8000;
-const PADDING = 100;
-
-/** Heat at which annealing changes little that it need not. */
-const GENTLE = 0.1;
-
-/** Each small step predicts the whole function's allocation, so steps times instructions is bounded too. */
-const SMALL_STEPS = { regions: 3, steps: 200, instructions: 400_000, work: 30, minWork: 1000, heat: 0.3 };
 
 /** One region's progress. Its order may be shorter than the one that the function has accepted. */
 interface Trial {
@@ -58,15 +43,17 @@ export class LengthSearch {
   }
 
   run(): void {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      const active = this.trials.filter(({ workShare }) => workShare >= LEAST_SHARE);
+    for (let round = 0; round < LENGTH.maxRounds; round++) {
+      const active = this.trials.filter(({ workShare }) => workShare >= LENGTH.leastShare);
       for (const trial of active) this.anneal(trial, 1 / (1 + round));
       const gainful = active.filter(({ region, solution }) => solution.length < region.current.length);
       this.adopt(gainful.sort((a, b) => vectorsOf(a.solution.peak) - vectorsOf(b.solution.peak)));
     }
     const lossOf = ({ region, shortest }: Trial): number => region.weight * (region.current.length - shortest);
-    const heldBack = this.trials.filter(({ region, shortest }) => shortest < region.current.length * (1 - WORTHWHILE));
-    for (const trial of heldBack.sort((a, b) => lossOf(b) - lossOf(a)).slice(0, SMALL_STEPS.regions))
+    const heldBack = this.trials.filter(
+      ({ region, shortest }) => shortest < region.current.length * (1 - LENGTH.worthwhile),
+    );
+    for (const trial of heldBack.sort((a, b) => lossOf(b) - lossOf(a)).slice(0, LENGTH.smallSteps.regions))
       this.shortenInSmallSteps(trial);
   }
 
@@ -80,11 +67,11 @@ export class LengthSearch {
     }
     const { size, tick } = region.problem;
     const promise = Math.sqrt((region.weight * Math.max(slack, tick)) / Math.max(this.total, tick));
-    const work = WORK * this.effort * workShare * promise * Math.sqrt(size * (size + PADDING));
-    const start = this.judge.estimate?.excess ? solution : region.relieve(solution, cap, work / 2, GENTLE);
+    const work = LENGTH.work * this.effort * workShare * promise * Math.sqrt(size * (size + ANNEALING.padding));
+    const start = this.judge.estimate?.excess ? solution : region.relieve(solution, cap, work / 2, ANNEALING.gentle);
     trial.solution = region.shorten(start, cap, work, heat);
     trial.shortest = Math.min(trial.shortest, trial.solution.length);
-    trial.workShare = trial.solution.length < solution.length * (1 - WORTHWHILE) ? 1 : workShare / 2;
+    trial.workShare = trial.solution.length < solution.length * (1 - LENGTH.worthwhile) ? 1 : workShare / 2;
   }
 
   /** Offers the trials together, and then by halves. Those that cost a wave alone get a lower cap. */
@@ -100,7 +87,7 @@ export class LengthSearch {
     }
     const [trial] = trials;
     trial.cap = judge.tighten(trial.cap, trial.solution.peak, this.cap);
-    trial.workShare = Math.max(trial.workShare, LEAST_SHARE);
+    trial.workShare = Math.max(trial.workShare, LENGTH.leastShare);
   }
 
   /**
@@ -110,15 +97,16 @@ export class LengthSearch {
   private shortenInSmallSteps({ index, region }: Trial): void {
     const { workspace, judge } = this;
     const steps =
-      this.effort * Math.min(SMALL_STEPS.steps, SMALL_STEPS.instructions / workspace.run.code.instrs.length);
-    let work = SMALL_STEPS.work * region.problem.size;
+      this.effort *
+      Math.min(LENGTH.smallSteps.steps, LENGTH.smallSteps.instructions / workspace.run.code.instrs.length);
+    let work = LENGTH.smallSteps.work * region.problem.size;
     for (let step = 0, idle = 0; step < steps && idle < steps / 4; step++) {
       const { length } = region.current;
-      const next = region.shorten(region.current, this.cap, work, SMALL_STEPS.heat);
+      const next = region.shorten(region.current, this.cap, work, LENGTH.smallSteps.heat);
       const isKept = judge.offer(workspace.current.with(index, next));
       work = Math.max(
-        SMALL_STEPS.minWork,
-        Math.min(8 * SMALL_STEPS.work * region.problem.size, work * (isKept ? 1.5 : 0.8)),
+        LENGTH.smallSteps.minWork,
+        Math.min(8 * LENGTH.smallSteps.work * region.problem.size, work * (isKept ? 1.5 : 0.8)),
       );
       idle = region.current.length < length ? 0 : idle + 1;
     }

@@ -1,32 +1,8 @@
 import type { Registers } from '@ms/regpressure/internal';
 import { type Assumptions, CodeTimer, hedged, type Loop } from '@ms/timing/internal';
+import { ANNEALING, LOOPS } from '../constants.js';
 import type { Judge } from './judge.js';
 import { type Choice, peakOf, type Workspace } from './workspace.js';
-
-/** The work of one draw for each instruction of a region, which counts as `PADDING` instructions larger. */
-const WORK = 6000;
-const PADDING = 100;
-
-/** Each draw as the part of the waves that share the units, the caution and the heat. Those that win most come first. */
-const DRAWS = [
-  [0, 1, 1],
-  [0.5, 2, 1],
-  [0, 2, 0.3],
-  [1, 1, 0.3],
-  [0, 1, 0.3],
-  [0.5, 1, 1],
-  [0, 0.5, 0.3],
-  [1, 2, 0.3],
-  [0, 1.5, 1],
-  [0.5, 1.5, 0.1],
-];
-
-/** The search ends after this many draws in a row that take less than this share off the clocks. */
-const PATIENCE = 3;
-const WORTHWHILE = 0.005;
-
-/** Heat at which annealing changes little that it need not. */
-const GENTLE = 0.1;
 
 /**
  * Improves one hot loop by the simulator. The quick clock knows nothing of how waves fall into step, so this anneals
@@ -63,24 +39,26 @@ export class LoopSearch {
     const { regions } = workspace;
     for (const seed of regions[0].seeds.keys()) this.offer((index) => regions[index].seeds[seed].order);
     let idle = 0;
-    for (const [part, caution, heat] of DRAWS) {
+    for (const [part, caution, heat] of LOOPS.draws) {
       const before = this.best;
-      if (idle >= PATIENCE || before * (1 - WORTHWHILE) <= floor || effort === 0) return;
+      if (idle >= LOOPS.patience || before * (1 - LOOPS.worthwhile) <= floor || effort === 0) return;
       const assumed = { share: Math.max(1, Math.ceil(part * this.timer.machine.waves)), caution };
       const refused = this.offer((index, choice) => this.anneal(index, choice, assumed, effort, heat));
       if (refused) {
         const peak = peakOf(this.members.map((index) => refused[index]));
         this.cap = judge.tighten(this.cap, peak, judge.cap);
-      } else idle = this.best < before * (1 - WORTHWHILE) ? 0 : idle + 1;
+      } else idle = this.best < before * (1 - LOOPS.worthwhile) ? 0 : idle + 1;
     }
   }
 
   private anneal(index: number, choice: Choice, assumed: Assumptions, effort: number, heat: number): Int32Array {
     const { size } = this.workspace.regions[index].problem;
     const annealer = this.workspace.annealerAt(index, assumed, choice);
-    const work = WORK * effort * Math.sqrt(size * (size + PADDING));
+    const work = LOOPS.work * effort * Math.sqrt(size * (size + ANNEALING.padding));
     const { order } = choice[index];
-    const start = this.judge.estimate?.excess ? order : annealer.relieve(order, this.cap, work / 2, GENTLE).order;
+    const start = this.judge.estimate?.excess
+      ? order
+      : annealer.relieve(order, this.cap, work / 2, ANNEALING.gentle).order;
     return annealer.shorten(start, this.cap, 0, work, heat).order;
   }
 

@@ -1,22 +1,9 @@
 import { fitsWithin, type Registers, scalarsOf, vectorsOf } from '@ms/regpressure/internal';
+import { ANNEALING, OCCUPANCY } from '../constants.js';
 import type { Judge } from './judge.js';
 import type { RegionSearch } from './region-search.js';
 import { type Shortfall, Sinking } from './sinking.js';
 import { peakOf, type Workspace } from './workspace.js';
-
-/** For each wave: how many rounds of reordering and sinking, and how many of them may do little. */
-const MAX_ROUNDS = 12;
-const PATIENCE = 2;
-
-/** A round has helped if it leaves less than this share of a region's excess. */
-const PROGRESS = 0.7;
-
-/** The work of a round for each instruction of a region, which counts as `PADDING` instructions larger. */
-const WORK = 3000;
-const PADDING = 100;
-
-/** Registers to free beyond what a region lacks, since the allocator always wastes a few. */
-const SINKING_SURPLUS = 2;
 
 const shortfallOf = (count: Registers, cap: Registers): Shortfall => [
   Math.max(0, vectorsOf(count) - vectorsOf(cap)),
@@ -48,8 +35,8 @@ export class OccupancySearch {
     const isSpilling = (judge.estimate?.excess ?? 0) > 0;
     let restore = workspace.checkpoint();
     let cap = goal;
-    let patience = PATIENCE;
-    for (let round = 0; round < MAX_ROUNDS && patience > 0; round++) {
+    let patience = OCCUPANCY.patience;
+    for (let round = 0; round < OCCUPANCY.maxRounds && patience > 0; round++) {
       if (!this.clearEntries(cap) && !isSpilling && cap === goal) break;
       const hasProgressed = this.lowerPeaks(cap, isSpilling);
       const peak = peakOf(workspace.current);
@@ -80,11 +67,15 @@ export class OccupancySearch {
       const start = region.bestStart(region.current, cap);
       region.current = start;
       if (this.sinksFirst && !fitsWithin(start.peak, cap) && sinkForPeak()) return true;
-      const relieved = region.relieve(start, cap, WORK * this.effort * (region.problem.size + PADDING));
+      const relieved = region.relieve(
+        start,
+        cap,
+        OCCUPANCY.work * this.effort * (region.problem.size + ANNEALING.padding),
+      );
       // Spilling goes by whole tuples, and a shuffle that lowers no peak only parts their pieces.
       if (!visitsAll || !fitsWithin(start.peak, relieved.peak)) region.current = relieved;
       if (fitsWithin(relieved.peak, cap)) continue;
-      const hasHelped = region.excess(relieved, cap) < PROGRESS * region.excess(start, cap);
+      const hasHelped = region.excess(relieved, cap) < OCCUPANCY.progress * region.excess(start, cap);
       hasProgressed ||= hasHelped;
       if (!hasHelped && sinkForPeak()) {
         this.sinksFirst = true;
@@ -97,7 +88,10 @@ export class OccupancySearch {
 
   /** Sinks values that enter a region, unless that frees nothing or less than `needed`. This replaces the regions. */
   private sink(region: RegionSearch, [vectors, scalars]: Shortfall, needed: Shortfall): boolean {
-    const wanted: Shortfall = [vectors && vectors + SINKING_SURPLUS, scalars && scalars + SINKING_SURPLUS];
+    const wanted: Shortfall = [
+      vectors && vectors + OCCUPANCY.sinkingSurplus,
+      scalars && scalars + OCCUPANCY.sinkingSurplus,
+    ];
     const { instrs, gain } = new Sinking(this.workspace).choose(region.graph.region, wanted);
     if (instrs.length === 0 || gain.some((count, file) => needed[file] > 0 && count < needed[file])) return false;
     const moves = this.workspace.rematerialized.length;

@@ -1,10 +1,11 @@
 import { fitsWithin, type Registers } from '@ms/regpressure/internal';
 import type { RegionGraph } from '@ms/scheduler';
+import { ANNEALING } from '../constants.js';
 import type { Random } from '../random.js';
 import { Annealer, type Solution } from '../region/anneal.js';
 import { lengthBound, type Margins, marginsOf } from '../region/bounds.js';
 import { gpuTimeModel } from '../region/clock.js';
-import { MAX_EXACT_SIZE, solveExactly } from '../region/exact.js';
+import { solveExactly } from '../region/exact.js';
 import { orderByRank } from '../region/list.js';
 import type { Problem } from '../region/problem.js';
 
@@ -65,7 +66,7 @@ export class RegionSearch {
   /** An order that keeps within `cap` or, failing that, exceeds it little. */
   relieve(start: Solution, cap: Registers, work: number, heat?: number): Solution {
     if (fitsWithin(start.peak, cap)) return start;
-    if (this.problem.size <= MAX_EXACT_SIZE) {
+    if (this.problem.size <= ANNEALING.exactSize) {
       const { order } = solveExactly(this.problem, this.margins, { cap, shorterThan: Infinity, work });
       if (order) return this.annealer.evaluate(order);
     }
@@ -76,7 +77,7 @@ export class RegionSearch {
   shorten(start: Solution, cap: Registers, work: number, heat?: number): Solution {
     const bound = this.boundWithin(cap);
     if (start.length <= bound) return start;
-    if (this.problem.size > MAX_EXACT_SIZE || !fitsWithin(start.peak, cap)) {
+    if (this.problem.size > ANNEALING.exactSize || !fitsWithin(start.peak, cap)) {
       return this.annealer.shorten(start.order, cap, bound, work, heat);
     }
     const annealed = this.annealer.shorten(start.order, cap, bound, work / 2, heat);

@@ -1,6 +1,7 @@
 import { registersCovered } from '@ms/regpressure';
 import type { Region, Run } from '@ms/scheduler';
 import type { Instr, Lanes } from '@ms/targets';
+import { SINKING } from '../constants.js';
 import { Network } from './min-cut.js';
 import type { Workspace } from './workspace.js';
 
@@ -8,17 +9,6 @@ import type { Workspace } from './workspace.js';
 export type Shortfall = readonly [vectors: number, scalars: number];
 
 // The terms of the cut, in one unit.
-const REGISTER_WORTH = 16;
-/** Of a register in the file that is not short. */
-const SPARE_REGISTER_WORTH = 3;
-/** The price of running one more instruction at the reader, tried in turn: two for a register at most, then five. */
-const INSTRUCTION_PRICES = [6, 3];
-
-/** Of an instruction that runs no more often where it is read than it did before, beside one that sinks into a loop. */
-const COLD_COST = 1 / 3;
-
-/** The most regions in which one value is computed. */
-const MAX_PLACES = 4;
 
 /** Instructions that gain only if they sink together, readers first. */
 interface Group {
@@ -46,7 +36,7 @@ export class Sinking {
     const liveIn = new Map(regs.map((reg, i) => [reg, lanes[i]]));
     const candidates = this.candidates(region, liveIn);
     let chosen: Group = { instrs: [], gain: [0, 0] };
-    for (const price of candidates.size > 0 ? INSTRUCTION_PRICES : []) {
+    for (const price of candidates.size > 0 ? SINKING.instructionPrices : []) {
       const yieldOf = ({ instrs, gain }: Group): number =>
         Math.max(...gain) / instrs.reduce((sum, instr) => sum + this.costOf(instr), 0);
       const groups = this.groups(this.cut(candidates, liveIn, shortfall, price), liveIn)
@@ -87,12 +77,12 @@ export class Sinking {
       // The original stays for the readers beside it.
       wanted.delete(home);
       const places = [...wanted].filter((place) => place !== undefined && run.canRecompute(instr, place)) as Region[];
-      if (places.length === 0 || places.length < wanted.size || places.length > MAX_PLACES) continue;
+      if (places.length === 0 || places.length < wanted.size || places.length > SINKING.maxPlaces) continue;
       destinations.set(instr, places);
       const isHotter = (place: Region): boolean => this.workspace.weightOf(place) > this.workspace.weightOf(home);
       this.costs.set(
         instr,
-        places.reduce((sum, place) => sum + (isHotter(place) ? 1 : COLD_COST), 0),
+        places.reduce((sum, place) => sum + (isHotter(place) ? 1 : SINKING.coldCost), 0),
       );
     }
     return new Set(destinations.keys());
@@ -111,13 +101,13 @@ export class Sinking {
       const result = instr.operands[0].virtualReg;
       network.connect(instr, 'stays', Math.ceil(price * this.costOf(instr)));
       if (shortfall[this.fileOf(result)] > 0) {
-        network.connect('sinks', instr, REGISTER_WORTH * this.sizeOf(result, liveIn.get(result) ?? 0));
+        network.connect('sinks', instr, SINKING.registerWorth * this.sizeOf(result, liveIn.get(result) ?? 0));
       }
       for (const reader of this.run.useDef.readers(result))
         if (candidates.has(reader)) network.connect(instr, reader, Infinity);
       for (const { key, reg, size } of this.newlyLive(instr, liveIn)) {
         network.connect(instr, key, Infinity);
-        const worth = shortfall[this.fileOf(reg)] > 0 ? REGISTER_WORTH : SPARE_REGISTER_WORTH;
+        const worth = shortfall[this.fileOf(reg)] > 0 ? SINKING.registerWorth : SINKING.spareRegisterWorth;
         if (!priced.has(key)) network.connect(key, definers.get(reg) ?? 'stays', worth * size);
         priced.add(key);
       }

@@ -1,6 +1,7 @@
 import { vectorsOf } from '@ms/regpressure/internal';
 import type { FunctionTiming, LoopTiming, TimingOptions } from '@ms/timing';
 import { CodeTimer, hedged, type Loop, longRunClocks } from '@ms/timing/internal';
+import { WAVES } from '../constants.js';
 import type { Budget } from './budget.js';
 import { Judge } from './judge.js';
 import { LengthSearch } from './length-search.js';
@@ -8,21 +9,6 @@ import { LoopSearch } from './loop-search.js';
 import { OccupancySearch } from './occupancy-search.js';
 import type { RegionSearch } from './region-search.js';
 import { peakOf, type WaveAssumptions, type Workspace } from './workspace.js';
-
-/** Another number of waves is tried only if it may take this share off the clocks. */
-const WORTHWHILE = 0.02;
-
-/** An estimate of what a register that does not fit costs each time that its region runs: a store, a load and a wait. */
-const SPILL_CLOCKS = 64;
-
-/** A region counts as held back by registers if it comes this near to all that the waves allow. */
-const NEAR_CAP = 0.9;
-
-/** A loop that comes this near to its floor has little to gain from more registers. */
-const NEAR_FLOOR = 0.92;
-
-/** A loop is hot if it takes this share of the clocks. */
-const HOT = 0.1;
 
 /** The assumptions that suit so many resident waves best, on the whole. */
 export const assumptionsFor = (waves: number): WaveAssumptions => ({ waves, share: Math.ceil(waves / 2), caution: 1 });
@@ -104,14 +90,14 @@ export class SpeedSearch {
         loop: nest.loops[index],
         cost: longRunClocks({ clocks: each.weight * each.clocks, loops: [each] }),
       }))
-      .filter(({ isInnermost, cost }) => isInnermost && cost >= HOT * total)
+      .filter(({ isInnermost, cost }) => isInnermost && cost >= WAVES.hot * total)
       .sort((a, b) => b.cost - a.cost);
   }
 
   /** Whether the present orders would be faster with so many waves, if those cost nothing. */
   private mayGainWith(waves: number): boolean {
     const { timing } = this.workspace.run;
-    return this.clocks(this.judge, { ...timing, waves }) < (1 - WORTHWHILE) * this.clocks(this.judge, timing);
+    return this.clocks(this.judge, { ...timing, waves }) < (1 - WAVES.worthwhile) * this.clocks(this.judge, timing);
   }
 
   /** Whether more registers could take much off the clocks. */
@@ -120,11 +106,11 @@ export class SpeedSearch {
     const cap = vectorsOf(judge.cap);
     const waste = this.waste(judge);
     const lost = workspace.regions
-      .filter(({ current }) => vectorsOf(current.peak) + waste >= NEAR_CAP * cap)
+      .filter(({ current }) => vectorsOf(current.peak) + waste >= WAVES.nearCap * cap)
       .reduce((sum, { weight, current, bound }) => sum + weight * (current.length - bound), 0);
     const hot = this.hotLoops(judge);
-    const isAtFloor = hot.length > 0 && hot.every(({ clocks, floor }) => clocks * NEAR_FLOOR <= floor);
-    return !isAtFloor && lost > WORTHWHILE * workspace.length(workspace.current);
+    const isAtFloor = hot.length > 0 && hot.every(({ clocks, floor }) => clocks * WAVES.nearFloor <= floor);
+    return !isAtFloor && lost > WAVES.worthwhile * workspace.length(workspace.current);
   }
 
   /** The registers that the allocator uses beyond the highest pressure. */
@@ -145,6 +131,6 @@ export class SpeedSearch {
       (sum, { weight, current }) => sum + weight * Math.max(0, vectorsOf(current.peak) - room),
       0,
     );
-    return hedged(longRun) + SPILL_CLOCKS * spilled;
+    return hedged(longRun) + WAVES.spillClocks * spilled;
   }
 }

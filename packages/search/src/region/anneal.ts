@@ -1,4 +1,5 @@
 import type { Registers } from '@ms/regpressure/internal';
+import { ANNEALING } from '../constants.js';
 import type { Random } from '../random.js';
 import type { Clock, TimeModel } from './clock.js';
 import type { Orders } from './problem.js';
@@ -13,19 +14,6 @@ export interface Solution {
   readonly length: number;
   readonly peak: Registers;
 }
-
-/** What a move costs beside the positions that it visits. Work is counted in positions. */
-const COSTS = { drawWork: 12, positionWork: 1 };
-
-/** How many positions are drawn to find one over the cap, and how far a stall is looked for. */
-const FOCUS_DRAWS = 6;
-const STALL_SCAN = 64;
-
-/** In units of excess. `area` is the price of one vector register at one position. */
-const RELIEVING = { hot: 3, cold: 0.1, area: 0.02 };
-
-/** In ticks. The small prices break ties: registers are not held for nothing, and clauses not split for nothing. */
-const SHORTENING = { hot: 1.5, cold: 0.03, area: 0.002, clause: 0.05, excess: 0.5 };
 
 /** Simulated annealing over the legal orders of one region. */
 export class Annealer {
@@ -63,16 +51,18 @@ export class Annealer {
     const best = start.slice();
     let bestExcess = this.excess(start, cap);
     walk(sequence, profile, work, {
-      ...COSTS,
+      ...ANNEALING.costs,
       isDone: () => profile.excess === 0,
       move: () => {
         let at = random.below(start.length);
-        for (let tries = FOCUS_DRAWS; tries > 0 && profile.excessAt(at) === 0; tries--) at = random.below(start.length);
+        for (let tries = ANNEALING.focusDraws; tries > 0 && profile.excessAt(at) === 0; tries--)
+          at = random.below(start.length);
         return this.moveNear(at);
       },
       keeps(cooling) {
-        const allowance = heat * (RELIEVING.cold + RELIEVING.hot * cooling * cooling) * random.exponential();
-        if (profile.excessChange + RELIEVING.area * profile.areaChange > allowance) return false;
+        const allowance =
+          heat * (ANNEALING.relieving.cold + ANNEALING.relieving.hot * cooling * cooling) * random.exponential();
+        if (profile.excessChange + ANNEALING.relieving.area * profile.areaChange > allowance) return false;
         if (profile.excessChange > 0 && profile.excess < bestExcess) {
           bestExcess = profile.excess;
           best.set(sequence.previous);
@@ -91,17 +81,18 @@ export class Annealer {
     let bestLength = clock.length;
     let timed = 0;
     walk(sequence, profile, work, {
-      ...COSTS,
+      ...ANNEALING.costs,
       isDone: () => clock.length <= bound,
       move: () => this.moveForLength(),
       keeps: (cooling) => {
         timed = 0;
         if (profile.excessChange > 0) return false;
         const { first, last, previous } = sequence;
-        const allowance = heat * (SHORTENING.cold + SHORTENING.hot * cooling * cooling) * random.exponential();
+        const allowance =
+          heat * (ANNEALING.shortening.cold + ANNEALING.shortening.hot * cooling * cooling) * random.exponential();
         const lengthChange = clock.attempt(first, last, previous) - clock.length;
         timed = clock.steps;
-        const { area, clause, excess } = SHORTENING;
+        const { area, clause, excess } = ANNEALING.shortening;
         const sideEffects = area * profile.areaChange + clause * this.clauseChange() + excess * profile.excessChange;
         if (lengthChange / this.timeModel.tick + sideEffects > allowance) return false;
         if (lengthChange > 0 && clock.length < bestLength) {
@@ -131,7 +122,7 @@ export class Annealer {
     }
     let at = random.below(problem.size);
     if (choice <= 2) {
-      for (let left = STALL_SCAN; left > 0 && at + 1 < problem.size && clock.stallAt(at) <= 0; left--) at++;
+      for (let left = ANNEALING.stallScan; left > 0 && at + 1 < problem.size && clock.stallAt(at) <= 0; left--) at++;
       if (choice === 2 && clock.stallAt(at) > 0) {
         const { start, items } = this.timeModel.causes;
         const node = this.sequence.order[at];

@@ -3,9 +3,6 @@ import { SoloClock } from '@ms/timing/internal';
 import type { Margins } from './bounds.js';
 import type { Problem } from './problem.js';
 
-/** The set of scheduled nodes is one integer. */
-export const MAX_EXACT_SIZE = 30;
-
 /** What placing one node costs, in the annealer's units of work. */
 const PLACEMENT_WORK = 8;
 
@@ -25,7 +22,7 @@ export interface ExactQuery {
   readonly work: number;
 }
 
-/** Depth-first branch and bound over the orders of a region of at most `MAX_EXACT_SIZE` nodes. */
+/** Depth-first branch and bound over the orders of a region of at most 30 nodes, whose set is one integer. */
 export function solveExactly(
   problem: Problem,
   { issue, tail }: Margins,

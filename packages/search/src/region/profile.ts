@@ -1,18 +1,13 @@
 import { largerOf, type Registers, scalarsOf, UNLIMITED, vectorsOf } from '@ms/regpressure/internal';
+import { ANNEALING } from '../constants.js';
 import type { Orders } from './problem.js';
-
-/** A scalar over the cap counts for less than a vector: it spills to a lane of a vector register, not to memory. */
-const SCALAR_SHARE = 0.25;
-
-/** An excess of this many registers at one instruction counts twice its size, which flattens peaks. */
-const STEEPNESS = 8;
 
 function excessOf(count: Registers, cap: Registers): number {
   const vectors = vectorsOf(count) - vectorsOf(cap);
   const scalars = scalarsOf(count) - scalarsOf(cap);
   let excess = 0;
-  if (vectors > 0) excess += vectors * (1 + vectors / STEEPNESS);
-  if (scalars > 0) excess += SCALAR_SHARE * scalars * (1 + scalars / STEEPNESS);
+  if (vectors > 0) excess += vectors * (1 + vectors / ANNEALING.steepness);
+  if (scalars > 0) excess += ANNEALING.scalarShare * scalars * (1 + scalars / ANNEALING.steepness);
   return excess;
 }
 

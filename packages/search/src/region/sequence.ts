@@ -1,8 +1,6 @@
+import { ANNEALING } from '../constants.js';
 import type { Random } from '../random.js';
 import type { Lists, Orders } from './problem.js';
-
-/** The furthest that one move goes, unless nothing at all is in the way. */
-const MAX_DISTANCE = 512;
 
 /** An order of a region under trial moves. Every move keeps it legal, and changes only `first` to `last`. */
 export class Sequence {
@@ -96,7 +94,7 @@ export class Sequence {
     // A quarter of the moves go as far as they can alone, half pull others along, and an eighth take a run of nodes.
     const style = random.below(8);
     const slack = style < 2 ? this.slack(at, step) : 0;
-    const distance = slack > 0 ? slack : Math.min(room, random.scaleFree(Math.min(room, MAX_DISTANCE)));
+    const distance = slack > 0 ? slack : Math.min(room, random.scaleFree(Math.min(room, ANNEALING.maxDistance)));
     const count = style === 7 ? Math.min(distance, 1 + random.scaleFree(8)) : 1;
     return this.move(at, count, at + distance * step, step, style & 1 ? random.scaleFree(32) : 0);
   }

@@ -1,17 +1,9 @@
+import { LINES } from '../constants.js';
 import type { RegisterEstimate } from '../function/budget.js';
 import { BUILTIN_COUNT } from '../function/seeds.js';
 import { type Goal, residentOf } from './goal.js';
 import { GPU, type Profile } from './profile.js';
 import type { Aids, Figures, Outcome, Recipe, Step } from './recipe.js';
-
-/** The most searches before allocation in one line. */
-const MAX_SEARCHES = 3;
-
-/** A search need not start from all of LLVM's schedulers, as each is a candidate of its own. The first does, as `--strategy search` would. */
-const BUILTINS = 3;
-
-/** The most that one surprise moves a margin, in registers: the allocator's waste is erratic. */
-const MAX_STEP = 6;
 
 export const postRaSearch = (effort: number, seed: number, { postRaEffort } = GPU): Step => ({
   settings: { effort: effort * postRaEffort },
@@ -51,9 +43,9 @@ export class Proposer {
   /** Undefined when no further search is worth its time. */
   next(): Recipe | undefined {
     const { effort, margin, scalarMargin, squeezed, line } = this;
-    if (squeezed === undefined && (this.isSatisfied || this.searches >= (line.profile.searches ?? MAX_SEARCHES)))
+    if (squeezed === undefined && (this.isSatisfied || this.searches >= (line.profile.searches ?? LINES.maxSearches)))
       return undefined;
-    const seed = this.seed + line.index * MAX_SEARCHES + this.searches;
+    const seed = this.seed + line.index * LINES.maxSearches + this.searches;
     const after = line.profile.postRaEffort > 0 ? postRaSearch(effort, seed, line.profile) : undefined;
     if (squeezed) {
       return {
@@ -63,7 +55,7 @@ export class Proposer {
     }
     this.searches++;
     const aim = line.profile.aim(this.goal, this.plain, line.index);
-    const builtins = line.index === 0 && this.searches === 1 ? BUILTIN_COUNT : BUILTINS;
+    const builtins = line.index === 0 && this.searches === 1 ? BUILTIN_COUNT : LINES.builtins;
     const starts = line.starts.flatMap((recipe) => {
       const step = 'steps' in recipe ? recipe.steps['pre-ra'] : undefined;
       return step && 'recorded' in step ? [step.recorded] : [];
@@ -96,7 +88,7 @@ export class Proposer {
     const step = 'steps' in recipe ? recipe.steps['pre-ra'] : undefined;
     if (lacksWaves && vgprs > predicted.vgprs && squeezed === undefined && step) this.squeezed = { step, predicted };
     else if (vgprs > predicted.vgprs || spills > 0) {
-      this.margin += Math.min(MAX_STEP, Math.max(1, vgprs - predicted.vgprs, Math.ceil(spills / 2)));
-    } else this.scalarMargin += MAX_STEP;
+      this.margin += Math.min(LINES.maxStep, Math.max(1, vgprs - predicted.vgprs, Math.ceil(spills / 2)));
+    } else this.scalarMargin += LINES.maxStep;
   }
 }

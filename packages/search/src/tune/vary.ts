@@ -1,6 +1,7 @@
 import { type Phase, type Region, type RegionGraph, type Run, type Strategy, schedule } from '@ms/scheduler';
 import { builtinStrategy } from '@ms/strategies';
 import { loopDepths, loopWeight } from '@ms/timing';
+import { LINES } from '../constants.js';
 import { cpuFiles } from '../cpu/files.js';
 import { cpuRegion, refine } from '../cpu/refine.js';
 import { Random } from '../random.js';
@@ -13,16 +14,6 @@ import { applyRecorded, type RecordedSchedule, recorder } from '../saved/record.
 import type { Change, Profile as Tuning } from './profile.js';
 import { postRaSearch } from './proposer.js';
 import type { Recipe, Step } from './recipe.js';
-
-/** How many moves are drawn for each that is wanted. */
-const DRAWS = 20;
-
-const MOST_MOVES = 64;
-const TRIES_PER_MOVE = 40;
-const LEAP = 12_000;
-
-/** Of a search after allocation that follows a change before it. */
-const QUICK_EFFORT = 0.2;
 
 function startFrom(run: Run, from: string): void {
   const { phase, timing } = run;
@@ -55,7 +46,7 @@ function movedBlindly(run: Run, graph: RegionGraph, random: Random): Int32Array 
   profile.reset(files?.capLess(0) ?? profile.peak());
   const wanted = Number(run.settings.moves);
   let made = 0;
-  walk(sequence, profile, DRAWS * wanted, {
+  walk(sequence, profile, LINES.draws * wanted, {
     drawWork: 1,
     positionWork: 0,
     isDone: () => made >= wanted,
@@ -72,7 +63,7 @@ function movedByModel(run: Run, graph: RegionGraph, random: Random): Int32Array 
   const tries = Number(run.settings.tries);
   const how = {
     tries,
-    span: tries >= LEAP ? Infinity : oneOf(16, 48, 48, 150, Infinity),
+    span: tries >= LINES.leap ? Infinity : oneOf(16, 48, 48, 150, Infinity),
     cyclePrice: oneOf(0.1, 0.5, 1.5, 1.5),
     excessPrice: oneOf(0.01, 0.1, 0.1),
     heat: oneOf(0, 0.3),
@@ -117,11 +108,11 @@ export function variationOf(recipe: Recipe, change: Change, { isGuided }: Tuning
     const scheduler = 'steps' in recipe || phase === 'post-ra' ? 'default' : recipe.llvmScheduler;
     return { from: step && 'recorded' in step ? step.recorded : scheduler, settings, seed };
   };
-  const moves = random.scaleFree(MOST_MOVES / 2);
-  const tries = change === 'leap' ? LEAP : isGuided && random.below(4) > 0 ? TRIES_PER_MOVE * moves : 0;
+  const moves = random.scaleFree(LINES.mostMoves / 2);
+  const tries = change === 'leap' ? LINES.leap : isGuided && random.below(4) > 0 ? LINES.triesPerMove * moves : 0;
   const [before, after] =
     change === 'post-ra'
       ? [stepFor('pre-ra', { moves: 0 }), stepFor('post-ra', { moves, tries })]
-      : [stepFor('pre-ra', { moves, tries }), steps['post-ra'] && postRaSearch(QUICK_EFFORT, seed)];
+      : [stepFor('pre-ra', { moves, tries }), steps['post-ra'] && postRaSearch(LINES.quickEffort, seed)];
   return { aids: recipe.aids, steps: { 'pre-ra': before, 'post-ra': after } };
 }
