@@ -6,6 +6,8 @@ export interface Selection {
   readonly line: number;
   /** 0 is the left. */
   readonly side: number;
+  /** The bar of a timeline by which it was selected: the plot, and which of its bars. */
+  readonly bar?: `${'clocks' | 'cycles'}-${number}`;
 }
 
 /** A region of the schedule, a loop of the final code, or all of the final code. */
@@ -62,7 +64,7 @@ export function settle(state: State): State {
   };
   // Only the orders of MIR share their lines.
   const here = (isMir ? [side, 1 - side] : [side]).find((each) => sizeAt(place, each) < Infinity);
-  if (here !== undefined) return { ...state, selection: { line, side: here } };
+  if (here !== undefined) return { ...state, selection: { ...selection, side: here } };
   const [home] = placesOf(fn)
     .filter(({ kind }) => (kind === 'region') === isMir)
     .map((at) => ({ at, size: sizeAt(at, side) }))
@@ -83,6 +85,7 @@ export function addressOf(state: State): string {
   }
   if (selection) fields.set('line', String(selection.line));
   if (selection && selection.side < sidesOf(state).length - 1) fields.set('side', 'left');
+  if (selection?.bar) fields.set('bar', selection.bar);
   return `#${fields}`;
 }
 
@@ -96,6 +99,7 @@ export function stateAt({ functions }: PageData, address: string): State {
     return given?.length === usual.length && given.every((index) => index in among) ? given : usual;
   };
   const line = Number(fields.get('line'));
+  const bar = fields.get('bar')?.match(/^(clocks|cycles)-\d+$/)?.[0] as Selection['bar'];
   return settle({
     fn,
     place: placesOf(fn).find(({ kind, index }) => fields.get(kind) === String(index)) ?? opening.place,
@@ -103,6 +107,10 @@ export function stateAt({ functions }: PageData, address: string): State {
     finals: indices('finals', fn.finals, opening.finals),
     file: indices('file', fn.files, [0])[0],
     zoom: indices('zoom', ZOOMS, [0])[0],
-    selection: line > 0 ? { line, side: fields.get('side') === 'left' ? 0 : 1 } : undefined,
+    selection: line > 0 ? { line, side: fields.get('side') === 'left' ? 0 : 1, bar } : undefined,
   });
 }
+
+/** Which bar of this plot is selected, if any is. */
+export const barOf = ({ bar, side }: Selection, plot: string, plotted: number): number | undefined =>
+  side === plotted && bar?.startsWith(plot) ? Number(bar.split('-')[1]) : undefined;

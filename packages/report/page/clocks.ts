@@ -1,28 +1,36 @@
 // A GPU loop in its steady state: what each wave and unit does, and what the waves wait for.
+import type { StallCause } from '@ms/timing';
 import type { PageLoop, WaveSpan } from '../src/html/page-data.js';
-import { clocksText } from '../src/text/words.js';
-import { card, html, small, table } from './dom.js';
+import { clocksText, count } from '../src/text/words.js';
+import { barOf } from './address.js';
+import { type Child, card, disclosure, html, small, table } from './dom.js';
 import { type Box, boxPaths, plot } from './plot.js';
 import { classOfLine, keyOf, lineLink, selectedOn, type View } from './view.js';
 
 const ROW_PIXELS = 18;
 const WAITS_SHOWN = 5;
 
-/** A stall has the colour of the instructions that it waits on. */
-const CAUSE_CLASSES: Readonly<Record<string, string>> = {
-  memory: 'load',
-  'scalar-memory': 'load',
-  export: 'store',
-  'memory-queue': 'store',
-  lds: 'lds-read',
-  'lds-queue': 'lds-write',
-  'matrix-pipe': 'matrix',
-  barrier: 'barrier',
-};
+/** What a wave waits for, by the name of the cause. Each has a colour too, in the style sheet. */
+export const CAUSE_TEXTS: Readonly<Record<string, string>> = {
+  memory: 'an access to memory to end',
+  lds: 'an access to LDS to end',
+  'scalar-memory': 'a scalar load to end',
+  export: 'an export to end',
+  'matrix-pipe': 'the matrix pipe, which is busy',
+  'vector-unit': 'the vector unit, which is busy',
+  'lds-queue': 'room in the queue to LDS',
+  'memory-queue': 'room in the queue to memory',
+  'issue-port': 'its turn to issue',
+  barrier: 'the other waves of its workgroup',
+  dependence: 'an earlier result',
+  'wait-states': 'the wait states that a hazard needs',
+  'bank-conflict': 'a third operand from one bank of VGPRs',
+  branch: 'the instructions after a taken branch',
+} satisfies Record<StallCause, string>;
 
-const classOfCause = (cause: string): string => `${CAUSE_CLASSES[cause] ?? 'stall'} waiting`;
+const classOfCause = (cause: string): string => `for-${cause} waiting`;
 
-export const causeOf = ([, , , , note]: WaveSpan): string | undefined => (note === 'wait' ? undefined : note);
+const causeOf = ([, , , , note]: WaveSpan): string | undefined => (note === 'wait' ? undefined : note);
 
 const endOf = ({ spans }: PageLoop): number =>
   spans.reduce((end, [, start, clocks]) => Math.max(end, start + clocks), 1);
@@ -41,24 +49,35 @@ function wavePlot(view: View, side: number, { tracks, spans }: PageLoop, width: 
     labels: tracks.map((name, row) => [row + 0.5, name]),
     shapes: boxPaths(boxes, ''),
     targetAt(x, y) {
-      const span = spans.find(([track, start, clocks]) => track === Math.floor(y) && x >= start && x < start + clocks);
+      const at = spans.findIndex(
+        ([track, start, clocks]) => track === Math.floor(y) && x >= start && x < start + clocks,
+      );
+      const span = spans[at];
       if (span === undefined) return undefined;
-      const [, , clocks, line] = span;
-      const what = causeOf(span) ? `${clocks} clocks of stall (${causeOf(span)}) at` : `${clocks} clocks for`;
-      return { text: `${what} line ${line}: ${column.instrs[line]?.[0]}`, select: () => view.select(line, side) };
+      const [, start, clocks, line] = span;
+      const what = `Clocks ${start} to ${start + clocks}${causeOf(span) ? `, a stall (${causeOf(span)}) at` : ','}`;
+      const select = (): void => view.select(line, side, 'click', `clocks-${at}`);
+      return { text: `${what} line ${line}: ${column.instrs[line]?.[0]}`, select };
     },
   });
-  view.onSelect((selection) => {
+  view.onSelect((selection, move) => {
     const selected = selectedOn(view, selection, side) ?? 0;
     const lines = [selected, ...((view.sides.length > 0 && view.fn.members[selected]) || [])];
-    mark(boxes.filter((_, i) => lines.includes(spans[i][3])));
+    mark(
+      boxes.filter((_, i) => lines.includes(spans[i][3])),
+      boxes[barOf(selection, 'clocks', side) ?? -1],
+      move === 'jump',
+    );
   });
   return element;
 }
 
 function stallLegend({ stalls }: PageLoop): HTMLElement {
   const items = stalls.map(([cause, clocks]) =>
-    html('span', {}, [html('i', { class: `swatch ${classOfCause(cause)}` }), `${cause} ${clocksText(clocks)}`]),
+    html('span', { title: `It waits for ${CAUSE_TEXTS[cause]}` }, [
+      html('i', { class: `swatch ${classOfCause(cause)}` }),
+      `${cause} ${clocksText(clocks)}`,
+    ]),
   );
   return html('div', { class: 'legend stalls' }, [
     html('span', {}, [items.length > 0 ? 'Stalls:' : 'Nothing stalls.']),
@@ -68,16 +87,18 @@ function stallLegend({ stalls }: PageLoop): HTMLElement {
 
 function waitTable(view: View, side: number, { waits }: PageLoop): HTMLElement[] {
   const { instrs, label } = view.columns[side];
-  const rows = waits
-    .slice(0, WAITS_SHOWN)
-    .map(([line, clocks, cause, on]) => [
-      [lineLink(view, line, `line ${line}`, side), ' ', html('code', {}, [instrs[line]?.[0] ?? ''])],
-      [clocksText(clocks)],
-      on === undefined ? [cause] : [`${cause}: `, lineLink(view, on, `line ${on}`, side)],
-    ]);
-  if (rows.length === 0) return [];
+  const rowOf = ([line, clocks, cause, on]: PageLoop['waits'][number]): Child[][] => [
+    [lineLink(view, line, `line ${line}`, side), ' ', html('code', {}, [instrs[line]?.[0] ?? ''])],
+    [clocksText(clocks)],
+    on === undefined ? [cause] : [`${cause}: `, lineLink(view, on, `line ${on}`, side)],
+  ];
+  if (waits.length === 0) return [];
   const heading = html('h3', { class: keyOf(view, side) }, [`Longest waits under ${label}`]);
-  return [html('div', {}, [heading, table('waits', ['instruction', 'clocks', 'for'], rows)])];
+  const tableOf = (some: typeof waits): HTMLElement =>
+    table('waits', ['instruction', 'clocks', 'for'], some.map(rowOf));
+  const rest = waits.slice(WAITS_SHOWN);
+  const more = rest.length > 0 ? disclosure(count(rest.length, 'more wait'), () => [tableOf(rest)]) : '';
+  return [html('div', {}, [heading, tableOf(waits.slice(0, WAITS_SHOWN)), more])];
 }
 
 function measuredTable(view: View, side: number, { measured }: PageLoop): HTMLElement[] {

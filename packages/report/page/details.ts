@@ -1,8 +1,9 @@
-import { count } from '../src/text/words.js';
+import type { PageLoop } from '../src/html/page-data.js';
+import { clocksText, count, folded } from '../src/text/words.js';
 import type { Selection } from './address.js';
-import { causeOf } from './clocks.js';
-import { html, small } from './dom.js';
-import { keyOf, lineLink, type Side, sentence, type View } from './view.js';
+import { CAUSE_TEXTS } from './clocks.js';
+import { disclosure, html, small, sourcePlace } from './dom.js';
+import { keyOf, lineLink, type Side, selectedOn, sentence, type View } from './view.js';
 
 /** The nearest edges are in sight, and the others one click away. */
 const EDGES_SHOWN = 8;
@@ -24,8 +25,7 @@ function edgeList(view: View, { region }: Side, heading: string, edges: readonly
     instructionItem(view, region.lines[position] ?? region.boundary, region.edgeNotes?.[note] ?? '');
   const listOf = (some: readonly Edge[]): HTMLElement => html('ul', { class: 'edges' }, some.map(item));
   const rest = edges.slice(EDGES_SHOWN);
-  const more = html('details', {}, [html('summary', {}, [count(rest.length, 'more edge')])]);
-  more.addEventListener('toggle', () => more.append(listOf(rest)), { once: true });
+  const more = disclosure(count(rest.length, 'more edge'), () => [listOf(rest)]);
   return [html('h3', {}, [heading]), listOf(edges.slice(0, EDGES_SHOWN)), ...(rest.length > 0 ? [more] : [])];
 }
 
@@ -44,17 +44,18 @@ function edgeLists(view: View, side: Side, position: number): HTMLElement[] {
   return [...edgeList(view, side, 'It comes after', after), ...edgeList(view, side, 'It comes before', before)];
 }
 
-/** For each cause, the longest that a wave stalls at the line. */
-function stallSentences({ columns }: View, side: number, lines: readonly number[]): string[] {
-  const longest = new Map<string, number>();
-  for (const span of columns[side].loop?.spans ?? []) {
-    const cause = lines.includes(span[3]) && causeOf(span);
-    if (cause) longest.set(cause, Math.max(longest.get(cause) ?? 0, span[2]));
-  }
-  const causes = [...longest]
-    .sort((a, b) => b[1] - a[1])
-    .map(([cause, clocks]) => `${count(clocks, 'clock')} (${cause})`);
-  return causes.length > 0 ? [`A wave stalls here for up to ${causes.join(', ')}.`] : [];
+/** In the measure of the table of waits. */
+function waitSentences(loop: PageLoop | undefined, lines: readonly number[]): string[] {
+  const waits = loop?.waits ?? [];
+  const own = waits
+    .filter(([line]) => lines.includes(line))
+    .map(([, clocks, cause, on]) => {
+      const what = `${CAUSE_TEXTS[cause]} (${cause}${on === undefined ? '' : `: line ${on}`})`;
+      return `It waits ${clocksText(clocks)} clocks per iteration, longest for ${what}.`;
+    });
+  const waiters = waits.filter(([line, , , on]) => !lines.includes(line) && lines.includes(on ?? 0));
+  const held = waiters.map(([line, clocks]) => `line ${line} (${clocksText(clocks)} clocks)`);
+  return [...own, ...(held.length > 0 ? [`It holds up ${folded(held, 4)}.`] : [])];
 }
 
 function placeOn(view: View, side: number, line: number): HTMLElement[] {
@@ -66,7 +67,7 @@ function placeOn(view: View, side: number, line: number): HTMLElement[] {
   const waited = stall ? `, after a stall of ${stall[2]} (${stall[3]})` : '';
   const texts = [
     `Number ${position + 1}, at cycle ${region.issueCycles[position]}${waited}.`,
-    ...stallSentences(view, side, [line, ...(view.fn.members[line] ?? [])]),
+    ...waitSentences(view.columns[side].loop, [line, ...(view.fn.members[line] ?? [])]),
     ...(region.reasons?.[position] ?? []),
   ];
   return [heading, ...texts.map((text) => sentence(view, text, side))];
@@ -88,7 +89,9 @@ function fixedDetails(view: View, line: number): HTMLElement[] {
       view,
       isBoundary ? 'It closes this region, and never moves.' : 'It is outside the regions, and never moves.',
     ),
-    ...stallSentences(view, 1, [line]).map((text) => sentence(view, `Under ${view.columns[1].label}: ${text}`)),
+    ...waitSentences(view.columns[1].loop, [line]).map((text) =>
+      sentence(view, `Under ${view.columns[1].label}: ${text}`),
+    ),
     ...(closed ? edgeLists(view, closed, closed.region.lines.length) : []),
   ];
 }
@@ -104,25 +107,29 @@ function scheduledDetails(view: View, { line, side }: Selection): HTMLElement[] 
   ];
 }
 
-function finalDetails(view: View, { line, side }: Selection): HTMLElement[] {
-  const { label, loop } = view.columns[side];
-  const waits = (loop?.waits ?? []).flatMap(([waiter, , , on]) => [
-    ...(waiter === line && on !== undefined ? [`It waits longest for line ${on}.`] : []),
-    ...(on === line ? [`The instruction on line ${waiter} waits for it.`] : []),
-  ]);
-  const texts = [...stallSentences(view, side, [line]), ...waits];
-  const otherwise = loop ? 'No wave stalls here.' : 'Open a loop to see its stalls.';
-  return [
-    html('h3', { class: keyOf(view, side) }, [label]),
-    ...(texts.length > 0 ? texts : [otherwise]).map((text) => sentence(view, text, side)),
-  ];
+function finalDetails(view: View, selection: Selection): HTMLElement[] {
+  return view.columns.flatMap(({ label, loop: open, problems = [] }, side) => {
+    const line = selectedOn(view, selection, side);
+    const heading = html('h3', { class: keyOf(view, side) }, [label]);
+    if (line === undefined) return [heading, sentence(view, 'It has no counterpart here.')];
+    const loop = open ?? view.fn.finals[view.state.finals[side]].loops.findLast(({ lines }) => lines.includes(line));
+    const waits = waitSentences(loop, [line]);
+    const hasMoved = view.twins?.moved[side].has(line);
+    const texts = [
+      ...(side === selection.side ? [] : [`Its counterpart is line ${line}${hasMoved ? ', and it has moved' : ''}.`]),
+      ...(waits.length > 0 ? waits : [loop ? 'It does not wait.' : 'It is in no loop, so its waits are not listed.']),
+    ];
+    const wrong = problems.filter(([at]) => at === line).map(([, message]) => sentence(view, `${message}.`, side));
+    for (const paragraph of wrong) paragraph.className = 'problem';
+    return [heading, ...wrong, ...texts.map((text) => sentence(view, text, side))];
+  });
 }
 
 function instructionDetails(view: View, selection: Selection): HTMLElement[] {
   const { line, side } = selection;
   const [text, , source] = view.columns[side].instrs[line];
   return [
-    html('h2', {}, [`Line ${line} `, small(source ?? '')]),
+    html('h2', { class: 'line' }, [`Line ${line} `, source ? sourcePlace(source) : '']),
     html('pre', {}, [text]),
     ...(view.sides.length > 0
       ? [...bundleDetails(view, line), ...scheduledDetails(view, selection)]
@@ -140,14 +147,14 @@ function history(view: View): HTMLElement[] {
 }
 
 /** The reasons of the selected instruction, above what happened to the region as a whole. */
-export function detailsPanel(view: View): HTMLElement {
+export function detailsPanel(view: View, more: readonly HTMLElement[] = []): HTMLElement {
   const purpose = view.sides.length > 0 ? 'why it is there' : 'what it waits for';
   const invitation = html('p', { class: 'muted' }, [`Select an instruction, in a list or a plot, to see ${purpose}.`]);
-  const details = html('section', { class: 'card', id: 'details', 'aria-live': 'polite' }, [invitation]);
+  const details = html('section', { class: 'card', id: 'details', tabindex: -1, 'aria-live': 'polite' }, [invitation]);
+  const aside = html('aside', {}, [details, ...more, ...history(view)]);
   view.onSelect((selection) => {
-    const hadFocus = details.contains(document.activeElement);
     details.replaceChildren(...instructionDetails(view, selection));
-    if (hadFocus) details.querySelector('a')?.focus();
+    aside.scrollTop = 0;
   });
-  return html('aside', {}, [details, ...history(view)]);
+  return aside;
 }

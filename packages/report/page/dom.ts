@@ -26,6 +26,30 @@ export function button(attributes: Attributes, children: readonly Child[], actio
   return element;
 }
 
+/** A button that gives way to what it stands for, and hands the focus on. */
+export function fold(label: string, rest: () => readonly Child[]): HTMLElement {
+  const opener = button({ class: 'link more' }, [label], () => {
+    const opened = html('span', { tabindex: -1 }, rest());
+    opener.replaceWith(opened);
+    (opened.querySelector('a') ?? opened).focus();
+  });
+  return opener;
+}
+
+/** `rest` is made when it is first opened. */
+export function disclosure(label: string, rest: () => readonly Child[]): HTMLElement {
+  const element = html('details', {}, [html('summary', {}, [label])]);
+  element.addEventListener('toggle', () => element.append(...rest()), { once: true });
+  return element;
+}
+
+/** A path that gives up its folders before its name and line. */
+export function sourcePlace(source: string): HTMLElement {
+  const name = source.replace(/.*[/\\]/, '');
+  const folders = html('span', { class: 'clipped' }, [source.slice(0, source.length - name.length)]);
+  return html('small', { class: 'source', title: source }, [folders, html('span', {}, [name])]);
+}
+
 export function choice(
   label: string,
   options: readonly string[],

@@ -3,7 +3,7 @@ import { card, html, small, svg } from './dom.js';
 import { classOfLine, keyOf, selectedOn, type View } from './view.js';
 
 /** In pixels, as in the style sheet. */
-const ROW = 18;
+export const ROW = 18;
 const VISIBLE_ROWS = 26;
 /** Rows are made and dropped this many at a time, so that most frames of a scroll change nothing. */
 const BATCH = 12;
@@ -30,24 +30,35 @@ function cycleOf({ sides }: View, side: number, line: number): { text: string; k
     : { text: '', kind: 'member' };
 }
 
+/** On the left and on the right. */
+const CHANGE_MARKS: Readonly<Record<string, string>> = { moved: '↕↕', alone: '−+' };
+
+function changeOf({ twins, columns }: View, side: number, line: number): string {
+  if (twins === undefined || ['', '.'].includes(columns[side].instrs[line][1])) return '';
+  return twins.moved[side].has(line) ? 'moved' : twins.of[side].has(line) ? '' : 'alone';
+}
+
 function row(view: View, side: number, index: number, selected: Selection | undefined): HTMLElement {
   const column = view.columns[side];
   const line = column.rows[index];
   const [text, letter] = column.instrs[line];
   const cycle = view.sides.length > 0 ? cycleOf(view, side, line) : undefined;
+  const problem = column.problems?.find(([at]) => at === line)?.[1];
+  const change = changeOf(view, side, line);
   const attributes = {
     id: rowId({ line, side }),
     role: 'option',
-    class: `row ${cycle?.kind ?? ''}${selectedOn(view, selected, side) === line ? ' same' : ''}`,
+    class: `row ${cycle?.kind ?? change}${problem ? ' problem' : ''}${selectedOn(view, selected, side) === line ? ' same' : ''}`,
     'aria-selected': String(selected?.line === line && selected.side === side),
     'aria-posinset': index + 1,
     'aria-setsize': column.rows.length,
     style: `top:${index * ROW}px`,
-    title: text,
+    title: problem ?? text,
   };
   const element = html('div', attributes, [
     html('span', { class: 'number' }, [String(line)]),
     cycle ? html('span', { class: 'number' }, [cycle.text]) : '',
+    view.twins ? html('span', { class: 'change' }, [CHANGE_MARKS[change]?.[side] ?? '']) : '',
     html('b', { class: classOfLine(column, line) }, [letter]),
     html('span', { class: 'text' }, [text]),
   ]);
@@ -57,12 +68,16 @@ function row(view: View, side: number, index: number, selected: Selection | unde
 
 /** From each instruction in the window to its twin. The drawing is 2 wide, and a row is 1 high. */
 function links(view: View, first: number, selected: number | undefined): SVGElement {
-  const { fn, columns, sides } = view;
-  const lines = new Set(sides.flatMap((_, side) => columns[side].rows.slice(first, first + WINDOW_ROWS)));
-  const paths = [...lines].flatMap((line) => {
-    const [from, to] = columns.map(({ rowOf }) => (rowOf.get(line) ?? Number.NaN) + 0.5 - first);
-    if (Number.isNaN(from + to) || cycleOf(view, 1, line).kind === 'member') return [];
-    const kind = `move ${classOfLine(fn, line)}${line === selected ? ' same' : ''}`;
+  const { columns, sides, twins } = view;
+  const [left, right] = columns.map(({ rows }) => rows.slice(first, first + WINDOW_ROWS));
+  const twinOf = (side: number, line: number): number => (twins ? (twins.of[side].get(line) ?? 0) : line);
+  const paths = [...new Set([...left, ...right.map((line) => twinOf(1, line))])].flatMap((line) => {
+    const [from, to] = [line, twinOf(0, line)].map(
+      (own, side) => (columns[side].rowOf.get(own) ?? Number.NaN) + 0.5 - first,
+    );
+    if (Number.isNaN(from + to) || (sides.length > 0 && cycleOf(view, 1, line).kind === 'member')) return [];
+    const stays = twins && !twins.moved[0].has(line);
+    const kind = `move ${classOfLine(columns[0], line)}${stays ? ' stays' : ''}${line === selected ? ' same' : ''}`;
     return svg('path', { d: `M0 ${from}C1 ${from} 1 ${to} 2 ${to}`, class: kind });
   });
   const style = `top:${first * ROW}px;height:${WINDOW_ROWS * ROW}px`;
@@ -75,8 +90,10 @@ function afterKey(view: View, key: string, selected: Selection | undefined): Sel
     key === 'ArrowLeft' ? 0 : key === 'ArrowRight' ? last : key in STEPS ? (selected?.side ?? last) : undefined;
   if (side === undefined) return undefined;
   const { rows, rowOf } = view.columns[side];
-  const from = view.sides.length > 0 ? rowOf : view.columns[selected?.side ?? side].rowOf;
-  const index = (from.get(selected?.line ?? 0) ?? -1) + (STEPS[key] ?? 0);
+  const from =
+    rowOf.get(selectedOn(view, selected, side) ?? 0) ??
+    view.columns[selected?.side ?? side].rowOf.get(selected?.line ?? 0);
+  const index = (from ?? -1) + (STEPS[key] ?? 0);
   const line = rows[Math.max(0, Math.min(rows.length - 1, index))];
   return line === undefined ? undefined : { line, side };
 }
@@ -112,7 +129,7 @@ function lists(view: View): HTMLElement {
       group.prepend(...rowsFrom(first, start));
       group.append(...rowsFrom(start + kept.length, first + WINDOW_ROWS));
     }
-    gutter.replaceChildren(links(view, first, selected?.line));
+    if (groups.length > 1) gutter.replaceChildren(links(view, first, selectedOn(view, selected, 0)));
     drawn = first;
   }
 
@@ -129,24 +146,35 @@ function lists(view: View): HTMLElement {
     const top = index === undefined ? list.scrollTop : index * ROW;
     const isInSight = top >= list.scrollTop && top + ROW <= list.scrollTop + list.clientHeight;
     if (!isInSight) list.scrollTop = top - list.clientHeight / 2;
-    if (move === 'jump' && index !== undefined) list.scrollIntoView({ block: 'nearest' });
     list.setAttribute('aria-activedescendant', rowId(selection));
     drawn = Number.NaN;
     draw();
+    if (move === 'jump' && !selection.bar) list.scrollIntoView({ block: 'nearest' });
+    // The list may be taller than what is seen of it.
+    if (!selection.bar && (move === 'jump' || document.activeElement === list))
+      document.getElementById(rowId(selection))?.scrollIntoView({ block: 'nearest' });
   });
   draw();
   return list;
 }
 
-/** The instructions of each side. In two orders of MIR, each is linked to its twin. */
+/** The instructions of each side. Each is linked to its twin. */
 export function ordersCard(view: View): HTMLElement {
   const keys = view.columns.map(({ label, rows }, side) =>
-    html('h3', { class: keyOf(view, side) }, [label, rows.length > 0 ? '' : small(' has nothing to match')]),
+    html('h3', { class: `clipped ${keyOf(view, side)}`, title: label }, [
+      label,
+      rows.length > 0 ? '' : small(' has nothing to match'),
+    ]),
   );
   const isMir = view.sides.length > 0;
   return card(
-    [isMir ? 'Orders ' : 'Assembly ', small(`line${isMir ? ', cycle' : ''} and instruction; the arrow keys move`)],
+    [
+      isMir ? 'Orders ' : 'Assembly ',
+      small(
+        `${isMir ? 'line, cycle and instruction' : view.twins ? '↕ moved, − and + have no counterpart' : 'line and instruction'}; the arrow keys select`,
+      ),
+    ],
     [html('div', { class: 'order-keys' }, keys), lists(view)],
-    keys.length === 1 ? 'single' : isMir ? 'linked' : 'unlinked',
+    keys.length === 1 ? 'single' : 'linked',
   );
 }

@@ -1,11 +1,13 @@
-import type { PageFinal } from '../src/html/page-data.js';
+import type { PageData, PageFinal } from '../src/html/page-data.js';
 import { KIND_NAMES } from '../src/kinds.js';
 import { count } from '../src/text/words.js';
-import { card, html, small, table } from './dom.js';
-import { classOfKind, keyOf, type Side, sentence, type View } from './view.js';
+import { card, disclosure, html, small, table } from './dom.js';
+import { classOfKind, keyOf, lineLink, type Side, sentence, type View } from './view.js';
 
 /** Beyond this, letters are left uncoloured. */
 const MAX_COLOURED = 2000;
+
+const WARNINGS_SHOWN = 3;
 
 const FIGURES: readonly (readonly [keyof PageFinal['figures'], string])[] = [
   ['residentWaves', 'resident waves'],
@@ -28,14 +30,14 @@ function figures(view: View, textOf: (side: Side) => string, notes: readonly str
   return [html('div', { class: 'figures-of-sides' }, each), ...said];
 }
 
-function finalCard({ fn: { finals } }: View): HTMLElement[] {
+function finalCard({ fn: { finals }, sides, state }: View): HTMLElement[] {
   if (finals.length === 0) return [];
   const known = FIGURES.filter(([key]) => finals.some(({ figures }) => figures[key] !== undefined));
   const rows = finals.map(({ label, figures }) => [
     [label],
     ...known.map(([key]) => [figures[key]?.toLocaleString('en') ?? '']),
   ]);
-  const [{ label, notes }] = finals;
+  const { label, notes } = finals[(sides.length > 0 ? sides[1].order.final : state.finals.at(-1)) ?? 0];
   const note = notes.length > 0 ? [html('p', {}, [finals.length > 1 ? `Under ${label}: ` : '', notes.join(' ')])] : [];
   const all = table('finals', ['version', ...known.map(([, name]) => name)], rows);
   return [
@@ -73,6 +75,34 @@ function interleaves({ sides }: View): HTMLElement[] {
     .filter(([letter]) => all.includes(letter))
     .map(([letter, name]) => html('span', {}, [...coloured(letter), ` ${name}`]));
   return [html('div', { class: 'interleave' }, lines), html('div', { class: 'legend' }, legend)];
+}
+
+export function warningsCard({ warnings }: PageData): HTMLElement[] {
+  const items = warnings.map((text) => html('p', {}, [text]));
+  const rest = items.slice(WARNINGS_SHOWN);
+  const more = rest.length > 0 ? [disclosure(count(rest.length, 'more warning'), () => rest)] : [];
+  return items.length > 0 ? [card(['Warnings'], [...items.slice(0, WARNINGS_SHOWN), ...more], 'warnings')] : [];
+}
+
+/** Those of the whole function, the unmet first. */
+export function hintsCard(view: View): HTMLElement[] {
+  const { hints = [], label } = view.sides[1]?.order ?? {};
+  if (hints.length === 0) return [];
+  const item = ([line, text, isMet]: (typeof hints)[number]): HTMLElement => {
+    const said = sentence(view, text);
+    said.prepend(
+      html('b', { class: isMet ? 'met' : 'unmet' }, [isMet ? 'Met' : 'Unmet']),
+      ' ',
+      lineLink(view, line, `line ${line}`),
+      ': ',
+    );
+    return said;
+  };
+  const met = hints.filter(([, , isMet]) => isMet);
+  const unmet = hints.filter(([, , isMet]) => !isMet);
+  const rest = met.length > 0 ? [disclosure(`${met.length} met`, () => met.map(item))] : [];
+  const heading = [`Hints: ${met.length} of ${hints.length} met `, small(`in the function, under ${label}`)];
+  return [card(heading, [html('div', { class: 'long' }, unmet.map(item)), ...rest], 'hints')];
 }
 
 /** The figures that a reader wants first. */

@@ -1,13 +1,14 @@
-import { type Child, card, html, small, table } from './dom.js';
+import { type Child, card, fold, html, small, sourcePlace, table } from './dom.js';
 import { keyOf, lineLink, type View } from './view.js';
 
 const DEFINITIONS_SHOWN = 3;
 
 function definitionLinks(view: View, lines: readonly number[]): Child[] {
   const links = lines.map((line) => lineLink(view, line, String(line)));
-  const shown =
-    links.length > DEFINITIONS_SHOWN ? [links[0], `${links.length - 2} more`, links[links.length - 1]] : links;
-  return shown.flatMap((link, i) => (i > 0 ? [', ', link] : [link]));
+  const listed = (some: readonly Child[]): Child[] => some.flatMap((link, i) => (i > 0 ? [', ', link] : [link]));
+  if (links.length <= DEFINITIONS_SHOWN) return listed(links);
+  const more = fold(`${links.length - 2} more`, () => listed(links.slice(1, -1)));
+  return listed([links[0], more, links[links.length - 1]]);
 }
 
 /** What fills the chosen register file where it is fullest, in the right order. */
@@ -20,7 +21,7 @@ export function peakValues(view: View): HTMLElement[] {
     [String(registers)],
     [html('code', {}, [opcode])],
     definitionLinks(view, definitions),
-    [source],
+    [source && sourcePlace(source)],
   ]);
   const passing = peak.values.reduce((sum, [, registers, , , , passes]) => sum + (passes ? registers : 0), 0);
   const intro = html('p', {}, [

@@ -28,8 +28,8 @@ export interface PlotSpec {
 
 export interface Plot {
   readonly element: HTMLElement;
-  /** Outlines these boxes, and scrolls to the first. */
-  mark(boxes: readonly Omit<Box, 'kind'>[]): void;
+  /** Outlines these boxes, and sees that `chosen`, or else one of them, is in sight. `jumps` scrolls the page too. */
+  mark(boxes: readonly Omit<Box, 'kind'>[], chosen?: Box, jumps?: boolean): void;
 }
 
 const outline = ({ x, y, width, height }: Omit<Box, 'kind'>): string => `M${x} ${y}h${width}v${height}h${-width}z`;
@@ -66,11 +66,15 @@ function ticks(length: number, unit: string): HTMLElement[] {
 export function plot(spec: PlotSpec): Plot {
   const { width, height, pixels } = spec;
   const marks = svg('path', { class: 'mark' });
+  const choice = svg('path', { class: 'mark chosen' });
   const viewBox = `0 0 ${width} ${height}`;
   const attributes = { viewBox, preserveAspectRatio: 'none', height: pixels, role: 'img', 'aria-label': spec.label };
   const drawing = svg('svg', attributes, spec.shapes);
   // On a layer of their own, so that a selection does not repaint the drawing.
-  const overlay = svg('svg', { viewBox, preserveAspectRatio: 'none', height: pixels, class: 'overlay' }, [marks]);
+  const overlay = svg('svg', { viewBox, preserveAspectRatio: 'none', height: pixels, class: 'overlay' }, [
+    marks,
+    choice,
+  ]);
   const canvas = html('div', { class: 'canvas' }, [
     drawing,
     overlay,
@@ -84,12 +88,20 @@ export function plot(spec: PlotSpec): Plot {
   drawing.addEventListener('click', (event) => targetOf(event)?.select());
   drawing.addEventListener('mousemove', (event) => canvas.setAttribute('title', targetOf(event)?.text ?? ''));
   const labels = spec.labels.map(([y, text]) => html('span', { style: `top:${(y / height) * pixels}px` }, [text]));
+  const element = html('div', { class: 'plot' }, [html('div', { class: 'labels' }, labels), scroller]);
   return {
-    element: html('div', { class: 'plot' }, [html('div', { class: 'labels' }, labels), scroller]),
-    mark(boxes) {
+    element,
+    mark(boxes, chosen, jumps) {
       marks.setAttribute('d', boxes.map(outline).join(''));
-      if (boxes.length > 0)
-        scroller.scrollLeft = (boxes[0].x / width) * scroller.scrollWidth - scroller.clientWidth / 2;
+      choice.setAttribute('d', chosen ? outline(chosen) : '');
+      if (chosen && jumps) element.scrollIntoView({ block: 'center' });
+      const wanted = chosen ? [chosen] : boxes;
+      if (wanted.length === 0) return;
+      const { scrollLeft, scrollWidth, clientWidth } = scroller;
+      const scale = scrollWidth / width;
+      if (wanted.some((box) => box.x * scale < scrollLeft + clientWidth && (box.x + box.width) * scale > scrollLeft))
+        return;
+      scroller.scrollLeft = wanted[0].x * scale - clientWidth / 2;
     },
   };
 }

@@ -32,7 +32,8 @@ function wordTest(word: string): (text: string, source: string) => boolean {
 export function find(instrs: PageInstrs, query: string): number[] {
   const number = /^\s*(?:line\s*)?(\d+)\s*$/i.exec(query)?.[1];
   if (number) return Number(number) in instrs ? [Number(number)] : [];
-  const tests = (query.toLowerCase().match(/[^\s,]+/g) ?? []).map(wordTest);
+  const words = query.toLowerCase().replace(/([vsa]gpr)(\d+)(?:_\1(\d+))+/g, '$1[$2:$3]');
+  const tests = (words.match(/[^\s,]+/g) ?? []).map(wordTest);
   if (tests.length === 0) return [];
   return Object.entries(instrs)
     .filter(([, [text, , source = '']]) => tests.every((test) => test(text.toLowerCase(), source.toLowerCase())))

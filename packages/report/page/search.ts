@@ -46,7 +46,6 @@ export function searchBox(view: View): HTMLElement {
     const { line, side } = matches[(shiftKey ? Math.max(at, 0) + matches.length - 1 : at + 1) % matches.length];
     view.select(line, side, 'jump');
   });
-  results.addEventListener('click', () => (document.activeElement as HTMLElement).blur());
   view.onSelect((selection) => {
     selected = selection;
   });

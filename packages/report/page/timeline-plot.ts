@@ -1,3 +1,4 @@
+import { barOf } from './address.js';
 import { html } from './dom.js';
 import { type Box, boxPaths, contains, plot } from './plot.js';
 import { classOfLine, type View } from './view.js';
@@ -33,13 +34,24 @@ export function timelinePlot(view: View, side: number): HTMLElement {
     labels: rows.map((name, row) => [row + 0.5, name]),
     shapes: boxPaths(bars, width <= MAX_BORDERED_CYCLES ? 'bordered' : ''),
     targetAt(x, y) {
-      const found = bars.find((each) => contains(each, x, y));
-      return found && { text: found.text, select: () => found.line && view.select(found.line, side) };
+      const at = bars.findIndex((each) => contains(each, x, y));
+      const found = bars[at];
+      return (
+        found && {
+          text: found.text,
+          select: () => found.line && view.select(found.line, side, 'click', `cycles-${at}`),
+        }
+      );
     },
   });
-  view.onSelect(({ line }) => {
+  view.onSelect((selection, move) => {
+    const { line } = selection;
     const whole = region.lines[positions.get(line) ?? -1] ?? line;
-    mark(bars.filter((each) => each.line === whole));
+    mark(
+      bars.filter((each) => each.line === whole),
+      bars[barOf(selection, 'cycles', side) ?? -1],
+      move === 'jump',
+    );
   });
   return html('div', {}, [
     html('h3', { class: `key side-${side}` }, [`${order.label}: ${region.cycles} cycles`]),

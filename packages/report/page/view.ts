@@ -1,7 +1,9 @@
-import type { PageFunction, PageInstrs, PageLoop, PageOrder, PageRegion } from '../src/html/page-data.js';
+import type { PageFinal, PageFunction, PageInstrs, PageLoop, PageOrder, PageRegion } from '../src/html/page-data.js';
+import { FOLD } from '../src/text/words.js';
 import { addressOf, type Selection, type State, sidesOf } from './address.js';
-import { type Child, html } from './dom.js';
+import { type Child, fold, html } from './dom.js';
 import { loopAt, rowsOf } from './rows.js';
+import { type Twins, twinsOf } from './twins.js';
 
 /** One list of instructions on show. */
 export interface Column {
@@ -13,6 +15,7 @@ export interface Column {
   readonly rowOf: ReadonlyMap<number, number>;
   /** The loop that these are in, on a GPU. */
   readonly loop: PageLoop | undefined;
+  readonly problems?: PageFinal['problems'];
 }
 
 /** What the scheduler knows of a column. */
@@ -23,7 +26,7 @@ export interface Side {
   readonly positions: ReadonlyMap<number, number>;
 }
 
-/** `step` leaves nothing in the history, and `jump` scrolls the window to the list. */
+/** `step` leaves nothing in the history, and `jump` scrolls to the list, or to the selected bar. */
 export type Move = 'click' | 'step' | 'jump';
 
 export type Go = (change: Partial<State>, move?: Move) => void;
@@ -35,9 +38,11 @@ export interface View {
   readonly columns: readonly Column[];
   /** One for each column of a region; none for final code. */
   readonly sides: readonly Side[];
+  /** Of two versions of final code. Two orders of MIR share their lines. */
+  readonly twins?: Twins;
   readonly go: Go;
   /** Goes to another place if the line is there. */
-  select(line: number, side: number, move?: Move): void;
+  select(line: number, side: number, move?: Move, bar?: Selection['bar']): void;
   onSelect(listener: Listener): void;
 }
 
@@ -61,13 +66,20 @@ export function makeView(state: State, go: Go, onSelect: View['onSelect']): View
     const { order, region } = sides[at];
     return { label: order.label, instrs: fn.instrs, rows, rowOf, loop: order.loops[region.loop ?? -1] };
   });
-  const select: View['select'] = (line, side, move) => go({ selection: { line, side } }, move);
-  return { state, fn, columns, sides, go, select, onSelect };
+  const select: View['select'] = (line, side, move, bar) => go({ selection: { line, side, bar } }, move);
+  const twins = sides.length === 0 && columns.length > 1 ? twinsOf(columns) : undefined;
+  return { state, fn, columns, sides, twins, go, select, onSelect };
 }
 
-/** The selected line as one side has it. Two orders of MIR share their lines, and two files of assembly do not. */
-export const selectedOn = ({ sides }: View, selection: Selection | undefined, side: number): number | undefined =>
-  sides.length > 0 || selection?.side === side ? selection?.line : undefined;
+/** The selected line as one side has it. */
+export const selectedOn = (
+  { sides, twins }: View,
+  selection: Selection | undefined,
+  side: number,
+): number | undefined =>
+  !selection || sides.length > 0 || selection.side === side
+    ? selection?.line
+    : twins?.of[selection.side].get(selection.line);
 
 const KIND_CLASSES: Readonly<Record<string, string>> = {
   M: 'matrix',
@@ -99,9 +111,20 @@ export function lineLink(view: View, line: number, text: string, side = view.col
   return instr ? html('a', { class: 'link', href, title: instr[0] }, [text]) : text;
 }
 
-/** A paragraph in which each `line N`, and each of `lines N, M`, selects that instruction. */
-export function sentence(view: View, text: string, side?: number): HTMLElement {
+function linked(view: View, text: string, side?: number): Child[] {
   const parts = text.split(/(\bline \d+|(?<=\blines (?:\d+, )*)\d+)/);
-  const linked = parts.map((part, i) => (i % 2 ? lineLink(view, Number(part.replace('line ', '')), part, side) : part));
-  return html('p', {}, linked);
+  return parts.map((part, i) => (i % 2 ? lineLink(view, Number(part.replace('line ', '')), part, side) : part));
+}
+
+/** A paragraph in which each `line N`, and each of `lines N, M`, selects that instruction, and a folded list opens. */
+export function sentence(view: View, text: string, side?: number): HTMLElement {
+  const parts = text.split(FOLD);
+  const children = parts.flatMap((part, i) =>
+    i % 3 === 0
+      ? linked(view, part, side)
+      : i % 3 === 1
+        ? [' ', fold(part.trim(), () => linked(view, parts[i + 1], side))]
+        : [],
+  );
+  return html('p', {}, children);
 }

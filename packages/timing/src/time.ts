@@ -119,7 +119,7 @@ export class FunctionTimer {
       busiestUnit: unit,
       matrixUse: clocks > 0 ? round(work.matrix / clocks, 3) : 0,
       stalls: Object.fromEntries(causes.filter(([, time]) => time > 0).sort((a, b) => b[1] - a[1])),
-      waits: mergedWaits(waits).slice(0, WAITS_KEPT),
+      waits: mergedWaits(waits).slice(0, timeline ? undefined : WAITS_KEPT),
       instructions: own.filter(({ cost }) => cost.role !== Role.free).length,
       matrixInstructions: own.filter(({ cost }) => cost.role === Role.matrix).length,
       spills: own.filter(({ isSpill }) => isSpill).length,

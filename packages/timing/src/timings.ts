@@ -28,7 +28,7 @@ export interface LoopTiming {
   readonly matrixUse: number;
   /** How much of `clocks` a wave spends waiting, by cause, the largest first. In the rest it issues. */
   readonly stalls: Readonly<Partial<Record<StallCause, number>>>;
-  /** The instructions that wait longest. */
+  /** The instructions that wait longest; with the option `timeline`, all that wait. */
   readonly waits: readonly Wait[];
   /** These three count its own instructions on the way that it is taken to go, without inner loops. */
   readonly instructions: number;

@@ -1,49 +1,27 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ms, root, scratch } from '../../../apps/cli/test/run.js';
 import { functionsNamed, SMALL } from '../../../apps/cli/test/small.js';
+import { CAUSES } from '../../../packages/timing/src/causes.js';
+import { details, isInSight, newPage, overflowOf, selected } from './browser.js';
 
-let browser: Browser;
-
-beforeAll(async () => {
-  browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
-    args: ['--disable-gpu', '--disable-quic', '--disable-sync', '--host-resolver-rules=MAP * ~NOTFOUND'],
-  });
-});
-afterAll(() => browser.close());
-
-/** Opens what a command writes. The test fails if the page logs anything, throws, or makes a request. */
+/** Opens what a command writes, as a file. */
 async function open(args, input = undefined, option = '-o', stderr = '') {
   const file = join(scratch(), 'page.html');
   expect(ms([...args, option, file], { input })).toMatchObject({ status: 0, stderr });
   const url = pathToFileURL(file).href;
-  const page = await browser.newPage({ viewport: { width: 1500, height: 1400 } });
-  const faults = [];
-  page.on('console', (message) => faults.push(message.text()));
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('request', (request) => request.url().startsWith(url) || faults.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
+  const page = await newPage(url, { width: 1500, height: 1400 });
   await page.goto(url);
   return page;
 }
 
-const details = (page) => page.locator('#details').innerText();
 const current = (page) => page.locator('[aria-current=true]').innerText();
-const selected = (page) => page.locator('[aria-selected=true]').getAttribute('id');
 
 /** A function of MIR with these blocks, each a list of instructions. The first is on line 5. */
 const mirOf = (...blocks) =>
   `---\nname: f\nbody: |\n${blocks.map((lines, n) => `  bb.${n}:\n${lines.map((line) => `    ${line}\n`).join('')}`).join('')}...\n`;
-
-const overflowOf = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 
 async function clickAt(locator, across, down) {
   const { width, height } = await locator.boundingBox();
@@ -97,6 +75,48 @@ test('the GEMM opens on its loop, and its regions, orders and colours can be cha
   ]);
   expect(list.x + list.width).toBeLessThanOrEqual(panel.x);
   expect(await overflowOf(page)).toBe(0);
+
+  // In a narrow window everything stays in view, and the keyboard keeps its place.
+  await page.getByRole('button', { name: /^bb\.1/ }).click();
+  await page.reload();
+  expect(await isInSight(page.locator('[aria-current=true]'))).toBe(true);
+  await page.getByRole('button', { name: /^bb\.6/ }).click();
+  await page.getByRole('listbox').press('End');
+  await page.keyboard.press('ArrowUp');
+  await page.locator('aside').evaluate((aside) => aside.scrollTo(0, 500));
+  await page.keyboard.press('ArrowUp');
+  expect(await isInSight(page.locator('#details h2'))).toBe(true);
+  expect(await isInSight(page.locator('[aria-selected=true]'))).toBe(true);
+  const link = page.locator('.waits a').last();
+  await page.locator('.peak a').first().focus();
+  for (let step = 0; step < 12; step++) {
+    await page.keyboard.press('Shift+Tab');
+    expect(await isInSight(page.locator(':focus'))).toBe(true);
+  }
+  await link.press('Enter');
+  expect([await page.locator(':focus').getAttribute('id'), await isInSight(link)]).toEqual(['instructions', false]);
+  await page.goBack();
+  expect([await link.evaluate((a) => a === document.activeElement), await isInSight(link)]).toEqual([true, true]);
+
+  // A bar that is clicked stays where it is, and its link leads back to it.
+  await page.setViewportSize({ width: 1366, height: 768 });
+  await page.getByLabel('Zoom').selectOption('zoom ×4');
+  const scroller = page.locator('.clocks .scroller').last();
+  const scrolled = await scroller.evaluate((element) => {
+    element.scrollLeft = 0.6 * element.scrollWidth;
+    return element.scrollLeft;
+  });
+  await clickAt(scroller, 0.5, 0.08);
+  const bar = scroller.locator('.chosen');
+  const outline = await bar.getAttribute('d');
+  expect([await scroller.evaluate((element) => element.scrollLeft), outline]).toEqual([
+    scrolled,
+    expect.stringMatching(/^M/),
+  ]);
+  const shared = page.url();
+  await page.goto('about:blank');
+  await page.goto(shared);
+  expect([await bar.getAttribute('d'), await isInSight(bar)]).toEqual([outline, true]);
 
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
@@ -174,6 +194,7 @@ test('peak values, the closing branch, every edge, the search and the address al
     '%1': 13,
     '%10': 1,
     vgpr3: 1,
+    $vgpr2_vgpr3: 1,
     'line 21': 1,
     'add %21': 1,
     nothing: 0,
@@ -181,7 +202,8 @@ test('peak values, the closing branch, every edge, the search and the address al
     await page.getByLabel('Search').fill(query);
     expect([query, await page.locator('.results a').count()]).toEqual([query, matches]);
   }
-  await page.getByLabel('Search').fill('copy');
+  await page.getByRole('listbox').press('/');
+  await page.keyboard.type('copy');
   await page.keyboard.press('Enter');
   await page.keyboard.press('Enter');
   expect(await selected(page)).toBe('row-1-6');
@@ -236,7 +258,9 @@ describe('final code', () => {
     const page = await open(['report', join(scratch({ 'k.ll': KERNEL }), 'k.ll'), '--mcpu', 'gfx90a']);
     expect(await page.locator('h1').innerText()).toMatch(/^kernel /);
     // The helper's 200 VGPRs allow 512 / 200 waves. The scheduler sees none of them.
-    expect(await page.locator('main .card').first().innerText()).toMatch(/^Final code.*\nllc\s+2\s+2\s+200\s/s);
+    expect(await page.locator('main .card').first().innerText()).toMatch(
+      /^Final code.*\ngcn-max-occupancy\s+2\s+2\s+200\s/s,
+    );
     const forecast = await page.locator('.card', { hasText: 'before allocation' }).innerText();
     expect(forecast).toMatch(/8 waves.*\ninput\n8 waves.*\ngcn-max-occupancy\n+.*the final code has 2 waves/);
     expect(await page.locator('.values').innerText()).toContain('k.py:7');
@@ -259,7 +283,9 @@ describe('final code', () => {
     // The first wave spends nearly all its time at the wait.
     await clickAt(page.getByRole('img', { name: /^Waves and units/ }), 0.25, 0.5 / (waves + 2));
     expect(await selected(page)).toBe('row-0-3');
-    expect(await details(page)).toMatch(/stalls here for up to \d+ clocks \(memory\)/);
+    const [wait] = loops[0].waits;
+    expect(await page.locator('.waits tbody tr').first().innerText()).toMatch(`\t${wait.clocks}\tmemory`);
+    expect(await details(page)).toMatch(new RegExp(`It waits ${wait.clocks} clocks per iteration.*memory: line 2`));
     await page.locator('.waits').getByRole('link', { name: 'line 2' }).first().click();
     expect(await selected(page)).toBe('row-0-2');
     await page.getByLabel('Search').fill('v3');
@@ -277,7 +303,7 @@ describe('final code', () => {
     const { stdout } = ms(['report', '-', '--mcpu', 'gfx942', '-o', '-'], {
       input: 'k:\nds_read_b32 v1, v0\ns_endpgm\n',
     });
-    expect(stdout).toContain('Note: k uses LDS whose size only its launch knows');
+    expect(stdout).toContain('k uses LDS whose size only its launch knows');
   });
 
   test('ms tune writes the before and after', async () => {
@@ -301,6 +327,109 @@ describe('final code', () => {
   });
 });
 
+test('long lists open, each cause has its colour, and every wait leads to its cause', async () => {
+  const loads = Array.from({ length: 12 }, (_, n) => [
+    `%${n + 1}:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, ${4096 * n}, 0, implicit $exec`,
+    `${n ? '' : 'undef '}%0.sub${n}:vreg_384 = V_ADD_U32_e32 1, %${n + 1}, implicit $exec`,
+  ]);
+  const page = await open(
+    ['report', '-', '--mcpu', 'gfx90a', '--direction', 'topdown', '--lds', '16384'],
+    mirOf([...loads.flat(), 'S_CBRANCH_SCC1 %bb.0, implicit undef $scc, implicit %0']),
+  );
+  await page.click('#row-1-5');
+  const rivals = page.locator('#details p', { hasText: '11 rivals' });
+  await rivals.getByRole('button', { name: 'and 5 more' }).click();
+  expect(await rivals.getByRole('link').count()).toBe(11);
+  const definitions = page.locator('.values tr', { hasText: '%0' });
+  await definitions.getByRole('button', { name: /more/ }).click();
+  expect(await definitions.getByRole('link').count()).toBe(12);
+
+  // In the input, each of the twelve adds waits for its own load.
+  const waits = page.locator('.clocks .pair > div').first();
+  await waits.getByText(/more waits/).click();
+  await expect.poll(() => waits.getByRole('cell', { name: /^memory: line/ }).count()).toBe(12);
+  // 65,536 bytes of LDS hold four such workgroups, each with a wave on every SIMD.
+  expect(await page.locator('main').innerText()).toMatch(/4 resident waves per SIMD, limited by LDS/);
+
+  const colours = await page.evaluate((causes) => {
+    const colourOf = (cause) =>
+      getComputedStyle(
+        document.body.appendChild(Object.assign(document.createElement('i'), { className: `for-${cause}` })),
+      ).color;
+    return causes.map(colourOf);
+  }, CAUSES);
+  expect(new Set(colours).size).toBe(CAUSES.length);
+});
+
+test('there is one piece of advice on waves, which holds for the final code of each strategy', async () => {
+  const kernel = (attribute) => `target triple = "amdgcn-amd-amdhsa"
+    define amdgpu_kernel void @k(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="256,256" ${attribute} {
+      %v = load volatile i32, ptr addrspace(1) %p
+      store volatile i32 %v, ptr addrspace(1) %p
+      call void asm sideeffect "", "~{v173}"()
+      ret void
+    }`;
+  const folder = scratch({ 'held.ll': kernel('"amdgpu-waves-per-eu"="2,2"'), 'free.ll': kernel('') });
+  // 168 VGPRs would allow a third wave.
+  for (const [file, advice, limit] of [
+    ['held.ll', null, 'amdgpu-waves-per-eu'],
+    ['free.ll', ['shed 6 VGPRs'], 'VGPRs'],
+  ]) {
+    const page = await open(['report', join(folder, file), '--mcpu', 'gfx942', '--against', 'gcn-max-ilp']);
+    for (const strategy of ['gcn-max-occupancy', 'gcn-max-ilp']) {
+      await page.getByLabel('Right order').selectOption(strategy);
+      const text = await page.locator('main').innerText();
+      expect(text.match(/shed \d+ \w+|would (not help|allow)/g)).toEqual(advice);
+      expect(text).toContain(`Under ${strategy}: 2 resident waves per SIMD, limited by ${limit}`);
+    }
+  }
+});
+
+test('hints have the total of ms explain, with the unmet first', async () => {
+  const [total, met, all] = /Hints: (\d+) of (\d+) met/.exec(ms(['explain', 'examples/gemm-hints.mir']).stdout);
+  const page = await open(['report', 'examples/gemm-hints.mir']);
+  expect(await page.locator('.hints h2').innerText()).toContain(total);
+  await page.locator('.hints summary').click();
+  const marks = [...Array(all - met).fill('Unmet'), ...Array(Number(met)).fill('Met')];
+  await expect.poll(() => page.locator('.hints p > b').allInnerTexts()).toEqual(marks);
+});
+
+test('two versions are joined instruction by instruction, under other register names too', async () => {
+  const version = (name, ...body) =>
+    `.file 1 "/${'long/'.repeat(40)}k.py"\n${name}:\n.loc 1 77 0\n.L0:\n${body.join('\n')}\ns_cbranch_scc1 .L0\ns_endpgm\n`;
+  const [a, b] = ['a', 'b'].map((name) => `${'deep/'.repeat(30)}${name}/k.s`);
+  const folder = scratch({
+    [a]: version(
+      'f',
+      'v_mov_b32 v1, 1',
+      'v_mov_b32 v2, 2',
+      'v_add_f32 v3, v1, v1',
+      'v_add_f32 v4, v2, v2',
+      's_mov_b32 s0, 0',
+    ),
+    [b]: version('g', 'v_mov_b32 v8, 2', 'v_add_f32 v6, v8, v8', 'v_mov_b32 v7, 1', 'v_add_f32 v5, v7, v7'),
+  });
+  const page = await open(
+    ['report', join(folder, a), join(folder, b), '--mcpu', 'gfx942'],
+    undefined,
+    '-o',
+    expect.any(String),
+  );
+  await page.setViewportSize({ width: 1000, height: 800 });
+  expect(await page.locator('.order-keys h3').allInnerTexts()).toEqual(['a/k.s', 'b/k.s']);
+  expect(await page.locator('.warnings').innerText()).toMatch(
+    /no descriptor.*f of a.k.s and g of b.k.s are paired only/s,
+  );
+  await page.click('#row-0-7');
+  expect(await page.locator('.row.same').evaluateAll((rows) => rows.map(({ id }) => id))).toEqual([
+    'row-0-7',
+    'row-1-8',
+  ]);
+  expect(await page.locator('.row.moved').count()).toBe(4);
+  expect(await page.locator('.row.alone').getAttribute('id')).toBe('row-0-9');
+  expect(await isInSight(page.locator('#details').getByText('k.py:77'))).toBe(true);
+});
+
 test('names from the input stay text', async () => {
   const name = '</script><img src=x onerror=console.log(1)>';
   const page = await open(['report', '-'], functionsNamed('plain', `'${name}'`));
@@ -315,10 +444,11 @@ test('a comparison starts with all strategies, lists every hurt function, and fi
     Array.from({ length: 18 }, (_, n) => {
       const weightedCycles = 1e9 * (s === 0 || n === 1 ? 100 : n === 0 ? 50 : 120);
       const file = `/home/someone/a/very/long/path/${'H'.repeat(52)}/k${n}.mir`;
+      if (s === 8 && n > 2) return JSON.stringify({ version: 1, file, strategy, error: 'it threw' });
       return JSON.stringify({
         version: 1,
         file,
-        function: n < 17 ? `f${n}` : '_Z'.repeat(200),
+        function: n < 16 ? `f${n}` : `${'_Z'.repeat(100)}${n}${'_Z'.repeat(100)}`,
         strategy,
         metrics: { weightedCycles },
       });
@@ -328,12 +458,17 @@ test('a comparison starts with all strategies, lists every hurt function, and fi
   await page.setViewportSize({ width: 1000, height: 800 });
   const overview = await page.locator('.card').first().innerText();
   for (const strategy of strategies) expect(overview).toContain(strategy);
-  expect(overview.match(/worse 1 helped, 16 hurt/g)).toHaveLength(8);
+  expect(overview.match(/worse 1 helped, 16 hurt/g)).toHaveLength(7);
+  expect(overview).toMatch(/name-7\s+against base\s+Failed on 15 files. The figures are of the 3 functions left/);
+  expect(await page.locator('#strategy-7-metric-0').innerText()).toMatch(/name-7 against base\s+Failed on 15/);
   const card = page.locator('#strategy-0-metric-0');
   expect(await card.locator('rect.better').allTextContents()).toEqual(['k0.mir f0: 100000000000 → 50000000000 (-50%)']);
   expect(await card.locator('rect.worse').count()).toBe(16);
   expect(await card.locator('.name:visible').count()).toBe(16);
   expect(await card.innerText()).not.toContain('/home');
+  expect(await card.innerText()).toMatch(
+    /…[_Z]+16[_Z]+… k16.*…[_Z]+17[_Z]+… k17|…[_Z]+17[_Z]+… k17.*…[_Z]+16[_Z]+… k16/s,
+  );
   const cutOff = await page
     .locator('.card')
     .evaluateAll((cards) => cards.filter((one) => one.scrollWidth > one.clientWidth).length);

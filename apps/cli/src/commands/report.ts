@@ -12,10 +12,11 @@ import { withFits } from '@ms/driver/internal/kernels/traces';
 import { type Options, withStrategy } from '@ms/driver/internal/options';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
+import { listening, type Warning } from '@ms/driver/internal/warnings';
 import type { Trace } from '@ms/report';
-import { reportWithBuilds } from '@ms/report/internal';
+import { type FinalBuild, reportWithBuilds } from '@ms/report/internal';
 import type { Command } from 'commander';
-import { InputError, UsageError } from '../errors.js';
+import { InputError, printWarning, UsageError } from '../errors.js';
 import { traceOf } from '../explain/traces.js';
 import { splitAtDashes } from '../llc-flags.js';
 import { addSchedulingOptions, collect } from '../options.js';
@@ -30,7 +31,9 @@ interface ReportFlags extends Options {
   readonly output: string;
 }
 
-async function schedulePage(source: Source, flags: ReportFlags & Request): Promise<string> {
+type Contents = [traces: readonly Trace[], builds: readonly FinalBuild[], title: string];
+
+async function schedulePage(source: Source, flags: ReportFlags & Request): Promise<Contents> {
   const { against = [] } = flags;
   const runs = [await loadScheduler(flags)];
   for (const name of against) runs.push(await loadScheduler(withStrategy(flags, name)));
@@ -42,21 +45,25 @@ async function schedulePage(source: Source, flags: ReportFlags & Request): Promi
   );
   for (const fn of functions) {
     for (const run of runs) {
-      const trace = await traceOf(fn, run, flags);
+      const trace = await traceOf(fn, run, flags, { rivals: Infinity });
       if (trace) traces.push(trace);
     }
   }
   if (traces.length === 0) throw new InputError(`${source.file}: nothing is scheduled`);
   const own = traces.filter((_, index) => index % runs.length === 0);
   const compiles = flags.final ? await finalCompiles(flags, own, { against, figures: 'timeline' }) : [];
-  const builds = compiles.map(({ scheduler, assembly, timed, functions }) => {
-    const label = scheduler === 'ms' ? `ms, ${traces[0].strategy}` : scheduler;
-    return { label, assembly, ...timed, figures: functions };
+  const builds = compiles.map(({ scheduler, assembly, timed, functions }, at) => {
+    const isOwn = scheduler === 'ms' || (scheduler === 'llc' && at === 0);
+    const trace = isOwn ? 0 : against.includes(scheduler) ? against.indexOf(scheduler) + 1 : undefined;
+    return { label: scheduler, trace, assembly, ...timed, figures: functions };
   });
-  return reportWithBuilds(traces, builds, basename(flags.ir ? flags.file : source.file));
+  return [traces, builds, basename(flags.ir ? flags.file : source.file)];
 }
 
-async function finalPage(inputs: readonly (string | Opened)[], flagsOfSides: readonly ReportFlags[]): Promise<string> {
+async function finalPage(
+  inputs: readonly (string | Opened)[],
+  flagsOfSides: readonly ReportFlags[],
+): Promise<Contents> {
   const [flags] = flagsOfSides;
   const other = inputs.find((input): input is Opened => typeof input !== 'string' && input.kind === 'mir');
   if (other)
@@ -67,10 +74,10 @@ async function finalPage(inputs: readonly (string | Opened)[], flagsOfSides: rea
   if (option) throw new UsageError(`--${option} is for one file of MIR or IR; final code is shown as it is`);
   checkTarget(flags);
   const builds = await finalBuildsOf(inputs, flagsOfSides);
-  return reportWithBuilds([], builds.toReversed(), builds.map(({ label }) => label).join(' and '));
+  return [[], builds.toReversed(), builds.map(({ label }) => label).join(' and ')];
 }
 
-async function pageOf(paths: readonly string[], given: ReportFlags): Promise<string> {
+async function pageOf(paths: readonly string[], given: ReportFlags): Promise<Contents> {
   const flags = await withFits(flagsOfEach(given, paths.length)[0]);
   const inputs = await Promise.all(paths.map((path) => (isFolder(path) ? path : openFile(path))));
   const [first] = inputs;
@@ -88,7 +95,13 @@ async function report(words: readonly string[], flags: ReportFlags): Promise<voi
   const [paths, llcFlags] = splitAtDashes(words);
   if (paths.length > 2) throw new UsageError('give one file, or two of final code');
   checkDestinations([...paths, ...(await moduleFiles(flags))], [flags.output]);
-  await writeOutput(flags.output, await pageOf(paths, { ...flags, llcFlags }));
+  const warnings: string[] = [];
+  const keep = (warning: Warning): void => {
+    printWarning(warning);
+    warnings.push(warning.message.trim());
+  };
+  const contents = await listening(keep, () => pageOf(paths, { ...flags, llcFlags }));
+  await writeOutput(flags.output, reportWithBuilds(...contents, warnings));
 }
 
 export function define(command: Command): void {

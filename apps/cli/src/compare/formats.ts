@@ -126,6 +126,9 @@ function asCsv(comparisons: readonly Comparison[]): string {
   return stringify(rows, { header: true, escape_formulas: true });
 }
 
+const failedFiles = (comparison: Comparison, side: 'strategy' | 'baseline'): number =>
+  new Set(comparison.failures.filter(({ strategy }) => strategy === comparison[side]).map(({ file }) => file)).size;
+
 function asHtml(comparisons: readonly Comparison[], pairs: readonly (readonly Pair[])[]): string {
   return comparisonPage(
     comparisons.map((comparison, i) => ({
@@ -134,6 +137,8 @@ function asHtml(comparisons: readonly Comparison[], pairs: readonly (readonly Pa
       baseline: comparison.baseline,
       table: [HEADINGS, ...comparison.metrics.map(rowOf)],
       leftOut: leftOutOf(comparison, Infinity),
+      functions: comparison.functions,
+      failed: { strategy: failedFiles(comparison, 'strategy'), baseline: failedFiles(comparison, 'baseline') },
       metrics: comparison.metrics.map(({ metric, verdict, all, helped, hurt }) => ({
         name: metric,
         better: kindOf(metric).better,

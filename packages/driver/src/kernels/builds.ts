@@ -1,6 +1,5 @@
 // Final code as the report's page shows it.
-import { basename } from 'node:path';
-import type { FinalBuild } from '@ms/report/internal';
+import { type FinalBuild, shortPaths } from '@ms/report/internal';
 import type { AssemblyTiming } from '@ms/timing';
 import { type Options, timingOf } from '../options.js';
 import { warn } from '../warnings.js';
@@ -25,6 +24,7 @@ export async function finalBuildsOf(
   }
   const short = shortNames(sides.flat().flatMap(({ kernels }) => [...kernels.names.values()]));
   const paths = inputs.map((input) => (typeof input === 'string' ? input : input.file));
+  const labels = shortPaths(paths.map((path) => path.replace(/(?<=.)\/+$/, '')));
   return sides.map((side, at) => {
     const parts = side.map(({ kernels: { assembly, names, reading }, timing }) => {
       const nameOf = (symbol: string): string => {
@@ -33,14 +33,14 @@ export async function finalBuildsOf(
       };
       const renamed = <Named extends { name: string }>(each: Named): Named => ({ ...each, name: nameOf(each.name) });
       timing.warnings.forEach(warn);
-      const warnings = timing.warnings.map((text) =>
-        timing.functions.reduce((said, { name }) => said.replace(` ${name} `, () => ` ${nameOf(name)} `), text),
-      );
-      return { read: assembly.functions.map(renamed), functions: timing.functions.map(renamed), warnings };
+      return {
+        read: assembly.functions.map(renamed),
+        functions: timing.functions.map(renamed),
+        warnings: timing.warnings,
+      };
     });
-    const isAmbiguous = paths.some((other, index) => index !== at && basename(other) === basename(paths[at]));
     return {
-      label: isAmbiguous ? paths[at] : basename(paths[at]),
+      label: [...labels.values()][Math.min(at, labels.size - 1)],
       assembly: parts.flatMap(({ read }) => read),
       timing: {
         cpu: side[0].timing.cpu,

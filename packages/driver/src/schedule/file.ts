@@ -7,6 +7,7 @@ import { parseSource, readSource, type Source } from '../input/mir.js';
 import { requestFor } from '../input/request.js';
 import { targetOf } from '../input/target.js';
 import type { Options } from '../options.js';
+import { guarded } from './guard.js';
 import { loadScheduler } from './scheduler.js';
 
 export interface ScheduleJob {
@@ -14,22 +15,6 @@ export interface ScheduleJob {
   /** What was already read from standard input. */
   readonly source?: Source;
   readonly options: Options & { readonly finishable?: boolean };
-}
-
-/** llc still runs passes on MIR that has this in its IR, but neither it nor an assembler makes an object of that. */
-const GUARD =
-  'module asm ".error \\22MIR lacks some of the state of a compile, so this code could be wrong. ' +
-  'Use ms compile FILE.ll --order FILE.mir\\22"';
-
-/** From the start of the IR to the end of its last line. */
-const IR_DOCUMENT = /^\ufeff?--- *\|.*?(\r?\n)(?:(?:[ \t].*)?\r?\n)*/m;
-
-function guarded(text: string, isWanted: boolean): string {
-  return text.replace(IR_DOCUMENT, (document, lineEnd) => {
-    const lines = document.split(/(?<=\n)/).filter((line) => line.trim() !== GUARD);
-    const indent = /^[ \t]+(?=\S)/m.exec(document)?.[0];
-    return [...lines, ...(isWanted && indent ? [indent, GUARD, lineEnd] : [])].join('');
-  });
 }
 
 /** Gives the file's scheduled text, and what a search has found for each function. */

@@ -1,6 +1,7 @@
 import type { Occupancy, Residency } from '@ms/regpressure';
 import { allocatedRegisters, occupancyOf, vectorRegisters } from '@ms/regpressure/internal';
 import { type CodeTiming, timeCode } from '@ms/timing';
+import { residencyOf } from '@ms/timing/internal';
 import type { Trace } from '../trace/record.js';
 import { OrderPressure, registerSets, type SetPeak } from './pressure.js';
 
@@ -16,6 +17,10 @@ export interface OccupancyFacts extends Occupancy {
   /** What the launch really has; `waves` is LLVM's figure. */
   readonly residentWaves: number;
   readonly residency: Residency;
+  /** The resident waves if it needed no registers. */
+  readonly launchWaves: number;
+  /** The most that `amdgpu-waves-per-eu` lets be resident, whatever else is given up. Absent if it sets no such limit. */
+  readonly attributeWaves?: number;
   /** Before allocation, the most that are live at once. After it, those in use. */
   readonly vgprs: number;
   readonly agprs: number;
@@ -39,6 +44,12 @@ export interface GcnFacts {
   readonly inputTiming: CodeTiming;
 }
 
+/** Neither final code nor a launch's LDS shows that an attribute forbids another wave. */
+export const heldTo = (attributeWaves: number | undefined, residency: Residency): Residency =>
+  residency.waves < (attributeWaves ?? Infinity)
+    ? residency
+    : { ...residency, limiter: 'waves-per-eu', nextWave: undefined };
+
 export function gcnFacts(trace: Trace): GcnFacts | undefined {
   const { code, input, result } = trace;
   const { gcn } = code;
@@ -53,11 +64,15 @@ export function gcnFacts(trace: Trace): GcnFacts | undefined {
   const [vectors, scalars] = registerSets(code);
   const file: Peak['file'] = found.limiter === 'sgprs' ? 'sgprs' : 'vgprs';
   const peak = pressure?.peak(file === 'sgprs' ? scalars : vectors);
+  const bare = residencyOf(code, {}, { workgroupSize: trace.timing?.workgroupSize });
+  const attributeWaves = bare.limiter === 'waves-per-eu' ? bare.waves : undefined;
   const occupancy = {
     ...found,
     inputWaves: occupancyOf({ ...gcn, ...inputCounts }).waves,
     residentWaves: timing.waves,
-    residency: timing.residency,
+    residency: heldTo(attributeWaves, timing.residency),
+    launchWaves: residencyOf(code, {}, trace.timing ?? {}).waves,
+    attributeWaves,
     ...counts,
     vectorRegisters: vectorRegisters(subtarget, vgprs, agprs),
     ldsBytes,

@@ -1,6 +1,6 @@
 import { count } from '../text/words.js';
 import { escapeHtml, htmlDocument } from './document.js';
-import { shortPaths } from './short-paths.js';
+import { shortNames, shortPaths } from './short-paths.js';
 
 /** One function's figure under a baseline and under another strategy. */
 export interface PlottedFunction {
@@ -32,6 +32,9 @@ export interface PlottedComparison {
   readonly table: readonly (readonly string[])[];
   readonly metrics: readonly PlottedMetric[];
   readonly leftOut: readonly string[];
+  /** How many functions the figures are of, and on how many files each side failed. */
+  readonly functions: number;
+  readonly failed: { readonly strategy: number; readonly baseline: number };
 }
 
 const WIDTH = 400;
@@ -43,8 +46,8 @@ const STRATEGIES_ABREAST = 6;
 /** A longer list of hurt functions starts folded. */
 const OPEN_ROWS = 100;
 
-/** The short form of each path. */
-type Paths = ReadonlyMap<string, string>;
+/** The short form of each path, and of each function's name. */
+type Paths = Readonly<Record<'files' | 'names', ReadonlyMap<string, string>>>;
 
 const figure = (value: number): string => String(Number(value.toPrecision(Number.isInteger(value) ? 15 : 4)));
 
@@ -56,7 +59,9 @@ const percent = (change: number): string => `${change > 0 ? '+' : ''}${Number((c
 
 function describe(fn: PlottedFunction, paths: Paths): string {
   const change = fn.before === 0 ? '' : ` (${percent(changeOf(fn))})`;
-  return escapeHtml(`${paths.get(fn.file)} ${fn.name}: ${figure(fn.before)} → ${figure(fn.after)}${change}`);
+  return escapeHtml(
+    `${paths.files.get(fn.file)} ${paths.names.get(fn.name)}: ${figure(fn.before)} → ${figure(fn.after)}${change}`,
+  );
 }
 
 function toneOf({ better }: PlottedMetric, change: number): string {
@@ -104,7 +109,7 @@ const verdictOf = (verdict: string): string =>
 function functionList(word: string, functions: readonly PlottedFunction[], paths: Paths, isOpen: boolean): string {
   if (functions.length === 0) return '';
   const rows = functions.map((fn) => {
-    const name = `${escapeHtml(fn.name)} <small>${escapeHtml(paths.get(fn.file) ?? '')}</small>`;
+    const name = `${escapeHtml(paths.names.get(fn.name) ?? '')} <small>${escapeHtml(paths.files.get(fn.file) ?? '')}</small>`;
     return [
       `<div class="name" title="${escapeHtml(`${fn.file} ${fn.name}`)}">${name}</div>`,
       ...[figure(fn.before), figure(fn.after), fn.before === 0 ? 'from 0' : percent(changeOf(fn))],
@@ -114,7 +119,17 @@ function functionList(word: string, functions: readonly PlottedFunction[], paths
   return `<details${isOpen ? ' open' : ''}><summary>${word}: ${count(functions.length, 'function')}</summary>${table}</details>`;
 }
 
-function metricCard(metric: PlottedMetric, id: string, paths: Paths): string {
+/** A strategy that fails where it would do badly looks good on the rest. */
+function failureNote({ failed, functions }: PlottedComparison): string {
+  const sides = [
+    ...(failed.strategy > 0 ? [`Failed on ${count(failed.strategy, 'file')}.`] : []),
+    ...(failed.baseline > 0 ? [`The baseline failed on ${count(failed.baseline, 'file')}.`] : []),
+  ];
+  if (sides.length === 0) return '';
+  return `<p class="failed">${sides.join(' ')} The figures are of the ${count(functions, 'function')} left.</p>`;
+}
+
+function metricCard(comparison: PlottedComparison, metric: PlottedMetric, id: string, paths: Paths): string {
   const { name, better, verdict, functions } = metric;
   const sorted = functions.toSorted((a, b) => changeOf(a) - changeOf(b));
   const fell = sorted.filter((fn) => changeOf(fn) < 0);
@@ -127,22 +142,24 @@ function metricCard(metric: PlottedMetric, id: string, paths: Paths): string {
     functionList(better ? 'Hurt' : 'Higher', hurt, paths, isOpen) +
     functionList(better ? 'Helped' : 'Lower', helped, paths, false);
   return `<section class="card" id="${id}"><h3>${escapeHtml(name)} <small>${verdictOf(verdict)}${better ? `; ${better} is better` : ''}</small></h3>
+<p class="muted">${escapeHtml(`${comparison.strategy} against ${comparison.baseline}`)}</p>${failureNote(comparison)}
 ${plot(metric, sorted, paths)}${lists}</section>`;
 }
 
 const cardId = (comparison: number, metric: number): string => `strategy-${comparison}-metric-${metric}`;
 
-function section({ title, table, metrics, leftOut }: PlottedComparison, index: number, paths: Paths): string {
+function section(comparison: PlottedComparison, index: number, paths: Paths): string {
+  const { title, table, metrics, leftOut } = comparison;
   // Deep loops give totals that no column could hold.
   const fitted = (cell: string): string => (/^\d{11,}$/.test(cell) ? Number(cell).toPrecision(5) : escapeHtml(cell));
   const [headings, ...rows] = table.map((cells) => cells.map(fitted));
   const marked = rows.map((cells, at) => cells.with(1, verdictOf(metrics[at].verdict)));
   const items = leftOut.map((item) => `<li>${escapeHtml(item)}</li>`).join('');
   return `<h2 id="strategy-${index}">${escapeHtml(title)}</h2>
-<div class="card">${tableOf('figures', [headings, ...marked])}
+<div class="card">${failureNote(comparison)}${tableOf('figures', [headings, ...marked])}
 ${items && `<details open><summary>Left out</summary><ul>${items}</ul></details>`}</div>
 <p class="muted">Each bar is the change in one function: blue for the better, orange for the worse. Metrics that did not change have no plot.</p>
-<div class="plots">${metrics.map((metric, at) => metricCard(metric, cardId(index, at), paths)).join('\n')}</div>`;
+<div class="plots">${metrics.map((metric, at) => metricCard(comparison, metric, cardId(index, at), paths)).join('\n')}</div>`;
 }
 
 /** A column for each strategy, and a row for each metric that has a better way and that any of them changed. */
@@ -151,15 +168,17 @@ function overview(comparisons: readonly PlottedComparison[]): string {
     metrics.filter((one) => one.better && one.verdict !== 'unchanged'),
   );
   const names = [...new Set(changed.map(({ name }) => name))];
-  const columns = comparisons.map(({ strategy, baseline, metrics }, index) => [
-    `<a class="link" href="#strategy-${index}">${escapeHtml(strategy)}</a><br><small>against ${escapeHtml(baseline)}</small>`,
+  const columns = comparisons.map(({ strategy, baseline, metrics, failed }, index) => [
+    `<a class="link" href="#strategy-${index}">${escapeHtml(strategy)}</a><br><small>against ${escapeHtml(baseline)}</small>${failureNote(comparisons[index])}`,
     ...names.map((name) => {
       const at = metrics.findIndex((metric) => metric.name === name);
       if (at < 0) return '';
       const { change, verdict, helped, hurt } = metrics[at];
       if (verdict === 'unchanged') return verdictOf(verdict);
       const link = `<a class="link" href="#${cardId(index, at)}">${escapeHtml(change)}</a>`;
-      return `${link} ${verdictOf(verdict)} <small>${helped} helped, ${hurt} hurt</small>`;
+      const said =
+        failed.strategy > 0 ? `${escapeHtml(verdict)} <span class="failed">where it ran</span>` : verdictOf(verdict);
+      return `${link} ${said} <small>${helped} helped, ${hurt} hurt</small>`;
     }),
   ]);
   const tables = Array.from({ length: Math.ceil(columns.length / STRATEGIES_ABREAST) }, (_, part) => {
@@ -176,9 +195,8 @@ function overview(comparisons: readonly PlottedComparison[]): string {
 
 /** Comparisons of a batch as one HTML file, with no script and no need of a network. */
 export function comparisonPage(comparisons: readonly PlottedComparison[]): string {
-  const paths = shortPaths(
-    comparisons.flatMap(({ metrics }) => metrics.flatMap(({ functions }) => functions.map(({ file }) => file))),
-  );
+  const all = comparisons.flatMap(({ metrics }) => metrics.flatMap(({ functions }) => functions));
+  const paths = { files: shortPaths(all.map(({ file }) => file)), names: shortNames(all.map(({ name }) => name)) };
   const sections = comparisons.map((comparison, index) => section(comparison, index, paths));
   return htmlDocument(
     comparisons.length === 1 ? comparisons[0].title : `${comparisons.length} strategies compared`,

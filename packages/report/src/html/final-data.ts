@@ -2,6 +2,7 @@
 import { type AssemblyFunction, readAssembly } from '@ms/assembly';
 import { type AssemblyTiming, type FunctionTiming, type LoopTiming, pairLoops } from '@ms/timing';
 import { loopBlocksOf } from '@ms/timing/internal';
+import { heldTo } from '../facts/occupancy.js';
 import { describeResidency, launchSentences, nextWaveSentences } from '../text/clocks.js';
 import { loopData } from './loop-data.js';
 import type { PageFinal, PageFunction, PageInstrs } from './page-data.js';
@@ -10,6 +11,10 @@ import type { PageFinal, PageFunction, PageInstrs } from './page-data.js';
 export interface FinalBuild {
   /** Whose code it is. */
   readonly label: string;
+  /** Which of each function's traces it was compiled from. It then goes by that strategy's name. */
+  readonly trace?: number;
+  /** To show at their lines. */
+  readonly problems?: PageFinal['problems'];
   /** Its text, or its functions as they were read. */
   readonly assembly: string | readonly AssemblyFunction[];
   /** With timelines. Absent on a CPU. */
@@ -21,6 +26,7 @@ export interface FinalBuild {
 /** One function of one build. */
 export interface Version {
   readonly final: PageFinal;
+  readonly trace?: number;
   readonly timing?: FunctionTiming;
   readonly cpu?: string;
   readonly isKernel: boolean;
@@ -74,12 +80,19 @@ function loopsOf(fn: AssemblyFunction, { loops }: FunctionTiming): PageFinal['lo
   });
 }
 
+/** What limits the waves, and the price of another. `attributeWaves` is what the function's MIR says of that. */
+export function finalNotes(timing: FunctionTiming, attributeWaves?: number): string[] {
+  const residency = heldTo(attributeWaves, timing.residency);
+  return [`${describeResidency(residency)}.`, ...nextWaveSentences(residency, 'VGPR'), ...launchSentences(timing)];
+}
+
 /** By the names of its functions. */
-export function versionsIn({ label, assembly, timing: timed, figures = [] }: FinalBuild): Map<string, Version> {
+export function versionsIn(build: FinalBuild): Map<string, Version> {
+  const { label, trace, problems, assembly, timing: timed, figures = [] } = build;
   const versions = new Map<string, Version>();
   for (const { name, waves, vgprs, sgprs, spills } of figures) {
     const final = { label, figures: { waves, vgprs, sgprs, spills }, notes: [], instrs: {}, loops: [] };
-    versions.set(name, { final, isKernel: false });
+    versions.set(name, { final, trace, isKernel: false });
   }
   if (timed === undefined) return versions;
   const timings = new Map(timed.functions.map((timing) => [timing.name, timing]));
@@ -92,21 +105,15 @@ export function versionsIn({ label, assembly, timing: timed, figures = [] }: Fin
       .map((key) => fn.metadata?.[key])
       .map((value) => (typeof value === 'number' ? value : undefined));
     const registers = versions.get(fn.name)?.final.figures ?? { vgprs, sgprs, spills };
-    // A page gets passed on without what the command printed.
-    const guesses = timed.warnings.filter((text) => text.includes(` ${fn.name} `));
     const final = {
       label,
       figures: { ...registers, residentWaves: timing.waves, clocks: timing.clocks },
-      notes: [
-        `${describeResidency(timing.residency)}.`,
-        ...nextWaveSentences(timing.residency, 'VGPR'),
-        ...launchSentences(timing),
-        ...guesses.map((text) => `Note: ${text.replace(/^.*?:\d+: /, '')}.`),
-      ],
+      notes: finalNotes(timing),
+      problems,
       instrs: instrsOf(fn.blocks),
       loops: loopsOf(fn, timing),
     };
-    versions.set(fn.name, { final, timing, cpu: fn.subtarget.cpu, isKernel: fn.descriptor !== undefined });
+    versions.set(fn.name, { final, trace, timing, cpu: fn.subtarget.cpu, isKernel: fn.descriptor !== undefined });
   }
   return versions;
 }

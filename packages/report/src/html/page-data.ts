@@ -2,6 +2,8 @@
 
 export interface PageData {
   readonly title: string;
+  /** A page gets passed on without what the command printed. */
+  readonly warnings: readonly string[];
   /** Kernels first, then by cost. */
   readonly functions: readonly PageFunction[];
 }
@@ -60,7 +62,11 @@ export interface PagePeak {
 
 export interface PageOrder {
   readonly label: string;
+  /** Resident, at the launch. */
   readonly waves?: number;
+  /** What it compiles to, as an index into its function's `finals`. */
+  readonly final?: number;
+  readonly hints?: readonly (readonly [line: number, text: string, isMet: boolean])[];
   readonly occupancy: readonly string[];
   /** On a GPU: the estimate from start to end. */
   readonly clocks?: number;
@@ -82,6 +88,7 @@ export interface PageLoop {
   /** Its floor and the use of the matrix pipe, in words. */
   readonly note: string;
   readonly stalls: readonly (readonly [cause: string, clocks: number])[];
+  /** Every instruction that waits, the longest first, in the unit of `clocks`. */
   readonly waits: readonly (readonly [line: number, clocks: number, cause: string, on?: number])[];
   /** Of a thread trace: clocks as measured, estimated and fitted, for each cause and for the lines where they part most. */
   readonly measured?: readonly (readonly [
@@ -104,6 +111,8 @@ export interface PageFinal {
     Partial<Record<'waves' | 'residentWaves' | 'vgprs' | 'sgprs' | 'spills' | 'clocks', number>>
   >;
   readonly notes: readonly string[];
+  /** What is wrong at a line. */
+  readonly problems?: readonly (readonly [line: number, message: string])[];
   readonly instrs: PageInstrs;
   readonly loops: readonly (PageLoop & { readonly lines: readonly number[] })[];
 }

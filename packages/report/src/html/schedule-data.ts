@@ -7,20 +7,24 @@ import { OrderPressure, type RegisterSet } from '../facts/pressure.js';
 import { originOf, regionReasons } from '../facts/reasons.js';
 import { type RegionSummary, type Summary, summarize } from '../facts/summary.js';
 import { briefText, letterOf, membersOf, sourceOf } from '../instructions.js';
+import { describeResidency } from '../text/clocks.js';
 import { moveSentences, reasonSentences } from '../text/pick-sentences.js';
 import {
+  adviceSentences,
   causeSentence,
   change,
   cycleSentences,
-  occupancySentences,
+  limiterSentence,
   outcomeOf,
+  registerSentences,
   stallText,
 } from '../text/summary-sentences.js';
-import { count } from '../text/words.js';
+import { count, folded } from '../text/words.js';
 import type { Trace } from '../trace/record.js';
 import type { RegionSnapshot, Snapshot } from '../trace/snapshot.js';
+import { finalNotes, type Version } from './final-data.js';
 import { loopData } from './loop-data.js';
-import type { PageFinal, PageOrder, PageRegion, PageSchedule, Span } from './page-data.js';
+import type { PageFinal, PageFunction, PageOrder, PageRegion, PageSchedule, Span } from './page-data.js';
 import { type Counted, peaksOf, plottedSets, registerFile, registerPlots } from './registers.js';
 
 /** A search tries many orders; the last ones tell how it ended. */
@@ -41,7 +45,7 @@ function plotsOf(region: RegionSnapshot, counted: Counted | undefined, interleav
     boundary: graph.region.boundary?.mir.line,
     issueCycles,
     cycles,
-    cycleNotes: cycleSentences(cycleFacts(region)),
+    cycleNotes: cycleSentences(cycleFacts(region), folded),
     interleave,
     ...registerPlots(region, counted),
     resources: resources.filter(({ spans }) => spans.length > 0),
@@ -55,11 +59,7 @@ function plotsOf(region: RegionSnapshot, counted: Counted | undefined, interleav
 /** A link shows its instruction, so prose can do without. */
 const withoutOpcodes = (text: string): string => text.replace(/(line \d+) \([^()]*\)/g, '$1');
 
-function storyOf(
-  { causes, hints }: Summary,
-  { index, attempts, moves }: RegionSummary,
-  boundary?: number,
-): PageRegion['story'] {
+function storyOf({ causes }: Summary, { index, attempts, moves }: RegionSummary): PageRegion['story'] {
   const stages = attempts.slice(-ATTEMPTS_SHOWN).map((attempt) => {
     const { stage, before, after } = attempt;
     const registers = before.vgprs === undefined ? '' : `, VGPRs ${change(before.vgprs, after.vgprs)}`;
@@ -69,12 +69,10 @@ function storyOf(
     );
   });
   const decisive = causes.filter(({ regions }) => !regions?.length || regions.includes(index));
-  const hinted = hints.filter(({ region, line }) => region === index || line === boundary);
   return [
-    { heading: 'What decided it', items: decisive.map(causeSentence) },
+    { heading: 'What decided it', items: decisive.map((cause) => causeSentence(cause, folded)) },
     { heading: 'Stages', items: stages },
-    { heading: 'Longest moves', items: moves.map((move) => withoutOpcodes(moveSentences(move).join(' '))) },
-    { heading: 'Hints', items: hinted.map((one) => `${one.hint} on line ${one.line} ${hintSentence(one)}.`) },
+    { heading: 'Longest moves', items: moves.map((move) => withoutOpcodes(moveSentences(move, folded).join(' '))) },
   ].filter(({ items }) => items.length > 0);
 }
 
@@ -113,7 +111,7 @@ function orderData(
   const timing = isInput ? summary.inputTiming : summary.timing;
   const { loops, innermost } = findLoops(code);
   return {
-    waves: summary.occupancy?.[isInput ? 'inputWaves' : 'waves'],
+    waves: timing?.waves,
     clocks: timing?.clocks,
     loops: timing?.loops.map(loopData) ?? [],
     peaks: counted ? peaksOf(code, counted) : [],
@@ -125,14 +123,22 @@ function orderData(
   };
 }
 
-/** Once the final code is known, its price for another wave is the true one. */
+/** Once the final code is known, its card alone says what limits the waves, and the price of another. */
 function occupancyNotes({ occupancy, timing }: Summary, final: PageFinal | undefined): string[] {
   if (occupancy === undefined) return [];
-  const residency = final ? { ...occupancy.residency, nextWave: undefined } : occupancy.residency;
-  const waves = final?.figures.waves ?? occupancy.waves;
+  const { residency, waves } = occupancy;
+  const finalWaves = final?.figures.residentWaves;
+  const limit =
+    residency.waves === waves && residency.limiter === occupancy.limiter
+      ? [limiterSentence(occupancy)]
+      : [`${describeResidency(residency)}.`, ...(residency.waves === waves ? [] : [`LLVM counts ${waves}.`])];
+  const forecast =
+    finalWaves === residency.waves
+      ? []
+      : [`This is only a forecast: the final code has ${count(finalWaves ?? 0, 'wave')}.`];
   return [
-    ...(waves === occupancy.waves ? [] : [`This is only a forecast: the final code has ${count(waves, 'wave')}.`]),
-    ...occupancySentences({ ...occupancy, residency }),
+    ...(finalWaves === undefined ? [...limit, ...adviceSentences(occupancy)] : forecast),
+    ...registerSentences(occupancy),
     ...(timing?.caveat ? [`${timing.caveat}.`] : []),
   ];
 }
@@ -149,39 +155,74 @@ function instrsOf({ code, input }: Trace): Pick<PageSchedule, 'instrs' | 'member
   return { instrs: Object.fromEntries(instrs), members: Object.fromEntries(members) };
 }
 
-/** `traces` are of one function, each under another strategy. `final` is what the first of them compiles to. */
-export function scheduleData(traces: readonly Trace[], final: PageFinal | undefined): PageSchedule {
-  const [{ code, input }] = traces;
-  const summaries = traces.map((trace) => summarize({ ...trace, timing: { ...trace.timing, timeline: true } }));
-  const [first] = summaries;
-  const sets = plottedSets(code, first);
-  const scheduled = traces.map((trace, i): PageOrder => {
-    const summary = summaries[i];
+/** A trace with its summary, and the orders that have been made of it. A caller that shows it again keeps this. */
+export class Shown {
+  readonly summary: Summary;
+  private readonly orders = new Map<string, Omit<PageOrder, 'label' | 'occupancy'>>();
+
+  constructor(readonly trace: Trace) {
+    this.summary = summarize({ ...trace, timing: { ...trace.timing, timeline: true } });
+  }
+
+  order(sets: readonly RegisterSet[], isInput: boolean): Omit<PageOrder, 'label' | 'occupancy'> {
+    const { trace, summary } = this;
+    const key = [isInput, ...sets.map(({ name }) => name)].join();
+    const order =
+      this.orders.get(key) ?? (isInput ? orderData(trace.code, sets, summary, trace.input, true) : this.result(sets));
+    this.orders.set(key, order);
+    return order;
+  }
+
+  private result(sets: readonly RegisterSet[]): Omit<PageOrder, 'label' | 'occupancy'> {
+    const { trace, summary } = this;
     const regions = byIndex(summary);
     const order = orderData(trace.code, sets, summary, trace.result, false);
-    // A strategy that options have changed keeps its name.
-    const hasNamesake = traces.some((other) => other !== trace && other.strategy === trace.strategy);
     return {
       ...order,
-      label: trace.strategy + (hasNamesake ? ` (${i + 1})` : ''),
-      occupancy: occupancyNotes(summary, i === 0 ? final : undefined),
+      hints: summary.hints.map((one) => [one.line, `${one.hint} ${hintSentence(one)}.`, one.stoppedBy === undefined]),
       regions: order.regions.map((region, index) => ({
         ...region,
-        story: storyOf(summary, regions[index], region.boundary),
-        reasons: trace.result.regions[index].graph.instrs.map(regionReasons(trace, index, 0)).map(reasonSentences),
+        story: storyOf(summary, regions[index]),
+        reasons: trace.result.regions[index].graph.instrs
+          .map(regionReasons(trace, index, 0))
+          .map((reasons) => reasonSentences(reasons, folded)),
         ...edgesOf(trace, index),
       })),
     };
+  }
+}
+
+/** `all` are of one function, each under another strategy. `versions` are its compiles. */
+export function scheduleData(
+  all: readonly Shown[],
+  versions: readonly Version[],
+): PageSchedule & Pick<PageFunction, 'finals'> {
+  const [{ trace, summary }] = all;
+  const sets = plottedSets(trace.code, summary);
+  const labels = all.map(({ trace: { strategy } }, i) =>
+    // A strategy that options have changed keeps its name.
+    all.some((other, j) => j !== i && other.trace.strategy === strategy) ? `${strategy} (${i + 1})` : strategy,
+  );
+  const finals = versions.map(({ final, timing, trace: from }) => ({
+    ...final,
+    label: labels[from ?? -1] ?? final.label,
+    notes: timing ? finalNotes(timing, summary.occupancy?.attributeWaves) : [],
+  }));
+  const scheduled = all.map((shown, i): PageOrder => {
+    const final = versions.findIndex(({ trace: from }) => from === i);
+    const occupancy = occupancyNotes(shown.summary, finals[final]);
+    return { ...shown.order(sets, false), label: labels[i], occupancy, ...(final >= 0 && { final }) };
   });
   return {
-    ...instrsOf(traces[0]),
-    files: sets.map((set) => registerFile(code, set)),
-    regions: first.regions.map(({ index, block, loopDepth, weightedCycles: cost }) => ({
+    ...instrsOf(trace),
+    finals,
+    files: sets.map((set) => registerFile(trace.code, set)),
+    regions: summary.regions.map(({ index, block, loopDepth, weightedCycles: cost }) => ({
       index,
       block,
       loopDepth,
       cost,
     })),
-    orders: [{ label: 'input', occupancy: [], ...orderData(code, sets, first, input, true) }, ...scheduled],
+    orders: [{ label: 'input', occupancy: [], ...all[all.length - 1].order(sets, true) }, ...scheduled],
   };
 }

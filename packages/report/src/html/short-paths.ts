@@ -19,3 +19,26 @@ export function shortPaths(paths: Iterable<string>): Map<string, string> {
     endings.map(({ path, shortestFirst }) => [path, shortestFirst.find((each) => sharers.get(each) === 1) ?? path]),
   );
 }
+
+const NAME_WIDTH = 64;
+
+/** For each name, enough to tell it from the others: its start, and where it parts from the one most like it. */
+export function shortNames(names: Iterable<string>): Map<string, string> {
+  const sorted = [...new Set(names)].sort();
+  const shared = (a: string, b = ''): number => {
+    let length = 0;
+    while (length < a.length && a[length] === b[length]) length++;
+    return length;
+  };
+  const part = NAME_WIDTH / 4;
+  const shorten = (name: string, at: number): string => {
+    if (name.length <= NAME_WIDTH) return name;
+    const partings = [shared(name, sorted[at - 1]), shared(name, sorted[at + 1])];
+    const isKept = (i: number): boolean => i < 2 * part || partings.some((p) => Math.abs(i - p) < part / 2);
+    return Array.from(name, (char, i) => (isKept(i) ? char : isKept(i - 1) ? '…' : '')).join('');
+  };
+  const short = sorted.map(shorten);
+  const counts = new Map<string, number>();
+  for (const each of short) counts.set(each, (counts.get(each) ?? 0) + 1);
+  return new Map(sorted.map((name, at) => [name, counts.get(short[at]) === 1 ? short[at] : name]));
+}

@@ -25,7 +25,9 @@ export function formatInstruction(reasons: InstructionReasons): string {
         ? []
         : [`It is number ${position} of region ${region}${was}. It issues at cycle ${cycle}.`]),
       ...reasonSentences(reasons),
-      ...(reasons.causes?.length ? ['Its region was steered by:', ...indent(reasons.causes.map(causeSentence))] : []),
+      ...(reasons.causes?.length
+        ? ['Its region was steered by:', ...indent(reasons.causes.map((cause) => causeSentence(cause)))]
+        : []),
       ...edgeLines('It comes after:', after),
       ...edgeLines('It comes before:', before),
     ]),

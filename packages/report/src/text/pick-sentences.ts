@@ -2,10 +2,10 @@ import type { Move } from '../facts/moves.js';
 import type { InstructionReasons } from '../facts/reasons.js';
 import { isNotable, KIND_NAMES } from '../kinds.js';
 import type { Overtaken, Pick, Verdict } from '../trace/picks.js';
-import { count, named, someOf } from './words.js';
+import { count, type Lister, named, someOf } from './words.js';
 
 /** What the built-in heuristics prefer. A plug-in's is known by its name alone. */
-const PREFERENCES = new Map([
+export const PREFERENCES = new Map([
   ['physical-register', 'keeps copies of physical registers at the edge'],
   ['excess-pressure', 'avoids spilling'],
   ['critical-pressure', 'stays within the register budget'],
@@ -25,7 +25,12 @@ const PREFERENCES = new Map([
 ]);
 
 /** The winner's value comes first. */
-function grounds({ heuristic, winnerValue, loserValue, acrossZones }: Verdict): string {
+export function grounds({
+  heuristic,
+  winnerValue,
+  loserValue,
+  acrossZones,
+}: Omit<Verdict, 'winner' | 'loser'>): string {
   if (heuristic === undefined) {
     return acrossZones ? 'on a tie, which goes to the bottom' : 'on a tie, which goes to the first in the queue';
   }
@@ -63,24 +68,24 @@ function waitingSentences({ zone, releasedBy, timesPending, passedOver }: Pick):
   return sentences;
 }
 
-function fieldSentence({ rivalCount, rivals, pendingCount }: Pick): string {
+function fieldSentence({ rivalCount, rivals, pendingCount }: Pick, list: Lister = someOf): string {
   const held = pendingCount > 0 ? `; ${pendingCount} more had to wait` : '';
   if (rivalCount === 0) return `It was the zone's only choice${held}.`;
   const lines = rivals.map((line) => `line ${line}`);
-  return `It had ${count(rivalCount, 'rival')}: ${someOf(lines, 6, rivalCount)}${held}.`;
+  return `It had ${count(rivalCount, 'rival')}: ${list(lines, 6, rivalCount)}${held}.`;
 }
 
 /** A pick's wins, and what it overtook, with no comparison told twice. */
-export function contestSentences(pick: Pick): string[] {
+export function contestSentences(pick: Pick, list?: Lister): string[] {
   const { wins, overtook } = pick;
   return [
-    fieldSentence(pick),
+    fieldSentence(pick, list),
     ...wins.filter(({ loser }) => loser.line !== overtook?.lost?.loser.line).map(winSentence),
     ...(overtook ? [overtakingSentence(overtook, pick)] : []),
   ];
 }
 
-export function reasonSentences(reasons: InstructionReasons): string[] {
+export function reasonSentences(reasons: InstructionReasons, list?: Lister): string[] {
   const { region, stage, pick, movedBeside, rematerialized, reverted } = reasons;
   const sentences: string[] = [];
   if (rematerialized) {
@@ -90,7 +95,7 @@ export function reasonSentences(reasons: InstructionReasons): string[] {
     sentences.push(
       `Stage ${stage} placed it from the ${pick.zone}, in pick ${pick.step}, at that zone's cycle ${pick.cycle}.`,
     );
-    sentences.push(...contestSentences(pick));
+    sentences.push(...contestSentences(pick, list));
     sentences.push(...waitingSentences(pick));
   } else if (stage !== undefined) sentences.push(`Stage ${stage} ordered the region as a whole, without picks.`);
   else if (rematerialized === undefined) {
@@ -106,7 +111,7 @@ export function reasonSentences(reasons: InstructionReasons): string[] {
 }
 
 /** What moved, and then why. */
-export function moveSentences(move: Move): string[] {
+export function moveSentences(move: Move, list?: Lister): string[] {
   const { kind, distance, passed, pick } = move;
   const notable = Object.entries(passed).filter(([letter]) => isNotable(letter));
   const past = notable.map(([letter, n]) => count(n, KIND_NAMES[letter])).join(', ');
@@ -118,5 +123,5 @@ export function moveSentences(move: Move): string[] {
   if (distance < 0 !== (zone === 'top')) return [what, ...waitingSentences(pick).slice(-1)];
   if (overtook === undefined) return [what, 'It was placed in its turn: those that it passed had been picked early.'];
   if (overtook.lost?.winner.line === pick.line) return [what, overtakingSentence(overtook, pick)];
-  return [what, overtakingSentence(overtook, pick), wins[0] ? winSentence(wins[0]) : fieldSentence(pick)];
+  return [what, overtakingSentence(overtook, pick), wins[0] ? winSentence(wins[0]) : fieldSentence(pick, list)];
 }

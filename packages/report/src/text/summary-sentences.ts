@@ -3,10 +3,10 @@ import type { OccupancyFacts, Peak } from '../facts/occupancy.js';
 import type { Cause, StageAttempt } from '../trace/record.js';
 import { describeResidency, nextWaveSentences } from './clocks.js';
 import { placeOfPeak } from './registers.js';
-import { count, someOf } from './words.js';
+import { count, type Lister, someOf } from './words.js';
 
-function limiterSentence(facts: OccupancyFacts): string {
-  const { limiter, limits, waves, ldsBytes, workgroupSize } = facts;
+export function limiterSentence(facts: OccupancyFacts): string {
+  const { limiter, limits, waves, launchWaves, ldsBytes, workgroupSize } = facts;
   const byRegisters = Math.min(limits.vgprs, limits.sgprs);
   const blame = (what: string, detail: string): string =>
     byRegisters > waves
@@ -17,7 +17,8 @@ function limiterSentence(facts: OccupancyFacts): string {
   if (limiter === 'workgroup-size') return blame('The workgroup size', `${workgroupSize} work-items`);
   if (limiter === 'waves-per-eu') return blame('An attribute', `amdgpu-waves-per-eu allows ${waves}`);
   const others = Object.entries(limits).flatMap(([name, allowed]) => (name === limiter ? [] : allowed));
-  return `${limiter === 'vgprs' ? 'VGPRs' : 'SGPRs'} limit occupancy. All else would allow ${Math.min(...others)}.`;
+  const allowed = Math.min(...others, launchWaves);
+  return `${limiter === 'vgprs' ? 'VGPRs' : 'SGPRs'} limit occupancy.${allowed > waves ? ` All else would allow ${allowed}.` : ''}`;
 }
 
 function spillSentences({ peak, vectorRegisters, sgprs, maxVgprs, maxSgprs }: OccupancyFacts): string[] {
@@ -29,16 +30,24 @@ function spillSentences({ peak, vectorRegisters, sgprs, maxVgprs, maxSgprs }: Oc
   return passed.length > 0 ? [`The function may use only ${passed.join(' and ')}, so expect spills.`] : [];
 }
 
-/** The limiter, the registers, and the price of the next wave. */
+export const adviceSentences = ({ residency, agprs }: OccupancyFacts): string[] =>
+  nextWaveSentences(residency, agprs > 0 ? 'vector register' : 'VGPR');
+
+/** The limiter, the price of the next wave, and the registers. */
 export function occupancySentences(facts: OccupancyFacts): string[] {
-  const { vgprs, agprs, sgprs, vectorRegisters, residency, peak } = facts;
-  const used = [count(vgprs, 'VGPR'), ...(agprs > 0 ? [count(agprs, 'AGPR')] : []), count(sgprs, 'SGPR')].join(', ');
+  const { residency, waves } = facts;
   return [
     limiterSentence(facts),
-    ...(residency.waves === facts.waves
-      ? []
-      : [`That is LLVM's figure. The launch has ${describeResidency(residency)}.`]),
-    ...nextWaveSentences(residency, agprs > 0 ? 'vector register' : 'VGPR'),
+    ...(residency.waves === waves ? [] : [`That is LLVM's figure. The launch has ${describeResidency(residency)}.`]),
+    ...adviceSentences(facts),
+    ...registerSentences(facts),
+  ];
+}
+
+export function registerSentences(facts: OccupancyFacts): string[] {
+  const { vgprs, agprs, sgprs, vectorRegisters, peak } = facts;
+  const used = [count(vgprs, 'VGPR'), ...(agprs > 0 ? [count(agprs, 'AGPR')] : []), count(sgprs, 'SGPR')].join(', ');
+  return [
     peak ? `Live at most: ${used}.` : `In use: ${used}.`,
     ...(peak?.file === 'vgprs' && peak.registers < vectorRegisters
       ? [`VGPRs and AGPRs peak in different places, and occupancy counts both peaks: ${vectorRegisters}.`]
@@ -56,7 +65,10 @@ export function peakSentence(peak: Peak): string {
 export const stallText = ({ cause, on }: Pick<StallCause, 'cause' | 'on'>): string =>
   cause === 'resource' ? `${on} busy` : `latency of ${on}`;
 
-export function cycleSentences({ cycles, lowerBound, boundBy, criticalPath, resources, stalls }: CycleFacts): string[] {
+export function cycleSentences(
+  { cycles, lowerBound, boundBy, criticalPath, resources, stalls }: CycleFacts,
+  list: Lister = someOf,
+): string[] {
   const bounds = {
     'critical-path': 'the critical path',
     resource: resources[0]?.name,
@@ -74,14 +86,14 @@ export function cycleSentences({ cycles, lowerBound, boundBy, criticalPath, reso
   return [
     `${gap} the lower bound of ${lowerBound}, which ${bounds[boundBy]} sets.`,
     `The critical path takes ${count(criticalPath.cycles, 'cycle')}.${busiest}`,
-    idle > 0 ? `Stalls take ${idle}: ${someOf(causes, 3)}.` : 'Nothing stalls.',
+    idle > 0 ? `Stalls take ${idle}: ${list(causes, 3)}.` : 'Nothing stalls.',
   ];
 }
 
-export function causeSentence({ input, effect, stage, regions = [] }: Cause): string {
+export function causeSentence({ input, effect, stage, regions = [] }: Cause, list: Lister = someOf): string {
   const places = [
     ...(stage === undefined ? [] : [`stage ${stage}`]),
-    ...(regions.length === 0 ? [] : [`${regions.length === 1 ? 'region' : 'regions'} ${someOf(regions, 4)}`]),
+    ...(regions.length === 0 ? [] : [`${regions.length === 1 ? 'region' : 'regions'} ${list(regions, 4)}`]),
   ];
   return `${input} ${effect}${places.length > 0 ? ` (${places.join(', ')})` : ''}.`;
 }

@@ -81,7 +81,7 @@ function registersSection(
 
 function causesSection({ causes }: Summary, isAsked: boolean): string[] {
   if (causes.length === 0) return isAsked ? ['Deciding inputs: no attribute, budget or cap bore on the order'] : [];
-  return ['Deciding inputs', ...indent(causes.map(causeSentence))];
+  return ['Deciding inputs', ...indent(causes.map((cause) => causeSentence(cause)))];
 }
 
 type Column = [heading: string, countOf: (cost: OrderCost) => number | undefined];

@@ -16,6 +16,18 @@ export function someOf(items: readonly (string | number)[], shown: number, total
   return first.join(', ') + (total > first.length ? ` and ${total - first.length} more` : '');
 }
 
+/** Writes a list of which only the first few must be in sight. */
+export type Lister = typeof someOf;
+
+/** The marks around what `folded` hides: how many, and then the items. */
+export const FOLD = /\cB(.*?)\cC(.*?)\cD/;
+
+/** For a page, on which the rest opens. */
+export const folded: Lister = (items, shown, total = items.length) =>
+  items.length <= shown
+    ? someOf(items, shown, total)
+    : `${items.slice(0, shown).join(', ')}\x02 and ${total - shown} more\x03, ${someOf(items.slice(shown), Infinity, total - shown)}\x04`;
+
 export const indent = (lines: readonly string[]): string[] => lines.map((line) => (line ? `  ${line}` : ''));
 
 /** Lines up columns. Those in `leftColumns` go to the left. */

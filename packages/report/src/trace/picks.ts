@@ -50,8 +50,6 @@ export interface Pick extends InstrRef {
   readonly releasedBy?: InstrRef;
 }
 
-const RIVALS_KEPT = 12;
-
 /** Boils each placement of one graph down as it happens, since a large region has millions of duels. */
 export class PickLog {
   readonly picks: Pick[] = [];
@@ -71,6 +69,7 @@ export class PickLog {
   constructor(
     readonly graph: RegionGraph,
     private readonly heuristics: readonly string[],
+    private readonly rivalsKept = 12,
   ) {
     this.refs = graph.instrs.map(refOf);
     this.lastLosses = new Array(graph.exit).fill(undefined);
@@ -97,7 +96,7 @@ export class PickLog {
       if (duel.heuristic === undefined && waiting.has(duel.loser)) continue;
       if (duel.zone === zone) {
         waiting.delete(duel.loser);
-        if (rivalCount++ < RIVALS_KEPT) rivals.push(this.refs[duel.loser].line);
+        if (rivalCount++ < this.rivalsKept) rivals.push(this.refs[duel.loser].line);
         if (duel.winner === node && !wins.has(duel.heuristic)) wins.set(duel.heuristic, duel);
       } else if (duel.zone !== 'across') continue;
       else if (duel.winner === node) across = duel;

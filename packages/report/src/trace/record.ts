@@ -110,6 +110,8 @@ export interface Trace {
 export interface RecordOptions {
   /** Also keep the picks of orders that were reverted or replaced. */
   readonly allPicks?: boolean;
+  /** How many rivals of each pick to name; 12 by default. */
+  readonly rivals?: number;
   /** With this, a function that spills or loses waves is scheduled again without each mutation, to find one at fault. */
   readonly scheduleWithout?: MutedSchedule;
   /** With this, it is scheduled again under the other release of LLVM, to name the changed rules that bear on it. */
@@ -153,7 +155,7 @@ class Recorder implements Observer {
   }
 
   graph(graph: RegionGraph): void {
-    this.log = new PickLog(graph, this.heuristics);
+    this.log = new PickLog(graph, this.heuristics, this.options.rivals);
     this.gathered = new Map();
   }
 
