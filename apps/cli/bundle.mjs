@@ -1,7 +1,7 @@
 // Bundles the CLI from the workspace's sources into dist/. Beyond a core, each command and each target's tables is a
-// chunk of its own, so a run loads only what it uses.
+// chunk of its own, so a run loads only what it uses. The playground's site goes in dist/playground.
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { coreChunk, requiredBuiltins, tablesAsJson } from './quick-start.mjs';
 
@@ -77,6 +77,13 @@ export async function bundle({ clean = false } = {}) {
 
   const sources = Object.keys(metafile.inputs).filter((path) => !/^(core|entry|builtin|table):/.test(path));
   const inputs = [...sources, 'bundle.mjs', 'quick-start.mjs', 'package.json', '../../pnpm-lock.yaml'];
+  const site = await (await import('../playground/build.mjs')).buildSite().catch((error) => {
+    // esbuild has printed its own.
+    if (error.errors) process.exit(1);
+    throw error;
+  });
+  for (const [name, contents] of site.files) replace(join(dist, 'playground', name), contents);
+  inputs.push(...site.inputs.map((path) => relative(here, path)));
   for (const { from, to } of libraries.flatMap(assetsOf)) {
     cpSync(join(here, from), to, { recursive: true });
     const inside = statSync(to).isDirectory() ? readdirSync(to, { recursive: true }) : [];

@@ -101,8 +101,8 @@ function scheduledDetails(view: View, { line, side }: Selection): HTMLElement[] 
   // The input has no reasons of its own, so its edges are those of the other side.
   const explained = [view.sides[side], view.sides[1 - side]].find((s) => s.region.edges && s.positions.has(line));
   return [
-    ...placeOn(view, 0, line),
-    ...placeOn(view, 1, line),
+    ...placeOn(view, side, line),
+    ...placeOn(view, 1 - side, line),
     ...(explained ? edgeLists(view, explained, explained.positions.get(line) ?? 0) : []),
   ];
 }
@@ -147,11 +147,11 @@ function history(view: View): HTMLElement[] {
 }
 
 /** The reasons of the selected instruction, above what happened to the region as a whole. */
-export function detailsPanel(view: View, more: readonly HTMLElement[] = []): HTMLElement {
+export function detailsPanel(view: View, arrange = (cards: HTMLElement[], _: View): HTMLElement[] => cards): HTMLElement {
   const purpose = view.sides.length > 0 ? 'why it is there' : 'what it waits for';
   const invitation = html('p', { class: 'muted' }, [`Select an instruction, in a list or a plot, to see ${purpose}.`]);
   const details = html('section', { class: 'card', id: 'details', tabindex: -1, 'aria-live': 'polite' }, [invitation]);
-  const aside = html('aside', {}, [details, ...more, ...history(view)]);
+  const aside = html('aside', {}, arrange([details, ...history(view)], view));
   view.onSelect((selection) => {
     details.replaceChildren(...instructionDetails(view, selection));
     aside.scrollTop = 0;

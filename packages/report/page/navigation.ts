@@ -80,7 +80,7 @@ export function ranking({ functions }: PageData, view: View): HTMLElement {
   ]);
 }
 
-export function header({ title }: PageData, view: View): HTMLElement {
+export function header({ title }: PageData, view: View, heading?: HTMLElement): HTMLElement {
   const { fn, state, go } = view;
   const key = state.place.kind === 'region' ? 'orders' : 'finals';
   const labels = fn[key].map(({ label }) => label);
@@ -94,7 +94,7 @@ export function header({ title }: PageData, view: View): HTMLElement {
   const about = key === 'orders' ? `${fn.phase} register allocation` : 'final code';
   const zooms = ZOOMS.map((zoom) => `zoom ×${zoom}`);
   return html('header', {}, [
-    html('h1', { class: 'clipped', title: fn.name }, [fn.name, ' ', small(`${title}, ${fn.cpu}, ${about}`)]),
+    heading ?? html('h1', { class: 'clipped', title: fn.name }, [fn.name, ' ', small(`${title}, ${fn.cpu}, ${about}`)]),
     searchBox(view),
     ...pickers,
     choice('Zoom', zooms, state.zoom, (zoom) => go({ zoom })),

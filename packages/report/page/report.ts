@@ -20,8 +20,10 @@ export interface Host {
   address(): string;
   /** The cards to show, in order. */
   arrange(cards: Cards, view: View): HTMLElement[];
-  /** Cards for below the reasons. */
-  panel(view: View): HTMLElement[];
+  /** What stands in the place of the function's name. */
+  title(): HTMLElement;
+  /** What the panel at the side holds, given its own cards. */
+  panel(cards: HTMLElement[], view: View): HTMLElement[];
 }
 
 /** Where the reader was: how far each of `SCROLLERS` was scrolled, and the focus, as a selector and which match. */
@@ -78,6 +80,12 @@ export class Report {
     this.state = undefined;
     if (data.functions.length === 0) this.root.replaceChildren('There is nothing to schedule.');
     else this.restore();
+  }
+
+  close(): void {
+    this.data = { ...this.data, functions: [] };
+    this.state = undefined;
+    this.root.replaceChildren();
   }
 
   /** Shows another schedule of the same code, and keeps the reader's place. */
@@ -144,7 +152,7 @@ export class Report {
     const view = makeView(next, this.go, (listener) => this.listeners.push(listener));
     const cards = (host?.arrange ?? inOrder)(cardsOf(data, view), view);
     const main = html('main', { id: 'cards', tabindex: -1, style: `--zoom:${ZOOMS[next.zoom]}` }, cards);
-    root.replaceChildren(header(data, view), ranking(data, view), main, detailsPanel(view, host?.panel(view)));
+    root.replaceChildren(header(data, view, host?.title()), ranking(data, view), main, detailsPanel(view, host?.panel));
     const stays = state?.fn.name === next.fn.name && isSamePlace(state.place, next.place);
     // In another region, only the ranking and the cards are where they were.
     this.returnTo({ ...spot, scrolls: stays ? spot.scrolls : spot.scrolls.slice(0, 2) });

@@ -9,7 +9,6 @@ export { reportData } from './html/report-data.js';
 export { reportWithBuilds } from './html/report-page.js';
 export { Shown } from './html/schedule-data.js';
 export { shortPaths } from './html/short-paths.js';
-export { briefText } from './instructions.js';
 export { type CheckedFile, describeChecks } from './text/checks.js';
 export {
   changeText,
@@ -24,7 +23,6 @@ export { formatOrder, formatPicks, listPicks } from './text/listings.js';
 export { grounds, PREFERENCES } from './text/pick-sentences.js';
 export { SETS_SHOWN } from './text/registers.js';
 export { type FinalFigures, formatSummary, type Topic } from './text/summary.js';
-export { outcomeOf } from './text/summary-sentences.js';
 export {
   describeKernel,
   describePair,

@@ -44,6 +44,7 @@ export function manifestsIn(workspace) {
     folders
       .filter((folder) => existsSync(join(workspace, folder, 'package.json')))
       .map((folder) => ({ folder, ...JSON.parse(readFileSync(join(workspace, folder, 'package.json'), 'utf8')) }))
+      .filter((manifest) => !manifest.private)
       .map((manifest) => [manifest.name, manifest]),
   );
 }
