@@ -1,4 +1,4 @@
-	.amdgcn_target "amdgcn-amd-amdhsa--gfx700"
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
 	.amdhsa_code_object_version 6
 	.text
 	.protected	gemm                    ; -- Begin function gemm
@@ -502,7 +502,7 @@ gemm:                                   ; @gemm
 		.amdhsa_system_sgpr_workgroup_info 0
 		.amdhsa_system_vgpr_workitem_id 0
 		.amdhsa_next_free_vgpr 257
-		.amdhsa_next_free_sgpr 102
+		.amdhsa_next_free_sgpr 96
 		.amdhsa_accum_offset 120
 		.amdhsa_reserve_vcc 0
 		.amdhsa_float_round_mode_32 0
@@ -538,7 +538,7 @@ gemm:                                   ; @gemm
 	.section	.AMDGPU.csdata,"",@progbits
 ; Kernel info:
 ; codeLenInByte = 2644
-; TotalNumSgprs: 14
+; TotalNumSgprs: 20
 ; NumVgprs: 120
 ; NumAgprs: 0
 ; TotalNumVgprs: 120
@@ -563,12 +563,15 @@ gemm:                                   ; @gemm
 ; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
 ; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 29
 ; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.p2alignl 6, 3212836864
+	.fill 256, 4, 3212836864
 	.section	.AMDGPU.gpr_maximums,"",@progbits
 	.set amdgpu.max_num_vgpr, 0
 	.set amdgpu.max_num_agpr, 0
 	.set amdgpu.max_num_sgpr, 0
 	.set amdgpu.max_num_named_barrier, 0
-	.section	.AMDGPU.csdata,"",@progbits
+	.text
 	.ident	"Debian clang version 22.1.8 (1~deb12u1)"
 	.section	".note.GNU-stack","",@progbits
 	.amdgpu_metadata
@@ -621,14 +624,14 @@ amdhsa.kernels:
       - 256
       - 1
       - 1
-    .sgpr_count:     14
+    .sgpr_count:     20
     .sgpr_spill_count: 0
     .symbol:         gemm.kd
     .uses_dynamic_stack: false
     .vgpr_count:     120
     .vgpr_spill_count: 0
     .wavefront_size: 64
-amdhsa.target:   amdgcn-amd-amdhsa--gfx700
+amdhsa.target:   amdgcn-amd-amdhsa--gfx942
 amdhsa.version:
   - 1
   - 2

@@ -27,7 +27,9 @@ export async function buildSite() {
   const read = (...parts) => readFileSync(inputs[inputs.push(join(...parts)) - 1], 'utf8');
   const addAsset = (name, value) => files.set(`assets/${name}.js`, `msAsset("${name}",${JSON.stringify(value)})\n`);
 
-  const tables = readdirSync(tableFolder, { recursive: true }).flatMap((path) => /^\w+[\\/][\w-]+(?=\.ts$)/.exec(path)?.[0].replace('\\', '/') ?? []);
+  const tables = readdirSync(tableFolder, { recursive: true }).flatMap(
+    (path) => /^\w+[\\/][\w-]+(?=\.ts$)/.exec(path)?.[0].replace('\\', '/') ?? [],
+  );
   for (const name of tables) {
     const source = read(tableFolder, `${name}.ts`);
     addAsset(`tables/${name}`, source.slice(source.indexOf('= {') + 2, source.lastIndexOf('}') + 1));

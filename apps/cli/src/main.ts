@@ -17,7 +17,11 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['time', 'estimate the clocks of GPU loops, and say what they wait for', () => import('./commands/time.js')],
   ['explain', 'say why a schedule is what it is', () => import('./commands/explain.js')],
   ['report', 'show a schedule and its reasons as one HTML page', () => import('./commands/report.js')],
-  ['playground', 'change a strategy or an order in a browser, and see the result', () => import('./commands/playground.js')],
+  [
+    'playground',
+    'change a strategy or an order in a browser, and see the result',
+    () => import('./commands/playground.js'),
+  ],
   ['occupancy', 'work out the waves that a GPU kernel gets', () => import('./commands/occupancy.js')],
   ['compile', 'compile LLVM IR with our scheduler in the compile', () => import('./commands/compile.js')],
   ['tune', 'search for the best final code, for a GPU or a CPU', () => import('./commands/tune.js')],

@@ -1,7 +1,7 @@
 // The editor is large, so it is a script of its own, which loads when it is first wanted.
 import { javascript } from '@codemirror/lang-javascript';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
-import { lintGutter, setDiagnostics } from '@codemirror/lint';
+import { setDiagnostics } from '@codemirror/lint';
 import { tags } from '@lezer/highlight';
 import { basicSetup, EditorView } from 'codemirror';
 import type { Failure } from './protocol.js';
@@ -29,7 +29,6 @@ export function createEditor(parent: HTMLElement, onType: (text: string) => void
       basicSetup,
       javascript({ typescript: true }),
       syntaxHighlighting(colours),
-      lintGutter(),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ 'aria-label': 'Strategy in TypeScript' }),
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && !isSetting && onType(state.doc.toString())),
@@ -45,7 +44,9 @@ export function createEditor(parent: HTMLElement, onType: (text: string) => void
     mark(failure) {
       const { doc } = view.state;
       const line = failure?.line && doc.line(Math.min(failure.line, doc.lines));
-      const marks = line ? [{ from: line.from, to: line.to, severity: 'error' as const, message: failure.message }] : [];
+      const marks = line
+        ? [{ from: line.from, to: line.to, severity: 'error' as const, message: failure.message }]
+        : [];
       view.dispatch(setDiagnostics(view.state, marks));
     },
   };

@@ -21,6 +21,8 @@ export interface About {
   devices?: readonly string[];
   strategies?: readonly (readonly [name: string, summary: string])[];
   parts?: Parts;
+  /** The built-in strategy with its changes, as a module for `--strategy`. */
+  code?: string;
 }
 
 export interface Part {
@@ -36,8 +38,6 @@ export type PartKind = 'heuristic' | 'mutation' | 'stage';
 export interface Parts extends Readonly<Record<PartKind, readonly Part[]>> {
   readonly name: string;
   readonly options: Readonly<Record<string, OptionSpec>>;
-  /** A built-in with its changes, as a module for `--strategy`. */
-  readonly code?: string;
 }
 
 export interface Figure {
@@ -79,14 +79,23 @@ export interface Surroundings {
   readonly below?: Stop;
   /** Its nearest neighbours in the graph, in layers from the top. One layer is itself alone. */
   readonly layers: readonly (readonly number[])[];
-  readonly edges: readonly { readonly from: number; readonly to: number; readonly why: string; readonly isData: boolean }[];
+  readonly edges: readonly {
+    readonly from: number;
+    readonly to: number;
+    readonly why: string;
+    readonly isData: boolean;
+  }[];
   /** How many edges it has in all, into it and out of it. */
   readonly degree: readonly [number, number];
 }
 
 export interface Queue {
   readonly zone: string;
-  readonly entries: readonly { readonly line: number; readonly state: 'picked' | 'ready' | 'pending'; readonly note: string }[];
+  readonly entries: readonly {
+    readonly line: number;
+    readonly state: 'picked' | 'ready' | 'pending';
+    readonly note: string;
+  }[];
 }
 
 /** One step of the picking loop. */
@@ -123,7 +132,9 @@ export interface Subject {
   search(effort: number): { readonly found: Edits['found']; readonly figures: readonly Figure[] };
 }
 
-export type Request = { [Name in keyof Subject]: { job: Job; name: Name; args: Parameters<Subject[Name]> } }[keyof Subject];
+export type Request = {
+  [Name in keyof Subject]: { job: Job; name: Name; args: Parameters<Subject[Name]> };
+}[keyof Subject];
 
 export interface Answer<Name extends keyof Subject = keyof Subject> {
   readonly about: About;

@@ -24,6 +24,7 @@ export {
   isSgpr,
   isVector,
   nameOf,
+  overlap,
   type Operand,
   replaceRegisters,
   type Span,

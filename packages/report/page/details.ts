@@ -147,7 +147,10 @@ function history(view: View): HTMLElement[] {
 }
 
 /** The reasons of the selected instruction, above what happened to the region as a whole. */
-export function detailsPanel(view: View, arrange = (cards: HTMLElement[], _: View): HTMLElement[] => cards): HTMLElement {
+export function detailsPanel(
+  view: View,
+  arrange = (cards: HTMLElement[], _: View): HTMLElement[] => cards,
+): HTMLElement {
   const purpose = view.sides.length > 0 ? 'why it is there' : 'what it waits for';
   const invitation = html('p', { class: 'muted' }, [`Select an instruction, in a list or a plot, to see ${purpose}.`]);
   const details = html('section', { class: 'card', id: 'details', tabindex: -1, 'aria-live': 'polite' }, [invitation]);

@@ -95,8 +95,10 @@ export function header({ title }: PageData, view: View, heading?: HTMLElement): 
   const zooms = ZOOMS.map((zoom) => `zoom ×${zoom}`);
   return html('header', {}, [
     heading ?? html('h1', { class: 'clipped', title: fn.name }, [fn.name, ' ', small(`${title}, ${fn.cpu}, ${about}`)]),
-    searchBox(view),
-    ...pickers,
-    choice('Zoom', zooms, state.zoom, (zoom) => go({ zoom })),
+    html('div', { class: 'choices' }, [
+      searchBox(view),
+      ...pickers,
+      choice('Zoom', zooms, state.zoom, (zoom) => go({ zoom })),
+    ]),
   ]);
 }

@@ -1,4 +1,5 @@
 // For the other @ms packages. Unlike index.ts, this may change in any release.
+export type { Body } from './assembly/body.js';
 export { Draft, obstacleIn } from './assembly/draft.js';
 export { graphOf } from './assembly/graph.js';
 export { optionsFor } from './assembly/options.js';

@@ -22,7 +22,7 @@ export function launch() {
 export async function newPage(home, viewport, expected = /^$/) {
   const page = await (await launch()).newPage({ viewport });
   const faults = [];
-  page.setDefaultTimeout(30_000);
+  page.setDefaultTimeout(20_000);
   page.on('console', (message) => expected.test(message.text()) || faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(error.message));
   page.on(

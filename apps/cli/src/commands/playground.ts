@@ -33,7 +33,10 @@ interface Served extends Pick<PlaygroundFlags, 'function'> {
 /** Beside the folder of the bundle's scripts. */
 const SITE = fileURLToPath(new URL('../playground', import.meta.url));
 
-const PORTS = { description: 'a port from 0 to 65535', has: (port: number) => wholeFrom(0).has(port) && port < 2 ** 16 };
+const PORTS = {
+  description: 'a port from 0 to 65535',
+  has: (port: number) => wholeFrom(0).has(port) && port < 2 ** 16,
+};
 
 /** IR and source code become MIR, and whatever holds final code becomes assembly. */
 async function textsAt(path: string, name: string, flags: PlaygroundFlags): Promise<Served[]> {
@@ -50,11 +53,21 @@ async function textsAt(path: string, name: string, flags: PlaygroundFlags): Prom
   const all: Served[] = [];
   await eachKernelFile(input, loadOptionsOf(flags), ({ path: own, text, reading, assembly }) => {
     if (reading.expansion)
-      throw new InputError(`${own}: the playground cannot read macros or raw words; give it what llvm-mc prints for the file`);
+      throw new InputError(
+        `${own}: the playground cannot read macros or raw words; give it what llvm-mc prints for the file`,
+      );
     const triton = tritonLaunchOf(own);
     const { lds = triton?.lds, workgroupSize = triton?.workgroupSize } = flags;
-    const source = { name: reading.file.startsWith(path) ? name + reading.file.slice(path.length) : reading.file, text };
-    all.push({ source, cpu: reading.cpu, launch: { lds, workgroupSize }, function: flags.function && assembly.functions[0].name });
+    const source = {
+      name: reading.file.startsWith(path) ? name + reading.file.slice(path.length) : reading.file,
+      text,
+    };
+    all.push({
+      source,
+      cpu: reading.cpu,
+      launch: { lds, workgroupSize },
+      function: flags.function && assembly.functions[0].name,
+    });
   });
   return all;
 }
@@ -70,7 +83,8 @@ function copySite(folder: string): void {
 async function playground(words: readonly string[], given: PlaygroundFlags): Promise<void> {
   const [paths, llcFlags] = splitAtDashes(words);
   if (given.outDir !== undefined) {
-    if (paths.length > 0 || given.port !== undefined) throw new UsageError('--out-dir writes the site alone, with no files and no server');
+    if (paths.length > 0 || given.port !== undefined)
+      throw new UsageError('--out-dir writes the site alone, with no files and no server');
     return copySite(given.outDir);
   }
   checkTarget(given);

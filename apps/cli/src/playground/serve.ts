@@ -24,7 +24,10 @@ export async function serve(site: string, files: readonly unknown[], port: numbe
     if (!OWN_HOST.test(host)) response.writeHead(403).end();
     else if (request.url !== '/files') serveSite(request, response);
     else if (authorization !== key || from !== 'same-origin') response.writeHead(403).end();
-    else response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' }).end(JSON.stringify(files));
+    else
+      response
+        .writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' })
+        .end(JSON.stringify(files));
   });
   await once(server.listen(port, HOST), 'listening').catch((error) => {
     throw new InputError(`cannot serve on port ${port}: ${causeOf(error)}`);

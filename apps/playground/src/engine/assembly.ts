@@ -2,15 +2,16 @@ import { type Assembly, checkAssembly, proveAssembly, readAssembly, repairAssemb
 import { nameOf, overlap } from '@ms/assembly/internal';
 import { processorNames } from '@ms/machine-model';
 import { type FinalBuild, reportData } from '@ms/report/internal';
-import { tuneAssembly } from '@ms/search';
+import { scheduleAssembly, tuneAssembly } from '@ms/search';
 import { type Body, Draft, graphOf, obstacleIn } from '@ms/search/internal';
+import { loadTarget } from '@ms/targets';
 import { DEVICES, timeAssembly } from '@ms/timing';
 import type { About, Figure, Job, Subject } from '../protocol.js';
 import { editsOf, type Version } from '../session.js';
 import { timingFigures } from './figures.js';
 import { orderAfter, surroundingsIn, type Unit } from './moves.js';
 import { Recent } from './recent.js';
-import { labelOf } from './strategy.js';
+import { choose, labelOf, strategiesFor } from './strategy.js';
 
 function unitOf(body: Body): Unit {
   const { items, block } = body;
@@ -24,12 +25,20 @@ function unitOf(body: Body): Unit {
       const [earlier, later] = [items[from], items[to]];
       const shared = (own: typeof earlier.reads, other: typeof earlier.reads): string | undefined =>
         own.filter((span) => other.some((each) => overlap(span, each))).map(nameOf)[0];
-      const [read, reused] = [shared(earlier.writes, later.reads), shared([...earlier.reads, ...earlier.writes], later.writes)];
+      const [read, reused] = [
+        shared(earlier.instruction.results, later.reads),
+        shared([...earlier.reads, ...earlier.instruction.results], later.instruction.results),
+      ];
       if (graph[from].get(to) === 'result') return { why: `data edge on ${read}`, isData: true };
       if (graph[from].get(to) === 'ended') return { why: 'a wait between them ends the earlier access', isData: false };
       if (reused) return { why: `the later one overwrites ${reused}`, isData: false };
-      const isFixed = [earlier, later].some(({ effects, instruction }) => effects.role === 'fixed' || instruction.opcode.name === 's_setprio');
-      return { why: isFixed ? 'nothing crosses a branch or s_setprio' : 'accesses and barriers that must keep their order', isData: false };
+      const isFixed = [earlier, later].some(
+        ({ effects, instruction }) => effects.role === 'fixed' || instruction.opcode.name === 's_setprio',
+      );
+      return {
+        why: isFixed ? 'nothing crosses a branch or s_setprio' : 'accesses and barriers that must keep their order',
+        isData: false,
+      };
     },
   };
 }
@@ -63,7 +72,8 @@ interface Written {
 }
 
 class Opened {
-  readonly starts = new Recent<Start>(2);
+  readonly scheduled = new Recent<Promise<{ text: string; name: string }>>(3);
+  readonly starts = new Recent<Start>(3);
   readonly written = new Recent<Written>(4);
 
   constructor(readonly whole: Assembly) {}
@@ -71,7 +81,7 @@ class Opened {
 
 const files = new Recent<Opened>();
 
-export function openAssembly(job: Job, about: About): Subject {
+export async function openAssembly(job: Job, about: About): Promise<Subject> {
   const { name: file, text: given, cpu, launch, current, pinned } = job;
   about.kind = 'assembly';
   about.processors = processorNames('amdgcn');
@@ -85,9 +95,33 @@ export function openAssembly(job: Job, about: About): Subject {
   about.cpu = opened.whole.cpu;
   about.devices = DEVICES.filter((device) => device.cpu === about.cpu).map((device) => device.name);
 
+  const ordered = new Map<Version, { text: string; name: string }>();
+  if (functions[0].subtarget.hasUnifiedRegisterFile) {
+    const context = {
+      target: await loadTarget({ triple: 'amdgcn-amd-amdhsa', cpu: about.cpu }),
+      phase: 'post-ra',
+    } as const;
+    about.strategies = strategiesFor(context);
+    const { parts, code } = choose(current, context);
+    about.parts = current.strategy === undefined ? undefined : parts;
+    about.code = code;
+    for (const version of [current, pinned].filter(({ strategy }) => strategy !== undefined)) {
+      const order = async (): Promise<{ text: string; name: string }> => {
+        const { strategy, options } = choose(version, context);
+        const strategyOf = (own: Parameters<typeof choose>[1]) => choose(version, own).strategy;
+        return {
+          text: await scheduleAssembly(given, strategyOf, { ...reading, ...options, timing: launch }),
+          name: strategy.name,
+        };
+      };
+      ordered.set(version, await opened.scheduled.get([name, launch, { ...version, edits: undefined }], order));
+    }
+  }
+
   function startOf(version: Version): Start {
     const { found } = editsOf(version, name);
-    return opened.starts.get([name, found], () => new Start(repairAssembly(typeof found === 'string' ? found : given, reading).text, reading));
+    const text = typeof found === 'string' ? found : (ordered.get(version)?.text ?? given);
+    return opened.starts.get(`${name}\n${text}`, () => new Start(repairAssembly(text, reading).text, reading));
   }
 
   function textOf(version: Version): string {
@@ -103,20 +137,28 @@ export function openAssembly(job: Job, about: About): Subject {
   /** What was given is checked by itself, and anything else is proved against it. */
   function problemsIn(text: string, assembly: Assembly): [number, string][] {
     const { problems, unjudged } = checkAssembly(assembly, reading);
-    const differences = text === given ? [...problems, ...unjudged].map(({ line, message }) => ({ after: line, message })) : proveAssembly({ ...reading, text: given }, { ...reading, file: 'the result', text }).differences;
+    const differences =
+      text === given
+        ? [...problems, ...unjudged].map(({ line, message }) => ({ after: line, message }))
+        : proveAssembly({ ...reading, text: given }, { ...reading, file: 'the result', text }).differences;
     return differences.map(({ after = assembly.functions[0].blocks[0].line, message }) => [after, message]);
   }
 
   /** Without a version, the text as it was given. */
   const written = (version?: Version): Written =>
-    opened.written.get([name, launch, version && editsOf(version, name)], () => {
+    opened.written.get([name, launch, version], () => {
       const text = version ? textOf(version) : given;
       if (version && text === given) return written();
       const assembly = readAssembly(text, reading);
       const timing = timeAssembly(assembly, { ...launch, file, timeline: true, isSafe: true });
       const { vgprs } = assembly.functions[0].resources;
       const build = { assembly: assembly.functions, timing, problems: problemsIn(text, assembly) };
-      return { text, assembly, build, figures: timingFigures(timing.functions[0], Number(assembly.functions[0].metadata?.['.vgpr_count'] ?? vgprs)) };
+      return {
+        text,
+        assembly,
+        build,
+        figures: timingFigures(timing.functions[0], Number(assembly.functions[0].metadata?.['.vgpr_count'] ?? vgprs)),
+      };
     });
 
   /** A block's instructions in the current order, with the lines that they have among its new waits. */
@@ -132,13 +174,19 @@ export function openAssembly(job: Job, about: About): Subject {
 
   return {
     picture() {
-      const [now, base] = [written(current), written(pinned.edits?.length ? pinned : undefined)];
+      const isAsWritten = pinned.strategy === undefined && !pinned.edits?.length;
+      const [now, base] = [written(current), written(isAsWritten ? undefined : pinned)];
       const startName = startOf({}).text === given ? 'as written' : 'repaired';
       const builds = [
-        { ...now.build, label: labelOf(startName, current, editsOf(current, name)) },
-        { ...base.build, label: `pinned: ${labelOf('as written', pinned, editsOf(pinned, name))}` },
+        { ...now.build, label: labelOf(ordered.get(current)?.name ?? startName, current, editsOf(current, name)) },
+        {
+          ...base.build,
+          label: `pinned: ${labelOf(ordered.get(pinned)?.name ?? 'as written', pinned, editsOf(pinned, name))}`,
+        },
       ];
-      const warnings = builds.flatMap(({ label, problems = [] }) => problems.map(([line, message]) => `${label}, line ${line}: ${message}`));
+      const warnings = builds.flatMap(({ label, problems = [] }) =>
+        problems.map(([line, message]) => `${label}, line ${line}: ${message}`),
+      );
       const [block, id] = editsOf(current, name).moves?.at(-1) ?? [];
       const last = block === undefined ? undefined : placed(block);
       return {
@@ -155,7 +203,8 @@ export function openAssembly(job: Job, about: About): Subject {
       const block = blocks.findIndex(({ statements }) => statements.some((statement) => statement.line === line));
       if (block < 0) return 'A label does not move.';
       const { unit, order, lines } = placed(block) ?? {};
-      if (!unit || !order || !lines) return 'Its block is very short or long, or holds something that nothing may cross.';
+      if (!unit || !order || !lines)
+        return 'Its block is very short or long, or holds something that nothing may cross.';
       if (!lines.includes(line)) return 'Waits and wait states do not move: they follow from the order.';
       return surroundingsIn(unit, order, lines, lines.indexOf(line));
     },

@@ -4,7 +4,16 @@ import { type MachineModel, processorNames } from '@ms/machine-model';
 import { type MachineFunction, type MirModule, parseMir, printMir } from '@ms/mir';
 import { recordSchedule } from '@ms/report';
 import { originOf, reportData, Shown } from '@ms/report/internal';
-import { checkSchedule, type Observer, type RegionGraph, type Run, type ScheduleOptions, type Stage, type Strategy, schedule } from '@ms/scheduler';
+import {
+  checkSchedule,
+  type Observer,
+  type RegionGraph,
+  type Run,
+  type ScheduleOptions,
+  type Stage,
+  type Strategy,
+  schedule,
+} from '@ms/scheduler';
 import { recorder, replay, search } from '@ms/search';
 import { loadTarget, type Target, targetOptionsOf } from '@ms/targets';
 import { archOfTriple, likelyArchitecture } from '@ms/targets/internal';
@@ -57,7 +66,10 @@ class Scheduling {
   /** The observer does not hear of the moves, so that the strategy's reasons still stand beside them. */
   schedule({ observer = {}, dryRun }: ScheduleOptions): void {
     const { strategy } = this;
-    const stages = (strategy.stages ?? [ONE_PASS]).map(({ name, start }, at, all) => ({ name, start: start.bind(all[at]) }));
+    const stages = (strategy.stages ?? [ONE_PASS]).map(({ name, start }, at, all) => ({
+      name,
+      start: start.bind(all[at]),
+    }));
     const byHand: Stage = { name: 'by hand', start: (run) => void this.move(run) };
     const spared = new Proxy(observer, {
       get: (own, key: keyof Observer) => (this.isMoving ? undefined : own[key]?.bind(own)),
@@ -111,7 +123,8 @@ export async function openMir(job: Job, about: About): Promise<Subject> {
   const read = (): MirModule => parseMir(text, { file });
   const opened = files.get(`${file}\n${text}`, () => new Opened(read()));
   const { functions } = opened.module;
-  const fn = functions.find(({ name }) => name === job.function) ?? functions.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+  const fn =
+    functions.find(({ name }) => name === job.function) ?? functions.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
   const model = job.model === undefined ? undefined : (defaultExport(job.model, 'model.ts') as MachineModel);
   const arch = model ? undefined : (archOfTriple(fn.triple ?? '') ?? likelyArchitecture(fn));
   about.functions = functions.map(({ name }) => name);
@@ -120,18 +133,27 @@ export async function openMir(job: Job, about: About): Promise<Subject> {
 
   // Unlike --mcpu, the choice wins over the function's attribute: otherwise it would do nothing to a compiler's MIR.
   function targetOf(one: MachineFunction): Promise<Target> {
-    const options = { ...targetOptionsOf(one, { cpu, model }, text), ...(cpu && { cpu, tuneCpu: cpu }), ...(llvm && { llvm }) };
+    const options = {
+      ...targetOptionsOf(one, { cpu, model }, text),
+      ...(cpu && { cpu, tuneCpu: cpu }),
+      ...(llvm && { llvm }),
+    };
     return opened.targets.get({ ...options, model: undefined }, () => loadTarget(options));
   }
   const targets = new Map(await Promise.all(functions.map(async (one) => [one.name, await targetOf(one)] as const)));
   const contextOf = (one: MachineFunction) =>
-    ({ fn: one, target: targets.get(one.name) as Target, phase: one.properties.noVRegs ? 'post-ra' : 'pre-ra' }) as const;
+    ({
+      fn: one,
+      target: targets.get(one.name) as Target,
+      phase: one.properties.noVRegs ? 'post-ra' : 'pre-ra',
+    }) as const;
   const { target, phase } = contextOf(fn);
   about.cpu = target.cpu;
   about.devices = target.gcn && DEVICES.filter((device) => device.cpu === target.cpu).map(({ name }) => name);
   about.strategies = strategiesFor(contextOf(fn));
-  const { parts } = choose(current, contextOf(fn));
+  const { parts, code } = choose(current, contextOf(fn));
   about.parts = parts;
+  about.code = code;
 
   function schedulingOf(one: MachineFunction, version: Version): Scheduling {
     const context = contextOf(one);
@@ -158,15 +180,22 @@ export async function openMir(job: Job, about: About): Promise<Subject> {
       const own = fn.attributes.get('target-cpu');
       const data = reportData([now, base], [], file, [
         ...(target.gcn ? timingWarnings(now.trace.code, launch) : []),
-        ...(own && own !== target.cpu ? [`Its instructions and features are those of ${own}, and only its timing is that of ${target.cpu}.`] : []),
+        ...(own && own !== target.cpu
+          ? [`Its instructions and features are those of ${own}, and only its timing is that of ${target.cpu}.`]
+          : []),
       ]);
       const labels = [
         'input',
         labelOf(now.trace.strategy, current, editsOf(current, fn.name)),
         `pinned: ${labelOf(base.trace.strategy, pinned, editsOf(pinned, fn.name))}`,
       ];
-      const labelled = data.functions.map((one) => ({ ...one, orders: one.orders.map((order, at) => ({ ...order, label: labels[at] })) }));
-      const deciders = now.trace.histories.flatMap(({ kept }) => kept?.picks.map(({ wins }) => wins[0]?.heuristic) ?? []);
+      const labelled = data.functions.map((one) => ({
+        ...one,
+        orders: one.orders.map((order, at) => ({ ...order, label: labels[at] })),
+      }));
+      const deciders = now.trace.histories.flatMap(
+        ({ kept }) => kept?.picks.map(({ wins }) => wins[0]?.heuristic) ?? [],
+      );
       const picksOf = (name: string): number => deciders.filter((decider) => decider === name).length;
       about.parts = { ...parts, heuristic: parts.heuristic.map((part) => ({ ...part, picks: picksOf(part.name) })) };
       return {
@@ -179,7 +208,10 @@ export async function openMir(job: Job, about: About): Promise<Subject> {
 
     pick(query) {
       const observe = (observer: Observer): void => schedulingOf(fn, current).schedule({ observer, dryRun: true });
-      return stepOf(opened.attempts.get([keyOf(current), query.region], () => attemptsAt(query.region, observe)), query);
+      return stepOf(
+        opened.attempts.get([keyOf(current), query.region], () => attemptsAt(query.region, observe)),
+        query,
+      );
     },
 
     result() {

@@ -57,6 +57,8 @@ function lineOf(thrown: unknown, depth = 0): number | undefined {
 
 export function failureOf(thrown: unknown): Failure {
   const line = lineOf(thrown);
-  const message = String(Object(thrown).message ?? thrown).replace(/ \(\d+:\d+\)$/, '');
+  const message = String(Object(thrown).message ?? thrown)
+    .replace(/ \(\d+:\d+\)$/, '')
+    .replace(/(,? as)? with --mcpu( gfx\w+)?/, ' under Processor');
   return { message: line ? `${OWN_FILE}:${line}: ${message}` : message, line };
 }

@@ -43,14 +43,22 @@ export function orderAfter(unit: Unit, moves: readonly Move[]): number[] {
 }
 
 /** `lines` are those that the nodes of `order` have now. */
-export function surroundingsIn(unit: Unit, order: readonly number[], lines: readonly number[], at: number): Surroundings {
+export function surroundingsIn(
+  unit: Unit,
+  order: readonly number[],
+  lines: readonly number[],
+  at: number,
+): Surroundings {
   const places = placesIn(order);
   const node = order[at];
   const lineOf = (other: number): number => lines[places[other]];
   const [first, last] = rangeOf(unit, places, node);
   const stop = (place: number): Stop | undefined => {
     if (!(place in order)) return undefined;
-    return { line: lines[place], why: (place < at ? unit.describe(order[place], node) : unit.describe(node, order[place])).why };
+    return {
+      line: lines[place],
+      why: (place < at ? unit.describe(order[place], node) : unit.describe(node, order[place])).why,
+    };
   };
   const shown = new Set([node]);
   const layerAfter = (from: readonly number[], way: 'preds' | 'succs'): number[] => {
@@ -62,7 +70,9 @@ export function surroundingsIn(unit: Unit, order: readonly number[], lines: read
     return nearest.sort((a, b) => places[a] - places[b]);
   };
   const [preds, succs] = [layerAfter([node], 'preds'), layerAfter([node], 'succs')];
-  const layers = [layerAfter(preds, 'preds'), preds, [node], succs, layerAfter(succs, 'succs')].filter((it) => it.length);
+  const layers = [layerAfter(preds, 'preds'), preds, [node], succs, layerAfter(succs, 'succs')].filter(
+    (it) => it.length,
+  );
   const edges = layers.flatMap((layer, depth) =>
     layer.flatMap((from) =>
       (layers[depth + 1] ?? [])

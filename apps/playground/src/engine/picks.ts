@@ -51,7 +51,8 @@ function queueOf(graph: RegionGraph, zone: Placement['zone'], before: readonly P
       const { line } = instrs[node].mir;
       if (node === now.node && zone === now.zone) return { line, state: 'picked', note: 'picked' };
       const isPending = zone === now.zone && now.pending.includes(node);
-      const lost = now.duels.find((duel) => duel.loser === node && duel.zone === (zone === now.zone ? zone : 'across')) ??
+      const lost =
+        now.duels.find((duel) => duel.loser === node && duel.zone === (zone === now.zone ? zone : 'across')) ??
         now.duels.find((duel) => duel.loser === node && duel.zone === zone);
       if (lost && !(isPending && lost.heuristic === undefined)) {
         const why = grounds({ ...lost, acrossZones: lost.zone === 'across' }).replace(/ \(.*?\)/, '');

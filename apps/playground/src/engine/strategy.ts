@@ -13,6 +13,7 @@ export interface Chosen {
   readonly strategy: Strategy;
   readonly options: ScheduleOptions;
   readonly parts: Parts;
+  readonly code?: string;
 }
 
 /** Those that work on this target in this phase. */
@@ -39,7 +40,9 @@ function moduleOf(name: string, base: Strategy, changed: Strategy): string {
   const keyOf = (heuristic: Heuristic): string | undefined =>
     Object.entries(heuristics).find(([, known]) => known === heuristic)?.[0];
   const listed = (changed.heuristics ?? []).map((one) =>
-    keyOf(one) ? `heuristics.${keyOf(one)},` : `...(base.heuristics ?? []).filter(({ name }) => name === '${one.name}'),`,
+    keyOf(one)
+      ? `heuristics.${keyOf(one)},`
+      : `...(base.heuristics ?? []).filter(({ name }) => name === '${one.name}'),`,
   );
   const fields = (['pendingHeuristics', 'mutations', 'stages'] as const).flatMap((key) => {
     const [was, is]: (readonly { name: string }[])[] = [base[key] ?? [], changed[key] ?? []];
@@ -48,16 +51,21 @@ function moduleOf(name: string, base: Strategy, changed: Strategy): string {
     if (added.length === 0) return gone.length > 0 ? `${key}: ${kept},` : [];
     return `${key}: [...${kept}, ...[${quoted(added)}].flatMap((name) => MUTATIONS.get(name)?.create() ?? [])],`;
   });
-  const body = [...(listed.length > 0 ? ['heuristics: [', ...['// loadsFirst,', ...listed].map((line) => `  ${line}`), '],'] : []), ...fields];
+  const body = [
+    ...(listed.length > 0 ? ['heuristics: [', ...['// loadsFirst,', ...listed].map((line) => `  ${line}`), '],'] : []),
+    ...fields,
+  ];
   return `${fields.join().includes('MUTATIONS') ? "import { MUTATIONS } from '@ms/mutations';\n" : ''}import { prefer, type Strategy } from '@ms/scheduler';
-import { builtinStrategy, heuristics, type StrategyContext } from '@ms/strategies';
+import {
+  builtinStrategy, heuristics, type StrategyContext,
+} from '@ms/strategies';
 
-// A heuristic is a score, and the higher one wins. This one is
-// not in use yet: it picks loads early from the top, and late
-// from the bottom.
-const loadsFirst = prefer('loads-first', ({ instr, zone }) => {
-  return instr.mayLoad === zone.isTop;
-});
+// A heuristic is a score, and the higher one wins.
+// To try this one, remove the // from the list.
+const loadsFirst = prefer(
+  'loads-first',
+  ({ instr, zone }) => instr.mayLoad === zone.isTop,
+);
 
 export default (context: StrategyContext): Strategy => {
   const base = builtinStrategy('${name}', context);
@@ -107,14 +115,15 @@ export function choose(version: Version, context: StrategyContext): Chosen {
       mutation: [...partsOf('mutation', base.mutations), ...partsOf('mutation', others, false)],
       stage: partsOf('stage', base.stages),
       options,
-      code: isOwn ? undefined : moduleOf(version.strategy ?? 'default', base, changed),
     },
+    code: isOwn ? undefined : moduleOf(version.strategy ?? 'default', base, changed),
   };
 }
 
 /** Of a version whose strategy is called `name`. */
 export function labelOf(name: string, version: Version, { found, moves }: Edits): string {
   const { heuristics, switched, settings, direction, aliasAnalysis } = version;
-  const isChanged = heuristics || switched?.length || direction || aliasAnalysis === false || Object.keys(settings ?? {}).length;
+  const isChanged =
+    heuristics || switched?.length || direction || aliasAnalysis === false || Object.keys(settings ?? {}).length;
   return `${found ? 'search' : name}${isChanged && !found ? ', changed' : ''}${moves?.length ? ', with moves' : ''}`;
 }

@@ -7,14 +7,16 @@ import { failureOf } from './modules.js';
 
 const HEAD = 2 ** 16;
 
-function open(job: Job, about: About): Subject | Promise<Subject> {
+function open(job: Job, about: About): Promise<Subject> {
   const { name, text } = job;
   const kind = textKind(text.slice(0, HEAD), name);
   if (kind === 'mir') return openMir(job, about);
   if (kind === 'assembly') return openAssembly(job, about);
   if (kind === undefined && !text.includes('\0')) throw new Error(`${name} is neither MIR nor AMD GPU assembly`);
   const what = kind ? KIND_NAMES[kind] : 'not UTF-8 text';
-  throw new Error(`${name} is ${what}. IR, source code and code objects need LLVM: open them with 'ms playground FILE'`);
+  throw new Error(
+    `${name} is ${what}. IR, source code and code objects need LLVM: open them with 'ms playground FILE'`,
+  );
 }
 
 async function answer({ job, name, args }: Request): Promise<Answer> {
@@ -27,7 +29,7 @@ async function answer({ job, name, args }: Request): Promise<Answer> {
   }
 }
 
-onmessage = ({ ports: [port] }) => {
+addEventListener('message', ({ ports: [port] }) => {
   const send = (message: FromEngine): void => port.postMessage(message);
   const waiting = new Map<string, (json?: string) => void>();
   const tables = new Map<string, Promise<{ data: unknown }>>();
@@ -39,7 +41,9 @@ onmessage = ({ ports: [port] }) => {
     throw new Error(`the table ${table} could not be loaded from this site`);
   }
   // The build puts this in the place of each import of a table.
-  Object.assign(globalThis, { loadTable: (name: string) => tables.get(name) ?? tables.set(name, fetchTable(name)).get(name) });
+  Object.assign(globalThis, {
+    loadTable: (name: string) => tables.get(name) ?? tables.set(name, fetchTable(name)).get(name),
+  });
   port.onmessage = async ({ data }: MessageEvent<ToEngine>) => {
     if ('table' in data) return waiting.get(data.table)?.(data.json);
     const done = await answer(data.request);
@@ -50,4 +54,4 @@ onmessage = ({ ports: [port] }) => {
       send({ answer: { about: {}, failure: failureOf(error) } });
     }
   };
-};
+});

@@ -27,10 +27,15 @@ export function codePane(store: Store): HTMLElement {
     timer = setTimeout(commit, PAUSE_MILLISECONDS);
   }
 
-  const save = button({ class: 'action', title: `The file for ms --strategy ./${OWN_FILE}` }, [`Download ${OWN_FILE}`], () =>
-    download(OWN_FILE, store.session.current.code ?? ''),
+  const save = button(
+    { class: 'action', title: `The file for ms --strategy ./${OWN_FILE}` },
+    [`Download ${OWN_FILE}`],
+    () => download(OWN_FILE, store.session.current.code ?? ''),
   );
-  const pane = html('div', { class: 'code', hidden: '' }, [holder, html('div', { class: 'bar' }, [small('It runs as you type.'), save])]);
+  const pane = html('div', { class: 'code', hidden: '' }, [
+    holder,
+    html('div', { class: 'bar' }, [small('It runs as you type.'), save]),
+  ]);
   holder.addEventListener('focusout', commit);
   addEventListener('beforeunload', commit);
   store.on('session', async () => {

@@ -26,9 +26,18 @@ function targetFields(store: Store): HTMLElement[] {
   const setCpu = (cpu?: string): void => retarget({ cpu, launch: { ...session.launch, device: undefined } });
   const setRelease = (llvm?: string): void => retarget({ llvm: (Number(llvm) || undefined) as Choices['llvm'] });
   return [
-    ...(functions.length > 1 ? [field('Function', menu('Function', plain(functions), about.function, (name) => store.change({ function: name })))] : []),
+    ...(functions.length > 1
+      ? [
+          field(
+            'Function',
+            menu('Function', plain(functions), about.function, (name) => store.change({ function: name })),
+          ),
+        ]
+      : []),
     field('Processor', menu('Processor', [own, ...plain(processors)], session.cpu, setCpu)),
-    ...(about.kind === 'mir' && processors.length > 0 ? [field('LLVM’s rules', menu('LLVM’s rules', releases, session.llvm?.toString(), setRelease))] : []),
+    ...(about.kind === 'mir' && processors.length > 0
+      ? [field('LLVM', menu('LLVM', releases, session.llvm?.toString(), setRelease))]
+      : []),
   ];
 }
 
@@ -37,15 +46,28 @@ const LAUNCH = [
   ['workgroupSize', 'Workgroup size', 'In work-items', { min: 1, max: 1024, placeholder: 'the kernel’s' }],
   ['grid', 'Grid', 'In workgroups', { min: 1, max: 1e9, placeholder: 'fills the GPU' }],
   ['trips', 'Trips', 'How often each loop repeats', { min: 1, max: 1e9, placeholder: 'known, or 10' }],
-  ['l2Hits', 'L2 hits', 'The share of accesses that L2 serves', { min: 0, max: 1, step: 'any', placeholder: '0.5 or 0.8' }],
+  [
+    'l2Hits',
+    'L2 hits',
+    'The share of accesses that L2 serves',
+    { min: 0, max: 1, step: 'any', placeholder: '0.5 or 0.8' },
+  ],
 ] as const;
 
 function launchGroup(store: Store): HTMLElement[] {
   const { launch } = store.session;
   const { devices } = store.about;
   const set = (change: Choices['launch']): void => store.change({ launch: { ...store.session.launch, ...change } });
-  const numbers = LAUNCH.map(([key, label, title, limits]) => field(label, numberBox(label, limits, launch[key], (value) => set({ [key]: value })), title));
-  const device = menu('Device', [['', 'the usual one'], ...plain(devices ?? [])], launch.device, (name) => set({ device: name }));
+  const numbers = LAUNCH.map(([key, label, title, limits]) =>
+    field(
+      label,
+      numberBox(label, limits, launch[key], (value) => set({ [key]: value })),
+      title,
+    ),
+  );
+  const device = menu('Device', [['', 'the usual one'], ...plain(devices ?? [])], launch.device, (name) =>
+    set({ device: name }),
+  );
   const given = Object.entries(launch).flatMap(([key, value]) => (value === undefined ? [] : `${key} ${value}`));
   return group('Launch', given.join(', '), devices ? [...numbers, field('Device', device)] : []);
 }
@@ -58,25 +80,41 @@ function openAsCode(store: Store): void {
   const { session, about } = store;
   // No code from a link is left then, unless the baseline has some.
   const isForeign = session.isForeign && session.pinned.code !== undefined;
-  store.changeStrategy({ ...UNCHANGED, strategy: OWN, code: about.parts?.code ?? '' }, undefined, { isForeign });
+  store.changeStrategy({ ...UNCHANGED, strategy: OWN, code: about.code ?? '' }, undefined, { isForeign });
 }
 
 function strategyFields(store: Store): HTMLElement[] {
-  const { strategies, kind, parts } = store.about;
+  const { strategies, kind } = store.about;
   const { strategy, code } = store.session.current;
   if (strategies === undefined) return [];
   const options: Option[] = [
-    ['', kind === 'assembly' ? 'as written' : strategy || !parts ? 'default' : `${parts.name} (default)`],
-    ...strategies.filter(([name]) => name !== 'default').map(([name, summary]): Option => [name, name, summary]),
+    ['', kind === 'assembly' ? 'as written' : 'default'],
+    ...strategies
+      .filter(([name]) => name !== 'default' || kind === 'assembly')
+      .map(([name, summary]): Option => [name, name, summary]),
     [OWN, 'my own, in TypeScript'],
   ];
   const choose = (name?: string): void =>
-    name === OWN && code === undefined ? openAsCode(store) : store.changeStrategy({ ...UNCHANGED, settings: undefined, strategy: name });
-  const edit = button({ id: 'as-code', class: 'action', title: 'Opens this strategy, with your changes, in an editor' }, ['Edit as TypeScript'], () => openAsCode(store));
-  return [field('Strategy', menu('Strategy', options, strategy, choose)), ...(parts?.code && strategy !== OWN ? [edit] : [])];
+    name === OWN && code === undefined
+      ? openAsCode(store)
+      : store.changeStrategy({ ...UNCHANGED, settings: undefined, direction: undefined, strategy: name });
+  const edit = button(
+    { id: 'as-code', class: 'action', title: 'Opens this strategy, with your changes, in an editor' },
+    ['Edit as TypeScript'],
+    () => openAsCode(store),
+  );
+  return [
+    field('Strategy', menu('Strategy', options, strategy, choose)),
+    ...(store.about.code && strategy !== OWN ? [edit] : []),
+  ];
 }
 
-function partRow(store: Store, kind: PartKind, { name, isOn, summary = '' }: Part, extras: readonly Child[] = []): HTMLElement {
+function partRow(
+  store: Store,
+  kind: PartKind,
+  { name, isOn, summary = '' }: Part,
+  extras: readonly Child[] = [],
+): HTMLElement {
   const key = `${kind}:${name}`;
   const flip = (): void => {
     const switched = new Set(store.session.current.switched);
@@ -96,7 +134,11 @@ function heuristicRows(store: Store, parts: readonly Part[]): HTMLElement[] {
   let dragged = -1;
   return parts.map((part, at) => {
     const arrow = (way: string, sign: string, to: number): HTMLElement =>
-      button({ id: idOf(`${way} ${part.name}`), class: 'arrow', 'aria-label': `Move ${part.name} ${way}` }, [sign], () => move(at, to));
+      button(
+        { id: idOf(`${way} ${part.name}`), class: 'arrow', 'aria-label': `Move ${part.name} ${way}` },
+        [sign],
+        () => move(at, to),
+      );
     const picks = html('small', { class: 'picks', title: 'The picks that it decided' }, [String(part.picks || '')]);
     const row = partRow(store, 'heuristic', part, [picks, arrow('up', '↑', at - 1), arrow('down', '↓', at + 1)]);
     row.draggable = true;
@@ -128,23 +170,42 @@ function optionFields(store: Store, { options }: Parts): HTMLElement[] {
   });
   const directions: Option[] = [['', 'the strategy’s'], ...plain(['topdown', 'bottomup', 'bidirectional'])];
   return [
-    field('Direction', menu('Direction', directions, direction, (to) => store.changeStrategy({ direction: to as Version['direction'] }))),
-    field('Seed', numberBox('Seed', { min: 0, max: 2 ** 31, placeholder: 0 }, seed, (value) => store.changeStrategy({ seed: value }))),
-    field('Alias analysis', checkBox('alias analysis', aliasAnalysis !== false, (isOn) => store.changeStrategy({ aliasAnalysis: isOn && undefined }))),
+    field(
+      'Direction',
+      menu('Direction', directions, direction, (to) => store.changeStrategy({ direction: to as Version['direction'] })),
+    ),
+    field(
+      'Seed',
+      numberBox('Seed', { min: 0, max: 2 ** 31, placeholder: 0 }, seed, (value) =>
+        store.changeStrategy({ seed: value }),
+      ),
+    ),
+    field(
+      'Alias analysis',
+      checkBox('alias analysis', aliasAnalysis !== false, (isOn) =>
+        store.changeStrategy({ aliasAnalysis: isOn && undefined }),
+      ),
+    ),
     ...own,
   ];
 }
 
 function partGroups(store: Store, parts: Parts): HTMLElement[] {
   const list = (rows: readonly HTMLElement[]): HTMLElement[] => (rows.length > 0 ? [html('ul', {}, rows)] : []);
-  const rows = (kind: PartKind, some: readonly Part[]): HTMLElement[] => list(some.map((part) => partRow(store, kind, part)));
-  const isOwn = ({ name, isOn }: Part): boolean => isOn !== (store.session.current.switched ?? []).includes(`mutation:${name}`);
+  const rows = (kind: PartKind, some: readonly Part[]): HTMLElement[] =>
+    list(some.map((part) => partRow(store, kind, part)));
+  const isOwn = ({ name, isOn }: Part): boolean =>
+    isOn !== (store.session.current.switched ?? []).includes(`mutation:${name}`);
   const others = parts.mutation.filter((part) => !isOwn(part));
   return [
-    ...group('Heuristics', 'the first to see a difference decides', list(heuristicRows(store, parts.heuristic))),
+    ...group('Heuristics', 'and the picks decided', list(heuristicRows(store, parts.heuristic))),
     ...group('Stages', '', rows('stage', parts.stage)),
     ...group('Mutations', '', rows('mutation', parts.mutation.filter(isOwn))),
-    ...group('Other mutations', others.flatMap(({ name, isOn }) => (isOn ? name : [])).join(', '), rows('mutation', others)),
+    ...group(
+      'Other mutations',
+      others.flatMap(({ name, isOn }) => (isOn ? name : [])).join(', '),
+      rows('mutation', others),
+    ),
     ...group('Options', Object.keys(store.session.current.settings ?? {}).join(', '), optionFields(store, parts)),
   ];
 }
@@ -156,7 +217,10 @@ export function controls(store: Store): [HTMLElement, HTMLElement] {
   store.on('answer', () => {
     const { about, session } = store;
     // A move changes nothing here.
-    const key = JSON.stringify([about, { ...session, source: 0, pinned: 0, current: { ...session.current, edits: 0 } }]);
+    const key = JSON.stringify([
+      about,
+      { ...session, source: 0, pinned: 0, current: { ...session.current, edits: 0 } },
+    ]);
     if (store.isBusy || key === drawn) return;
     drawn = key;
     redraw(upper, [...targetFields(store), ...launchGroup(store), ...strategyFields(store)]);

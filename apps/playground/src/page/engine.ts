@@ -24,7 +24,9 @@ export class Engine {
   ask<Name extends keyof Subject>(job: Job, name: Name, ...args: Parameters<Subject[Name]>): Promise<Answer<Name>> {
     const { stops } = this;
     const answer = this.queue.then(() =>
-      stops === this.stops ? this.run({ job, name, args } as Request) : { about: {}, failure: { message: 'It was stopped.' } },
+      stops === this.stops
+        ? this.run({ job, name, args } as Request)
+        : { about: {}, failure: { message: 'It was stopped.' } },
     );
     this.queue = answer;
     return answer as Promise<Answer<Name>>;

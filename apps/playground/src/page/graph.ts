@@ -13,7 +13,9 @@ export function graphPanel(view: View, side: number, around: Surroundings | stri
   const { layers, edges, lines, at, degree } = around;
   const column = view.columns[side];
   // Across, in percent.
-  const places = new Map(layers.flatMap((layer, y) => layer.map((line, x) => [line, { x: (100 * (x + 0.5)) / layer.length, y: y * LAYER }])));
+  const places = new Map(
+    layers.flatMap((layer, y) => layer.map((line, x) => [line, { x: (100 * (x + 0.5)) / layer.length, y: y * LAYER }])),
+  );
   const height = (layers.length - 1) * LAYER + NODE;
   const paths = edges.map(({ from, to, why, isData }) => {
     const [a, b] = [from, to].map((line) => places.get(line) ?? { x: 0, y: 0 });
@@ -32,7 +34,10 @@ export function graphPanel(view: View, side: number, around: Surroundings | stri
       style: `left:${x - width / 2}%;top:${y}px;width:${width}%`,
       title: text,
     };
-    const node = html('button', attributes, [html('b', {}, [String(line)]), html('span', { class: 'clipped' }, [opcodeOf(text)])]);
+    const node = html('button', attributes, [
+      html('b', {}, [String(line)]),
+      html('span', { class: 'clipped' }, [opcodeOf(text)]),
+    ]);
     node.addEventListener('click', () => view.select(line, side, 'jump'));
     return node;
   });
@@ -40,8 +45,13 @@ export function graphPanel(view: View, side: number, around: Surroundings | stri
     .filter(({ from, to }) => [from, to].includes(lines[at]))
     .map(({ from, to, why }) => html('li', {}, [`${from} → ${to} `, small(why)]));
   return [
-    html('p', { class: 'muted' }, [`It must follow ${degree[0]} and precede ${degree[1]}; the nearest are drawn. A solid edge carries a value.`]),
-    html('div', { class: 'graph', role: 'group', 'aria-label': 'Dependence graph' }, [svg('svg', { viewBox: `0 0 100 ${height}`, height, preserveAspectRatio: 'none' }, paths), ...nodes]),
+    html('p', { class: 'muted' }, [
+      `It must follow ${degree[0]} and precede ${degree[1]}; the nearest are drawn. A solid edge carries a value.`,
+    ]),
+    html('div', { class: 'graph', role: 'group', 'aria-label': 'Dependence graph' }, [
+      svg('svg', { viewBox: `0 0 100 ${height}`, height, preserveAspectRatio: 'none' }, paths),
+      ...nodes,
+    ]),
     html('ul', { class: 'edges' }, own),
   ];
 }

@@ -22,9 +22,13 @@ function banner(store: Store): HTMLElement {
     const { pinned, current } = session;
     const hidden = pinned.strategy === OWN && (current.strategy !== OWN || pinned.code !== current.code);
     const consent = html('div', { class: 'card consent' }, [
-      html('p', {}, ['This link holds a strategy in TypeScript, which has not been run. It would run apart from this page, with no network.']),
+      html('p', {}, [
+        'This link holds a strategy in TypeScript, which has not been run. It would run apart from this page, with no network.',
+      ]),
       button({ class: 'action primary' }, ['Run its code'], () => store.show({ ...store.session, isForeign: false })),
-      hidden ? html('details', {}, [html('summary', {}, ['The code of its baseline']), html('pre', {}, [pinned.code ?? ''])]) : '',
+      hidden
+        ? html('details', {}, [html('summary', {}, ['The code of its baseline']), html('pre', {}, [pinned.code ?? ''])])
+        : '',
     ]);
     element.replaceChildren(
       store.asksConsent ? consent : '',
@@ -41,9 +45,16 @@ async function main(): Promise<void> {
   const served = await servedFiles();
   const report = reportOf(store);
   const [upper, lower] = controls(store);
-  const settings = html('section', { class: 'settings', 'aria-label': 'Settings' }, [html('div', {}, [upper, codePane(store), lower]), searchPane(store)]);
+  const settings = html('section', { class: 'settings', 'aria-label': 'Settings' }, [
+    html('div', {}, [upper, codePane(store), lower]),
+    searchPane(store),
+  ]);
   const stage = html('div', { class: 'stage' }, [banner(store), report.root]);
-  document.body.prepend(toolbar(store, served, () => report.remember()), settings, stage);
+  document.body.prepend(
+    toolbar(store, served, () => report.remember()),
+    settings,
+    stage,
+  );
 
   let { source } = store.session;
   let isFromAddress = false;
@@ -54,16 +65,24 @@ async function main(): Promise<void> {
     const place = isOther ? '' : location.hash.slice(1).replace(/&?\b(example|source|choices)=[^&]*/g, '');
     source = session.source;
     if (isOther) report.close();
-    history.replaceState({ ...history.state, ...(isOther && { spot: undefined }), ...privateStateOf(session) }, '', `#${place}${fieldsOf(session)}`);
+    history.replaceState(
+      { ...history.state, ...(isOther && { spot: undefined }), ...privateStateOf(session) },
+      '',
+      `#${place}${fieldsOf(session)}`,
+    );
   });
-  for (const event of ['session', 'answer'] as const) store.on(event, () => document.body.setAttribute('aria-busy', String(store.isBusy)));
+  for (const event of ['session', 'answer'] as const)
+    store.on(event, () => document.body.setAttribute('aria-busy', String(store.isBusy)));
 
   function followAddress(): void {
     const first = { ...FRESH, ...(served[0] ?? { source: store.session.source }) };
     isFromAddress = true;
     try {
       const session = storedSession() ?? (store.job ? store.session : first);
-      if (store.job && fieldsOf(session) === fieldsOf(store.session)) return report.restore();
+      if (store.job && fieldsOf(session) === fieldsOf(store.session)) {
+        report.restore();
+        return;
+      }
       if (store.job) store.past.push(store.session);
       report.close();
       store.show(session);

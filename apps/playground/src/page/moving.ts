@@ -33,10 +33,15 @@ export class Mover {
   attach(card: HTMLElement, view: View): void {
     const list = card.querySelector('#instructions') as HTMLElement;
     const side = currentSide(view);
-    const bar = html('div', { id: 'move-bar', role: 'status' });
-    const overlay = html('div', { class: 'reach', style: `grid-column:${side > 0 ? '3/4' : '1/2'}`, 'aria-hidden': 'true' });
+    const bar = html('div', { class: 'move-bar', role: 'status' });
+    const overlay = html('div', {
+      class: 'reach',
+      style: `grid-column:${side > 0 ? '3/4' : '1/2'}`,
+      'aria-hidden': 'true',
+    });
     const caret = html('div', { class: 'caret', hidden: '' });
     card.querySelector('.order-keys')?.before(bar);
+    list.firstElementChild?.classList.add('reachable');
     list.firstElementChild?.append(overlay);
     list.querySelectorAll('[role=group]')[side]?.classList.add('movable');
     const topOf = (line: number): number => ROW * (view.columns[side]?.rowOf.get(line) ?? Number.NaN);
@@ -50,13 +55,35 @@ export class Mover {
       const { lines, first, last, above, below } = around;
       const top = above ? topOf(above.line) + ROW : topOf(lines[0]);
       const bottom = below ? topOf(below.line) : topOf(lines[last]) + ROW;
-      const stops = [above, below].flatMap((stop) => (stop ? html('div', { class: 'stop', style: `top:${topOf(stop.line)}px` }) : []));
-      overlay.replaceChildren(html('div', { class: 'range', style: `top:${top}px;height:${bottom - top}px` }), ...stops, caret);
-      const way = (name: string, sign: string, step: number, room: number, stop: Surroundings['above']): HTMLElement => {
-        const end = stop ? `line ${stop.line}: ${stop.why}` : `the ${step < 0 ? 'start' : 'end'} of the ${view.sides.length > 0 ? 'region' : 'block'}`;
+      const stops = [above, below].flatMap((stop) =>
+        stop ? html('div', { class: 'stop', style: `top:${topOf(stop.line)}px` }) : [],
+      );
+      overlay.replaceChildren(
+        html('div', { class: 'range', style: `top:${top}px;height:${bottom - top}px` }),
+        ...stops,
+        caret,
+      );
+      const way = (
+        name: string,
+        sign: string,
+        step: number,
+        room: number,
+        stop: Surroundings['above'],
+      ): HTMLElement => {
+        const end = stop
+          ? `line ${stop.line}: ${stop.why}`
+          : `the ${step < 0 ? 'start' : 'end'} of the ${view.sides.length > 0 ? 'region' : 'block'}`;
         const text = room > 0 ? `It can go ${room} ${name}, as far as ${end}.` : `It cannot go ${name} past ${end}.`;
-        const attributes = { id: `move-${name}`, class: 'arrow', 'aria-label': `Move it ${name}`, title: `Alt+${sign}` };
-        return html('div', { class: 'way', title: text }, [button(attributes, [sign], () => this.moveBy(step)), sentence(view, text, side)]);
+        const attributes = {
+          id: `move-${name}`,
+          class: 'arrow',
+          'aria-label': `Move it ${name}`,
+          title: `Alt+${sign}`,
+        };
+        return html('div', { class: 'way', title: text }, [
+          button(attributes, [sign], () => this.moveBy(step)),
+          sentence(view, text, side),
+        ]);
       };
       const ways = [way('up', '↑', -1, around.at - first, above), way('down', '↓', 1, last - around.at, below)];
       redraw(bar, [html('div', {}, ways), this.resetButton()]);
@@ -84,7 +111,13 @@ export class Mover {
       view.select(line, side);
       const placeAt = (clientY: number, { lines, first, last }: Surroundings): number => {
         const y = clientY - overlay.getBoundingClientRect().top;
-        return Math.max(first, Math.min(last, lines.findLastIndex((each) => topOf(each) <= y)));
+        return Math.max(
+          first,
+          Math.min(
+            last,
+            lines.findLastIndex((each) => topOf(each) <= y),
+          ),
+        );
       };
       this.drag(list, down, (clientY, isDropped) => {
         const { around } = this;
@@ -100,7 +133,11 @@ export class Mover {
   }
 
   /** Escape gives up. Beyond the list's ends, the list scrolls. */
-  private async drag(list: HTMLElement, down: PointerEvent, follow: (clientY: number, isDropped: boolean) => void): Promise<void> {
+  private async drag(
+    list: HTMLElement,
+    down: PointerEvent,
+    follow: (clientY: number, isDropped: boolean) => void,
+  ): Promise<void> {
     const ending = new AbortController();
     const { signal } = ending;
     let y: number | undefined;
@@ -131,7 +168,10 @@ export class Mover {
     const { store } = this;
     const { found, moves = [] } = store.edits;
     if (!found && moves.length === 0) return '';
-    const label = moves.length > 0 ? `Drop ${moves.length === 1 ? 'the move' : `${moves.length} moves`}` : 'Drop the search’s order';
+    const label =
+      moves.length > 0
+        ? `Drop ${moves.length === 1 ? 'the move' : `${moves.length} moves`}`
+        : 'Drop the search’s order';
     return button({ id: 'drop-edits', class: 'action' }, [label], () => store.edit(moves.length > 0 ? { found } : {}));
   }
 
@@ -139,9 +179,11 @@ export class Mover {
     const { store } = this;
     const asked = ++this.asked;
     if (!store.job || store.failure || store.isBusy) return;
-    this.arrival = store.engine.ask(store.job, 'surroundings', line, view.state.place.index).then(({ value, failure }) => {
-      if (asked === this.asked && !store.isBusy) this.show(value ?? failure?.message ?? '');
-    });
+    this.arrival = store.engine
+      .ask(store.job, 'surroundings', line, view.state.place.index)
+      .then(({ value, failure }) => {
+        if (asked === this.asked && !store.isBusy) this.show(value ?? failure?.message ?? '');
+      });
   }
 
   private show(around: Surroundings | string): void {

@@ -1,5 +1,5 @@
 // Steps through the picks of the open region.
-import { button, html, lineLink, ROW, sentence, type View } from '@ms/report/internal/page';
+import { button, html, lineLink, sentence, type View } from '@ms/report/internal/page';
 import type { PickQuery, PickStep, Queue } from '../protocol.js';
 import { currentSide } from './moving.js';
 import type { Store } from './store.js';
@@ -8,7 +8,11 @@ import { menu, redraw } from './widgets.js';
 function queueList(view: View, { zone, entries }: Queue): HTMLElement[] {
   const items = entries.map(({ line, state, note }) =>
     html('li', { class: state }, [
-      html('div', { class: 'clipped' }, [lineLink(view, line, `line ${line}`), ' ', html('code', {}, [view.fn.instrs[line]?.[0] ?? ''])]),
+      html('div', { class: 'clipped' }, [
+        lineLink(view, line, `line ${line}`),
+        ' ',
+        html('code', {}, [view.fn.instrs[line]?.[0] ?? '']),
+      ]),
       sentence(view, note),
     ]),
   );
@@ -21,6 +25,8 @@ export class Stepper {
   private readonly slider = html('input', { type: 'range', id: 'pick', min: 1, 'aria-label': 'Pick' });
   private readonly heading = html('div', { class: 'bar' });
   private readonly body = html('div', { 'aria-live': 'polite' });
+  /** Rows come and go as the list scrolls, so a rule marks them. */
+  private readonly style = html('style');
   private shown: PickStep | undefined;
   private asked = 0;
 
@@ -29,9 +35,16 @@ export class Stepper {
     private readonly view: View,
   ) {
     const step = (label: string, sign: string, by: number): HTMLElement =>
-      button({ id: `pick-${by}`, class: 'arrow', 'aria-label': label }, [sign], () => this.goTo(this.slider.valueAsNumber - 1 + by));
+      button({ id: `pick-${by}`, class: 'arrow', 'aria-label': label }, [sign], () =>
+        this.goTo(this.slider.valueAsNumber - 1 + by),
+      );
     this.slider.addEventListener('input', () => this.goTo(this.slider.valueAsNumber - 1));
-    this.element.append(this.heading, html('div', { class: 'bar' }, [step('Previous pick', '←', -1), this.slider, step('Next pick', '→', 1)]), this.body);
+    this.element.append(
+      this.style,
+      this.heading,
+      html('div', { class: 'bar' }, [step('Previous pick', '←', -1), this.slider, step('Next pick', '→', 1)]),
+      this.body,
+    );
   }
 
   showLine(line: number | undefined): void {
@@ -39,14 +52,12 @@ export class Stepper {
     else this.shade(this.shown.placed);
   }
 
-  /** Fades the rows that are still to be placed. */
+  /** Fades the rows that are still to be placed, or none. */
   shade(placed?: readonly number[]): void {
-    const { rows } = this.view.columns[currentSide(this.view)] ?? { rows: [] };
-    const done = new Set([...(placed ?? rows), this.shown?.line]);
-    const stripes = rows.flatMap((line, row) => (done.has(line) ? [] : `M0 ${row}h1v1h-1z`)).join('');
-    const image = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 ${rows.length}" preserveAspectRatio="none"><path d="M0 0h1v${rows.length}h-1z${stripes}" fill-rule="evenodd"/><path d="${stripes}" opacity=".3"/></svg>`;
-    const mask = stripes && `url("data:image/svg+xml,${encodeURIComponent(image)}") 0 0 / 100% ${rows.length * ROW}px no-repeat`;
-    document.querySelector<HTMLElement>('.movable')?.style.setProperty('mask', mask);
+    const side = currentSide(this.view);
+    const done = new Set([...(placed ?? []), this.shown?.line]);
+    const rest = placed ? (this.view.sides[side]?.region.lines ?? []).filter((line) => !done.has(line)) : [];
+    this.style.textContent = rest.map((line) => `#row-${side}-${Number(line)}{opacity:.35}`).join('');
   }
 
   private async goTo(step: number, attempt = this.shown?.attempt): Promise<void> {
@@ -70,7 +81,10 @@ export class Stepper {
     ]);
     Object.assign(slider, { max: steps, value: step + 1, disabled: steps === 0 });
     const otherwise = failure?.message ?? 'This order did not come from the picking loop.';
-    this.body.replaceChildren(sentence(view, verdict ?? otherwise), ...queues.flatMap((queue) => queueList(view, queue)));
+    this.body.replaceChildren(
+      sentence(view, verdict ?? otherwise),
+      ...queues.flatMap((queue) => queueList(view, queue)),
+    );
     if (this.element.checkVisibility()) this.shade(value?.placed);
     return value;
   }

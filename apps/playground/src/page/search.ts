@@ -11,7 +11,8 @@ import { field, numberBox } from './widgets.js';
 const ROUNDS = [1 / 16, 1 / 4, 1];
 const ALL_ROUNDS = ROUNDS.reduce((sum, share) => sum + share);
 
-const subjectOf = (job: Job | undefined): string => JSON.stringify([job?.text.length, job?.name, job?.function, job?.cpu, job?.llvm, job?.launch]);
+const subjectOf = (job: Job | undefined): string =>
+  JSON.stringify([job?.text.length, job?.name, job?.function, job?.cpu, job?.llvm, job?.launch]);
 
 export function searchPane(store: Store): HTMLElement {
   const engine = new Engine();
@@ -61,7 +62,8 @@ export function searchPane(store: Store): HTMLElement {
   });
   let searched: Job | undefined;
   store.on('answer', () => {
-    if (running && !isFor(running)) engine.stop('It was stopped, as the code, the processor or the launch has changed.');
+    if (running && !isFor(running))
+      engine.stop('It was stopped, as the code, the processor or the launch has changed.');
     else if (searched && !isFor(searched)) status.textContent = '';
     searched = store.job;
   });
@@ -69,5 +71,9 @@ export function searchPane(store: Store): HTMLElement {
     effort = value;
   };
   const box = numberBox('Effort', { min: 0.01, max: 1000, step: 'any' }, effort, setEffort);
-  return html('div', { class: 'search' }, [html('div', { class: 'bar' }, [field('Effort', box, 'The work to spend, as a multiple of the usual'), start]), progress, status]);
+  return html('div', { class: 'search' }, [
+    html('div', { class: 'bar' }, [field('Effort', box, 'The work to spend, as a multiple of the usual'), start]),
+    progress,
+    status,
+  ]);
 }

@@ -1,7 +1,17 @@
 // The session, its undo history, and the engine's latest answer to it.
 import examples from '../examples.json' with { type: 'json' };
 import type { About, Failure, Job, Picture } from '../protocol.js';
-import { type Choices, type Edits, editsOf, OWN, runsOwnCode, type Session, type Source, type Version, withEdits } from '../session.js';
+import {
+  type Choices,
+  type Edits,
+  editsOf,
+  OWN,
+  runsOwnCode,
+  type Session,
+  type Source,
+  type Version,
+  withEdits,
+} from '../session.js';
 import { FRESH } from './address.js';
 import { asset } from './assets.js';
 import { Engine } from './engine.js';
@@ -14,13 +24,14 @@ const PATIENCE_MILLISECONDS = 1500;
 
 async function jobOf({ source, isForeign, ...choices }: Session): Promise<Job> {
   // Code that has not been agreed to does not even reach the engine.
-  const allowed = (version: Version): Version => (!isForeign ? version : version.strategy === OWN ? {} : { ...version, code: undefined });
+  const allowed = (version: Version): Version =>
+    !isForeign ? version : version.strategy === OWN ? {} : { ...version, code: undefined };
   const job = { ...choices, current: allowed(choices.current), pinned: allowed(choices.pinned) };
   if (!('example' in source)) return { ...job, ...source };
   const example = examples.find(({ id }) => id === source.example);
   if (example === undefined) throw new Error(`there is no example '${source.example}'`);
   const files = await asset<{ text: string; model?: string }>(`examples/${example.id}`);
-  return { ...job, ...files, name: example.file.replace(/.*\//, '') };
+  return { ...job, ...files, function: job.function ?? example.function, name: example.file.replace(/.*\//, '') };
 }
 
 export class Store {
@@ -98,7 +109,8 @@ export class Store {
     this.note = '';
     clearTimeout(this.impatience);
     if (!this.isBusy) void this.catchUp();
-    else if (this.job && runsOwnCode(this.job)) this.impatience = setTimeout(() => this.engine.stop(), PATIENCE_MILLISECONDS);
+    else if (this.job && runsOwnCode(this.job))
+      this.impatience = setTimeout(() => this.engine.stop(), PATIENCE_MILLISECONDS);
     this.emit('session');
   }
 

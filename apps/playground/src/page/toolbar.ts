@@ -14,38 +14,53 @@ export interface Served extends Partial<Choices> {
 const MOST_BYTES = 2 ** 25;
 
 const isTyping = ({ target }: Event): boolean =>
-  target instanceof Element && target.closest('input:not([type=checkbox], [type=range]), textarea, [contenteditable]') !== null;
+  target instanceof Element &&
+  target.closest('input:not([type=checkbox], [type=range]), textarea, [contenteditable]') !== null;
 
 async function openFile(store: Store, file: File | undefined): Promise<void> {
   if (file === undefined) return;
-  if (file.size > MOST_BYTES) return store.say(`${file.name} is over ${MOST_BYTES / 2 ** 20} MiB; split it by function.`);
+  if (file.size > MOST_BYTES)
+    return store.say(`${file.name} is over ${MOST_BYTES / 2 ** 20} MiB; split it by function.`);
   const text = await file.text().catch(() => undefined);
   if (text === undefined) store.say(`${file.name} cannot be read.`);
-  else if (/\.m?[jt]s$/.test(file.name)) store.changeStrategy({ strategy: OWN, code: text, heuristics: undefined, switched: undefined });
+  else if (/\.m?[jt]s$/.test(file.name))
+    store.changeStrategy({ strategy: OWN, code: text, heuristics: undefined, switched: undefined });
   else store.load({ name: file.name, text });
 }
 
 function codeDialog(store: Store): [HTMLElement, HTMLElement] {
-  const area = html('textarea', { 'aria-label': 'MIR or assembly', spellcheck: 'false', wrap: 'off', placeholder: 'MIR from llc -stop-before=machine-scheduler, or AMD GPU assembly' });
+  const area = html('textarea', {
+    'aria-label': 'MIR or assembly',
+    spellcheck: 'false',
+    wrap: 'off',
+    placeholder: 'MIR from llc -stop-before=machine-scheduler, or AMD GPU assembly',
+  });
   const use = (): void => {
     dialog.close();
     const { name = '', text = '' } = store.job ?? {};
     const { cpu, launch, source } = store.session;
     // An edit of the code keeps its processor and launch, and other code does not.
     const isEdit = !('example' in source) && area.value.slice(0, 40) === text.slice(0, 40);
-    if (area.value.trim() && area.value !== text) store.load({ name: isEdit ? name : 'pasted', text: area.value }, isEdit ? { cpu, launch } : {});
+    if (area.value.trim() && area.value !== text)
+      store.load({ name: isEdit ? name : 'pasted', text: area.value }, isEdit ? { cpu, launch } : {});
   };
   const dialog: HTMLDialogElement = html('dialog', { class: 'card' }, [
     html('h2', {}, ['Paste or edit the code']),
     area,
-    html('div', { class: 'bar' }, [button({ class: 'action' }, ['Cancel'], () => dialog.close()), button({ class: 'action primary' }, ['Use this code'], use)]),
+    html('div', { class: 'bar' }, [
+      button({ class: 'action' }, ['Cancel'], () => dialog.close()),
+      button({ class: 'action primary' }, ['Use this code'], use),
+    ]),
   ]);
   const open = (): void => {
     area.value = store.job?.text ?? '';
     dialog.showModal();
     area.select();
   };
-  return [button({ class: 'action', title: 'You can also paste or drop code anywhere on the page' }, ['Paste…'], open), dialog];
+  return [
+    button({ class: 'action', title: 'You can also paste or drop code anywhere on the page' }, ['Paste…'], open),
+    dialog,
+  ];
 }
 
 async function saveResult(store: Store): Promise<void> {
@@ -56,7 +71,11 @@ async function saveResult(store: Store): Promise<void> {
   const name = `${job.name.replace(/.*[/\\]| \(.*/g, '').replace(/\.\w+$/, '')}.scheduled.${about.kind === 'mir' ? 'mir' : 's'}`;
   download(name, value);
   const others = about.kind === 'assembly' && job.current.edits?.some(([fn]) => fn !== about.function);
-  store.say(about.kind === 'mir' ? `To compile it: ms compile FILE.ll --order ${name}` : `Saved ${name}${others ? ', with the changes to this function only' : ''}.`);
+  store.say(
+    about.kind === 'mir'
+      ? `To compile it: ms compile FILE.ll --order ${name}`
+      : `Saved ${name}${others ? ', with the changes to this function only' : ''}.`,
+  );
 }
 
 async function share(store: Store, remember: () => void): Promise<void> {
@@ -65,17 +84,26 @@ async function share(store: Store, remember: () => void): Promise<void> {
   // The query holds the key to the served files.
   const link = `${location.href.replace(/[?#].*/, '')}${location.hash || `#${fieldsOf(store.session)}`}`;
   const copied = navigator.clipboard?.writeText(link) ?? Promise.reject();
-  store.say(await copied.then(() => 'The link is copied. It holds the code and all your choices.', () => 'Copy the address: it holds the code and all your choices.'));
+  store.say(
+    await copied.then(
+      () => 'The link is copied. It holds the code and all your choices.',
+      () => 'Copy the address: it holds the code and all your choices.',
+    ),
+  );
 }
 
 function listen(store: Store): void {
   addEventListener('dragover', (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());
-  addEventListener('drop', (event) => {
-    if (!event.dataTransfer?.files.length) return;
-    event.preventDefault();
-    event.stopPropagation();
-    void openFile(store, event.dataTransfer.files[0]);
-  }, { capture: true });
+  addEventListener(
+    'drop',
+    (event) => {
+      if (!event.dataTransfer?.files.length) return;
+      event.preventDefault();
+      event.stopPropagation();
+      void openFile(store, event.dataTransfer.files[0]);
+    },
+    { capture: true },
+  );
   addEventListener('paste', (event) => {
     const text = event.clipboardData?.getData('text');
     if (text && !isTyping(event)) store.load({ name: 'pasted', text });
@@ -92,28 +120,40 @@ function listen(store: Store): void {
 export function toolbar(store: Store, served: readonly Served[], remember: () => void): HTMLElement {
   const picker = html('span');
   const file = html('input', { type: 'file', hidden: '' });
-  file.addEventListener('change', () => openFile(store, file.files?.[0]).then(() => Object.assign(file, { value: '' })));
-  const action = (label: string, title: string, act: () => void): HTMLButtonElement => button({ class: 'action', title }, [label], act);
+  file.addEventListener('change', () =>
+    openFile(store, file.files?.[0]).then(() => Object.assign(file, { value: '' })),
+  );
+  const action = (label: string, title: string, act: () => void): HTMLButtonElement =>
+    button({ class: 'action', title }, [label], act);
   const undo = action('Undo', 'Ctrl+Z', () => store.travel(store.past, store.future));
   const redo = action('Redo', 'Ctrl+Shift+Z', () => store.travel(store.future, store.past));
-  const panel = button({ class: 'action', 'aria-label': 'Settings', 'aria-expanded': 'true', title: 'Shows or hides the settings' }, ['☰'], () => {
-    panel.ariaExpanded = String(!document.body.classList.toggle('no-settings'));
-  });
+  const panel = button(
+    { class: 'action', 'aria-label': 'Settings', 'aria-expanded': 'true', title: 'Shows or hides the settings' },
+    ['☰'],
+    () => {
+      panel.ariaExpanded = String(!document.body.classList.toggle('no-settings'));
+    },
+  );
   const note = html('span', { id: 'note', class: 'muted', role: 'status' });
   const stop = action('Stop', 'Stops the scheduler', () => store.engine.stop());
   const all: Served[] = [...served];
 
   function draw(): void {
     const { source } = store.session;
-    const isOpen = (one: Served): boolean => 'text' in source && one.source.text === source.text && one.source.name === source.name;
+    const isOpen = (one: Served): boolean =>
+      'text' in source && one.source.text === source.text && one.source.name === source.name;
     if ('text' in source && !all.some(isOpen)) all.push({ source });
-    const options = [...all.map(({ source: { name } }, at): Option => [String(at), name]), ...examples.map(({ id, title }): Option => [id, title])];
+    const options = [
+      ...all.map(({ source: { name } }, at): Option => [String(at), name]),
+      ...examples.map(({ id, title }): Option => [id, title]),
+    ];
     const choose = (value = ''): void => {
       const { source: chosen, ...choices } = all[Number(value)] ?? { source: { example: value } };
       store.load(chosen, choices);
     };
     const chosen = 'example' in source ? source.example : String(all.findIndex(isOpen));
-    if (picker.querySelector('select')?.length !== options.length) redraw(picker, [menu('Code', options, chosen, choose)]);
+    if (picker.querySelector('select')?.length !== options.length)
+      redraw(picker, [menu('Code', options, chosen, choose)]);
     Object.assign(picker.firstElementChild ?? {}, { value: chosen });
     [undo.disabled, redo.disabled] = [store.past.length === 0, store.future.length === 0];
     note.textContent = store.note;

@@ -14,7 +14,11 @@ function score({ name, value, isHigherBetter = false }: Figure, before: number |
   const tone = change === 0 ? '' : change > 0 === isHigherBetter ? 'met' : 'unmet';
   return html('div', { class: 'score', id: idOf(`score ${name}`), title: `Pinned: ${before?.toLocaleString('en')}` }, [
     html('b', {}, [value.toLocaleString('en')]),
-    html('small', {}, [name, ' ', html('span', { class: tone }, [change === 0 ? '' : `${change > 0 ? '+' : '−'}${share}`])]),
+    html('small', {}, [
+      name,
+      ' ',
+      html('span', { class: tone }, [change === 0 ? '' : `${change > 0 ? '+' : '−'}${share}`]),
+    ]),
   ]);
 }
 
@@ -32,7 +36,10 @@ let openTab = 'Reasons';
 function tabs(store: Store, mover: Mover, view: View, reasons: readonly HTMLElement[]): HTMLElement[] {
   const graph = html('section', { class: 'card', id: 'graph' });
   const stepper = view.sides.length > 0 ? new Stepper(store, view) : undefined;
-  const panels = new Map([['Reasons', reasons], ['Graph', [graph]]]);
+  const panels = new Map([
+    ['Reasons', reasons],
+    ['Graph', [graph]],
+  ]);
   if (stepper) panels.set('Picks', [stepper.element]);
   const list = html('div', { class: 'tabs', role: 'tablist' });
   let line = view.state.selection?.line;
@@ -50,7 +57,9 @@ function tabs(store: Store, mover: Mover, view: View, reasons: readonly HTMLElem
     stepper?.shade();
     draw();
   };
-  list.append(...[...panels.keys()].map((name) => button({ id: idOf(`tab ${name}`), role: 'tab' }, [name], () => choose(name))));
+  list.append(
+    ...[...panels.keys()].map((name) => button({ id: idOf(`tab ${name}`), role: 'tab' }, [name], () => choose(name))),
+  );
   mover.onChange = () => openTab === 'Graph' && draw();
   view.onSelect((selection) => {
     line = selection.line;

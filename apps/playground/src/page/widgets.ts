@@ -12,7 +12,12 @@ export const idOf = (label: string): string => label.toLowerCase().replace(/[^a-
 export type Option = readonly [value: string, text: string, title?: string];
 
 /** The value `''` stands for no choice. */
-export function menu(label: string, options: readonly Option[], chosen: string | undefined, choose: (value?: string) => void): HTMLElement {
+export function menu(
+  label: string,
+  options: readonly Option[],
+  chosen: string | undefined,
+  choose: (value?: string) => void,
+): HTMLElement {
   const items = options.map(([value, text, title = '']) => html('option', { value, title }, [text]));
   const select = html('select', { id: idOf(label), 'aria-label': label }, items);
   select.value = chosen ?? '';
@@ -20,9 +25,17 @@ export function menu(label: string, options: readonly Option[], chosen: string |
   return select;
 }
 
-export function numberBox(label: string, limits: Record<string, string | number>, value: number | undefined, set: (value?: number) => void): HTMLElement {
+export function numberBox(
+  label: string,
+  limits: Record<string, string | number>,
+  value: number | undefined,
+  set: (value?: number) => void,
+): HTMLElement {
   const input = html('input', { type: 'number', id: idOf(label), ...limits, value: value ?? '' });
-  input.addEventListener('change', () => input.reportValidity() && set(input.value === '' ? undefined : input.valueAsNumber));
+  input.addEventListener(
+    'change',
+    () => input.reportValidity() && set(input.value === '' ? undefined : input.valueAsNumber),
+  );
   return input;
 }
 
