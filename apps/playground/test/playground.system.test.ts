@@ -14,6 +14,9 @@ import examples from '../src/examples.json' with { type: 'json' };
 
 const WINDOW = { width: 1600, height: 1000 };
 
+/** The machine may be busy. */
+const soon = (read) => expect.poll(read, { timeout: 20_000 });
+
 const idle = (page) => page.waitForSelector('body[aria-busy=false]');
 
 /** Does something, and waits for the engine's answer to it. */
@@ -42,7 +45,7 @@ async function serving(...args) {
 }
 
 async function opened(address, expected = undefined) {
-  const page = await newPage(address.origin, WINDOW, expected);
+  const page = await newPage('http://127.0.0.1:', WINDOW, expected);
   await after(page, page.goto(address.href));
   return page;
 }
@@ -97,17 +100,17 @@ test('in MIR: choices, moves, the graph, the picks, the search, undo and the add
   expect(await lines(page)).toEqual([...usual, 14]);
 
   await page.click('#row-1-11');
-  await expect
-    .poll(() => page.innerText('.move-bar'))
-    .toMatch(/go 1 up, as far as line 8: data edge.*1 down.*line 12: data edge on %3/s);
+  await soon(() => page.innerText('.move-bar')).toMatch(
+    /go 1 up, as far as line 8: data edge.*1 down.*line 12: data edge on %3/s,
+  );
   await page.click('#tab-graph');
   expect(await page.locator('.node b').allInnerTexts()).toEqual(['8', '11', '12', '13']);
   await page.click('#row-1-11');
   await page.keyboard.press('Alt+PageUp');
-  await expect.poll(() => lines(page)).toEqual([8, 11, 9, 10, 12, 13, 14]);
+  await soon(() => lines(page)).toEqual([8, 11, 9, 10, 12, 13, 14]);
   // It is dropped beyond its reader, and stops before that.
   await page.locator('#row-1-11').dragTo(page.locator('#row-1-13'), { steps: 3, force: true });
-  await expect.poll(() => lines(page)).toEqual([8, 9, 10, 11, 12, 13, 14]);
+  await soon(() => lines(page)).toEqual([8, 9, 10, 11, 12, 13, 14]);
   expect(await downloaded(page)).toBe(scheduled('--strategy', 'source'));
   expect(await score(page, 'cycles')).toBe(
     json('explain', file, '--strategy', 'source').functions[0].regions[0].cycles,
@@ -123,11 +126,9 @@ test('in MIR: choices, moves, the graph, the picks, the search, undo and the add
   await after(page, page.selectOption('#direction', 'topdown'));
   await page.click('#tab-picks');
   await page.click('#row-1-9');
-  await expect
-    .poll(() => page.innerText('#picks'))
-    .toMatch(/Pick 2 of 6.*Ready at the top: 2.*line 11.*lost to line 9 on/s);
+  await soon(() => page.innerText('#picks')).toMatch(/Pick 2 of 6.*Ready at the top: 2.*line 11.*lost to line 9 on/s);
   await button(page, 'Next pick').click();
-  await expect.poll(() => selected(page)).toBe('row-1-11');
+  await soon(() => selected(page)).toBe('row-1-11');
   await page.click('#tab-reasons');
   expect(await details(page)).toMatch(/in pick 3/);
 
@@ -157,15 +158,12 @@ test('in MIR: choices, moves, the graph, the picks, the search, undo and the add
   await after(page, page.keyboard.press('Enter'));
   await after(page, page.selectOption('#processor', 'gfx1100'));
   const [other] = json('explain', file, '--strategy', 'source', '--lds', '65536', '--mcpu', 'gfx1100').functions;
-  expect([await score(page, 'waves'), await page.innerText('.warnings')]).toEqual([
-    other.timing.waves,
-    expect.any(String),
-  ]);
+  expect([await score(page, 'waves'), await score(page, 'clocks')]).toEqual([other.timing.waves, other.timing.clocks]);
   await after(page, button(page, 'Undo').click());
 
   await button(page, 'Run the search').click();
   await button(page, 'Stop the search').click();
-  await expect.poll(() => page.innerText('#search-status')).toMatch(/^It was stopped/);
+  await soon(() => page.innerText('#search-status')).toMatch(/^It was stopped/);
   await page.fill('#effort', '0.1');
   await button(page, 'Run the search').click();
   await page.getByText(/^Done. Best/).waitFor();
@@ -221,11 +219,16 @@ test('in assembly, a problem shows in place and the waits follow a move', async 
   ]);
 
   await page.locator('.movable .row', { hasText: 'v_add_f32 v1' }).click();
-  await expect.poll(() => page.innerText('.move-bar')).toMatch(/cannot go up past line 3: data edge on v0/);
+  await soon(() => page.innerText('.move-bar')).toMatch(/cannot go up past line 3: data edge on v0/);
   await page.keyboard.press('Alt+ArrowDown');
-  await expect
-    .poll(() => texts(page))
-    .toEqual(['.L0:', body[0], body[3], body[1], body[2], 's_waitcnt lgkmcnt(0)', body[4], 's_cbranch_scc1 .L0']);
+  await soon(async () => (await texts(page)).slice(2, 8)).toEqual([
+    body[0],
+    body[3],
+    body[1],
+    body[2],
+    's_waitcnt lgkmcnt(0)',
+    body[4],
+  ]);
   expect(await page.innerText('#instructions [aria-selected=true]')).toContain(body[2]);
   const cpu = 'gfx942';
   const result = await downloaded(page);

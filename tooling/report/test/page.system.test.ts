@@ -258,7 +258,8 @@ describe('final code', () => {
     const page = await open(['report', join(scratch({ 'k.ll': KERNEL }), 'k.ll'), '--mcpu', 'gfx90a']);
     expect(await page.locator('h1').innerText()).toMatch(/^kernel /);
     // The helper's 200 VGPRs allow 512 / 200 waves. The scheduler sees none of them.
-    expect(await page.locator('main .card').first().innerText()).toMatch(
+    expect(await page.locator('.warnings p').innerText()).toMatch(/^k.ll .*what kernel calls is not counted/);
+    expect(await page.locator('main .card').nth(1).innerText()).toMatch(
       /^Final code.*\ngcn-max-occupancy\s+2\s+2\s+200\s/s,
     );
     const forecast = await page.locator('.card', { hasText: 'before allocation' }).innerText();
@@ -336,7 +337,8 @@ test('long lists open, each cause has its colour, and every wait leads to its ca
     ['report', '-', '--mcpu', 'gfx90a', '--direction', 'topdown', '--lds', '16384'],
     mirOf([...loads.flat(), 'S_CBRANCH_SCC1 %bb.0, implicit undef $scc, implicit %0']),
   );
-  await page.click('#row-1-5');
+  // By the last load, eleven adds are ready.
+  await page.click('#row-1-27');
   const rivals = page.locator('#details p', { hasText: '11 rivals' });
   await rivals.getByRole('button', { name: 'and 5 more' }).click();
   expect(await rivals.getByRole('link').count()).toBe(11);

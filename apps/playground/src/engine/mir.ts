@@ -193,10 +193,7 @@ export async function openMir(job: Job, about: About): Promise<Subject> {
         ...one,
         orders: one.orders.map((order, at) => ({ ...order, label: labels[at] })),
       }));
-      const deciders = now.trace.histories.flatMap(
-        ({ kept }) => kept?.picks.map(({ wins }) => wins[0]?.heuristic) ?? [],
-      );
-      const picksOf = (name: string): number => deciders.filter((decider) => decider === name).length;
+      const picksOf = (name: string): number | undefined => now.summary.picks?.[name];
       about.parts = { ...parts, heuristic: parts.heuristic.map((part) => ({ ...part, picks: picksOf(part.name) })) };
       return {
         page: { ...data, functions: labelled },

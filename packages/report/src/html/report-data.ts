@@ -67,5 +67,7 @@ export function reportData(
   functions.sort((a, b) => Number(b.isKernel) - Number(a.isKernel) || costOf(b) - costOf(a));
   // Each compile of a function gives the same warnings, at lines of its own.
   const distinct = new Map(warnings.map((text) => [text.replace(/^.*?:\d+: /, ''), text]));
-  return { title, warnings: [...distinct.values()], functions };
+  // A page gets passed on, and its reader has no use for the folders.
+  const short = [...distinct.values()].map((text) => text.replace(/(?<=^|\s)\/\S*\//g, ''));
+  return { title, warnings: short, functions };
 }
