@@ -36,7 +36,7 @@ export { BRANCH, branchTarget, oppositeBranch } from './read/flow.js';
 export { successorOf } from './read/index.js';
 export { CommentCutter, splitLines } from './read/lines.js';
 export { applyEdits } from './repair/edits.js';
-export { mend } from './repair/mend.js';
+export { roughMender } from './repair/mend.js';
 export { waitStateRows } from './rules/index.js';
 export { CLOSED, type Rule } from './rules/rule.js';
 export { staleSgprRules } from './rules/stale-sgprs.js';

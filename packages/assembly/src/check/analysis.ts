@@ -161,9 +161,10 @@ export class Analysis {
     return { rule, first, span, progress: span.progress ?? 0, key, trail: undefined };
   }
 
-  private runBlock(block: number, open: Open[]): Finding[] {
+  /** Moves `open` past a block, or past other instructions in its place. */
+  runBlock(block: number, open: Open[], instructions = this.flow.blocks[block]): Finding[] {
     const findings: Finding[] = [];
-    this.flow.blocks[block].forEach((instruction, index) => {
+    instructions.forEach((instruction, index) => {
       let strongest: Map<unknown, Finding> | undefined;
       for (let at = 0; at < open.length; at++) {
         const hazard = open[at];

@@ -44,6 +44,31 @@ function tightened(
   return [];
 }
 
+function cure(findings: readonly Finding[], { blocks, added }: Omit<Mended, 'findings'>, subject: Subject): void {
+  const { decoder } = subject;
+  const chosen = findings
+    .map((it) => placed(it, blocks))
+    .sort((a, b) => a.block - b.block || a.index - b.index)
+    .map((it) => [it, blocks[it.block][it.index]] as const);
+  // From the last, so that an instruction is only ever moved by its own cures.
+  for (const [finding, second] of chosen.reverse()) {
+    const block = blocks[finding.block];
+    const index = block.indexOf(second, finding.index);
+    // A wait that was tightened for the next instruction is looked at again in the next round.
+    if (index < 0) continue;
+    const [at, text] = tightened({ ...finding, index }, block, subject);
+    if (at !== undefined && text !== undefined) {
+      const stronger = decoder.written(text, block[at]);
+      if (added.delete(block[at])) added.add(stronger);
+      block[at] = stronger;
+      continue;
+    }
+    const cures = instructionsOf(finding.cure, subject).map((each) => decoder.written(each, second));
+    for (const each of cures) added.add(each);
+    block.splice(index, 0, ...cures);
+  }
+}
+
 export function mend(subject: Subject): Mended {
   const { decoder, rules } = subject;
   const blocks = subject.flow.blocks.map((instructions) => [...instructions]);
@@ -55,27 +80,25 @@ export function mend(subject: Subject): Mended {
     if (round === MOST_ROUNDS) throw new Error(`the repair of ${subject.fn.name} does not end`);
     // Every other cure is a wait state too, so the `s_nop`s come last.
     const others = left.filter(({ cure }) => !('waitStates' in cure));
-    const chosen = (others.length > 0 ? others : left)
-      .map((it) => placed(it, blocks))
-      .sort((a, b) => a.block - b.block || a.index - b.index)
-      .map((it) => [it, blocks[it.block][it.index]] as const);
-    // From the last, so that an instruction is only ever moved by its own cures.
-    for (const [finding, second] of chosen.reverse()) {
-      const block = blocks[finding.block];
-      const index = block.indexOf(second, finding.index);
-      // A wait that was tightened for the next instruction is looked at again in the next round.
-      if (index < 0) continue;
-      const [at, text] = tightened({ ...finding, index }, block, subject);
-      if (at !== undefined && text !== undefined) {
-        const stronger = decoder.written(text, block[at]);
-        if (added.delete(block[at])) added.add(stronger);
-        block[at] = stronger;
-        continue;
-      }
-      const cures = instructionsOf(finding.cure, subject).map((each) => decoder.written(each, second));
-      for (const cure of cures) added.add(cure);
-      block.splice(index, 0, ...cures);
-    }
+    cure(others.length > 0 ? others : left, { blocks, added }, subject);
   }
   return { blocks, added, findings };
+}
+
+/**
+ * For a search, which needs speed and no certainty: gives about the cures that a block would get if it had other
+ * instructions. It takes the block to start as it does now or, with `repeats`, also as those instructions leave it.
+ */
+export function roughMender(subject: Subject) {
+  const analysis = new Analysis(subject.flow, subject.rules, subject.decoder);
+  analysis.run();
+  return (block: number, instructions: readonly Instruction[], repeats: boolean): Instruction[] => {
+    const open = analysis.openAt(block);
+    if (repeats) analysis.runBlock(block, open, instructions);
+    const findings = analysis.runBlock(block, [...open, ...(repeats ? analysis.openAt(block) : [])], instructions);
+    const blocks: Instruction[][] = [];
+    blocks[block] = [...instructions];
+    cure(findings, { blocks, added: new Set() }, subject);
+    return blocks[block];
+  };
 }

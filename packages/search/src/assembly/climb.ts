@@ -1,6 +1,6 @@
 // Hill climbing on one innermost loop. A step gives one block other registers and a new order, or moves a few of its
-// instructions. It is timed in memory, with the waits that the loop needs of itself; the text is made only at the end.
-import { type Instruction, mend } from '@ms/assembly/internal';
+// instructions. It is timed in memory, with about the waits that it needs; the text is made only at the end.
+import { type Instruction, roughMender } from '@ms/assembly/internal';
 import { DOUBTS, hedged, type Loop, type LoopTimer } from '@ms/timing/internal';
 import type { Random } from '../random.js';
 import type { Body, Item } from './body.js';
@@ -48,11 +48,14 @@ export class Climb {
   /** What its steps have cost, in instructions. */
   work = 0;
   private glance: number;
-  private states = new Map<Body, State>();
+  private readonly states = new Map<Body, State>();
+  private mended = new Map<number, readonly Instruction[]>();
+  private readonly mend: ReturnType<typeof roughMender>;
   private steps = 0;
   /** Each as often as its share of the steps. */
   private readonly draws: readonly Body[];
-  private readonly blocks: readonly number[];
+  /** An estimate of what a glance costs. */
+  private readonly simulating: number;
   private readonly hasPriorities: boolean;
 
   constructor(
@@ -63,7 +66,9 @@ export class Climb {
     private readonly terms: Terms,
   ) {
     this.draws = bodies.flatMap((body) => body.items.map(() => body));
-    this.blocks = loop.blocks.filter((block) => block < draft.subject.flow.blocks.length);
+    this.mend = roughMender(draft.subject);
+    const size = loop.blocks.reduce((sum, block) => sum + (draft.subject.flow.blocks[block]?.length ?? 0), 0);
+    this.simulating = size / 2 + Math.max(6000, 3 * size * timer.timing.waves) / 40;
     this.hasPriorities = bodies.some(({ items }) => items.some(({ written }) => written.opcode.name === 's_setprio'));
     this.glance = timer.clocks(loop, new Map(), { effort: GLANCE });
     this.score = this.scoreOf(new Map());
@@ -113,23 +118,22 @@ export class Climb {
     for (let round = 0; round < Math.max(1, rounds); round++) {
       if (pool && rounds > 0) order = this.draft.rename(body, order, pool, random);
       order = listOrder(order, graphOf(order, body, pinned), knobs);
-      this.work += length * (0.5 + length / QUADRATIC_FROM);
+      this.work += length * (1 + length / QUADRATIC_FROM);
     }
     this.consider(body, { order, knobs, pinned }, { leastGain: pinned > best.pinned ? PRIORITY_GAIN : 0 });
   }
 
   private consider(body: Body, state: State, { leastGain = 0, isSmall = false } = {}): void {
-    const states = new Map(this.states).set(body, state);
-    const blocks = this.mended(states);
-    const glance = this.timer.clocks(this.loop, blocks, { effort: GLANCE });
-    const size = [...blocks.values()].reduce((sum, { length }) => sum + length, 0);
-    this.work += size + 100;
+    const glance = this.timer.clocks(this.loop, this.blocksWith(body, state.order, false), { effort: GLANCE });
+    this.work += body.items.length + this.simulating;
     // Most small moves change nothing, and get no second look.
     if (isSmall ? glance >= this.glance : glance > this.glance * GLANCE_ERROR) return;
+    const blocks = this.blocksWith(body, state.order, true);
     const score = this.scoreOf(blocks);
-    this.work += size + 600;
+    this.work += 2 * body.items.length + 8 * this.simulating;
     if (score > this.score * (1 - leastGain)) return;
-    [this.states, this.glance, this.score] = [states, glance, score];
+    this.states.set(body, state);
+    [this.mended, this.glance, this.score] = [blocks, glance, score];
   }
 
   private scoreOf(blocks: ReadonlyMap<number, readonly Instruction[]>): number {
@@ -139,25 +143,14 @@ export class Climb {
     return losses.reduce((sum, loss) => sum + 10 * loss, hedged(all));
   }
 
-  /** The blocks of the loop with their waits and wait states, as if nothing came before it. */
-  private mended(states: ReadonlyMap<Body, State>): Map<number, readonly Instruction[]> {
-    const { subject } = this.draft;
-    const { flow, fn, decoder } = subject;
-    const changed = new Map([...states].map(([body, { order }]) => [body.block, withWaits(order, body, fn)]));
-    const blocks = this.blocks.map(
-      (block) =>
-        changed
-          .get(block)
-          ?.map((each) =>
-            typeof each === 'string' ? decoder.written(each, flow.blocks[block][0]) : each.instruction,
-          ) ?? flow.blocks[block],
+  /** The blocks that have changed, one of them to this order, with their waits and wait states. */
+  private blocksWith(body: Body, order: readonly Item[], isThorough: boolean): Map<number, readonly Instruction[]> {
+    const { flow, fn, decoder } = this.draft.subject;
+    const { block } = body;
+    const instructions = withWaits(order, body, fn).map((each) =>
+      typeof each === 'string' ? decoder.written(each, flow.blocks[block][0]) : each.instruction,
     );
-    const successors = this.blocks.map((block) =>
-      flow.successors[block].map((next) => this.blocks.indexOf(next)).filter((next) => next >= 0),
-    );
-    // What is reported once is about the start of a kernel.
-    const rules = subject.rules.filter(({ isReportedOnce }) => !isReportedOnce);
-    const mended = mend({ ...subject, rules, flow: { blocks, successors, entry: undefined } });
-    return new Map(this.blocks.map((block, at) => [block, mended.blocks[at]]));
+    const repeats = isThorough && flow.successors[block].includes(block);
+    return new Map(this.mended).set(block, this.mend(block, instructions, repeats));
   }
 }
