@@ -33,9 +33,8 @@ def install(
         ms: The program, or the words of a command that runs it.
     """
     uninstall()
-    if not _reach.serves_this_triton():
+    if not _reach.can_serve():
         return
-    # Another Triton may lack what this imports.
     from . import _backend
 
     if isinstance(ms, str | os.PathLike):
@@ -46,6 +45,7 @@ def install(
         args=tuple(args.split() if isinstance(args, str) else map(str, args)),
         folder=Path(schedules or default_folder()).expanduser().absolute(),
         cwd=Path.cwd(),
+        trusts_ir=_reach.trusts_ir(),
     )
     patterns = ["*"] if kernels is None else [kernels] if isinstance(kernels, str) else kernels
     _backend.register(tuner, tuple(sorted(patterns)))
@@ -66,7 +66,7 @@ def candidates(configs: Iterable[triton.Config], top: int = 3) -> list[triton.Co
     """
     if not 1 <= top <= MOST_CANDIDATES:
         raise ValueError(f"top must be from 1 to {MOST_CANDIDATES}, not {top}")
-    if not _reach.serves_this_triton():
+    if not _reach.can_serve():
         return list(configs)
     repeats = []
     for config in configs:

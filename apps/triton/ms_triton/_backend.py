@@ -41,8 +41,8 @@ class ScheduledBackend(HIPBackend):
         object.__setattr__(options, CANDIDATE, opts.get(CANDIDATE))
         return options
 
-    def add_stages(self, stages: dict[str, Stage], options: Any, language: Any) -> None:
-        super().add_stages(stages, options, language)
+    def add_stages(self, stages: dict[str, Stage], options: Any, *others: Any) -> None:
+        super().add_stages(stages, options, *others)
         plain = stages["amdgcn"]
         stages["amdgcn"] = lambda ir, metadata: self.schedule(ir, plain(ir, metadata), metadata, options)
 
@@ -51,7 +51,7 @@ class ScheduledBackend(HIPBackend):
         if rank == 0 or not can_launch(metadata) or not any(fnmatchcase(name, pattern) for pattern in self.patterns):
             return baseline
         try:
-            kernel = Kernel(name, ir, baseline, {key: metadata[key] for key in LAUNCH_KEYS})
+            kernel = Kernel(name, ir, baseline, {key: metadata[key] for key in LAUNCH_KEYS if key in metadata})
             assembly = self.tuner.assembly(kernel, rank)
             # Triton's assembler is of another LLVM than ours.
             self.make_hsaco(assembly, dict(metadata), options)

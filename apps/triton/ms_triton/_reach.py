@@ -1,5 +1,6 @@
 """Says where Triton compiles without `ms`."""
 
+import importlib
 import os
 import sys
 import warnings
@@ -7,8 +8,8 @@ from importlib.abc import MetaPathFinder
 
 import triton
 
-# The back end that we subclass, and the IR that it makes, change with each of Triton's minor versions.
-SERVED_VERSION = "3.6"
+# The IR, and how Triton compiles it, change with each minor version. Of any other, only the assembly is tuned.
+IR_VERSION = "3.6"
 INDUCTOR_POOL = "torch._inductor.async_compile"
 
 
@@ -16,12 +17,19 @@ class FallbackWarning(RuntimeWarning):
     """A kernel has Triton's own code, because `ms` failed or cannot reach it."""
 
 
-def serves_this_triton() -> bool:
-    if triton.__version__.split(".")[:2] == SERVED_VERSION.split("."):
-        return True
-    message = f"ms_triton serves Triton {SERVED_VERSION}, so the kernels of {triton.__version__} keep Triton's code"
-    warnings.warn(message, FallbackWarning, stacklevel=3)
-    return False
+def trusts_ir() -> bool:
+    return triton.__version__.split(".")[:2] == IR_VERSION.split(".")
+
+
+def can_serve() -> bool:
+    """Whether this Triton has what the back end builds on."""
+    try:
+        importlib.import_module(f"{__package__}._backend")
+    except ImportError as error:
+        message = f"ms_triton cannot serve Triton {triton.__version__}, so its kernels keep Triton's code: {error}"
+        warnings.warn(message, FallbackWarning, stacklevel=3)
+        return False
+    return True
 
 
 def warn_of_inductor() -> None:

@@ -17,6 +17,8 @@ CANDIDATE = "ms_candidate"
 MOST_CANDIDATES = 8
 # In a kept folder: the digest of each file of code, by which a damaged one is told.
 DIGESTS = "digests.json"
+# The processors whose assembly `ms` can reorder.
+REORDERED = ("gfx90a", "gfx942", "gfx950")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Tuner:
     args: tuple[str, ...]
     folder: Path
     cwd: Path  # where the paths in `strategy` and `args` start
+    trusts_ir: bool
     key: str = ""
     files: list[str] = field(default_factory=list)  # that the key was made from
     stamp: object = None  # of those and of the environment, when it was made
@@ -81,6 +84,29 @@ class Tuner:
     def task(self, ir: object) -> list[object]:
         return ["tune", ir] if self.strategy is None else ["compile", ir, "--strategy", self.strategy, "--strict"]
 
+    def build(self, kernel: Kernel, work: Path) -> subprocess.CompletedProcess[str]:
+        """From the IR where llc can be trusted with it, and otherwise from Triton's assembly."""
+        assembly, arch = work / "kernel.amdgcn", kernel.launch["arch"]
+        top = ["--top", MOST_CANDIDATES] if self.strategy is None else []
+        rest = ["-o", work / "best.s", *top, *self.args]
+        if self.trusts_ir:
+            # The baseline's assembly is tuned too, and competes.
+            baseline = ["--baseline", assembly] if self.strategy is None else []
+            try:
+                return self.run(*self.task(work / "kernel.llir"), *baseline, *rest)
+            except RuntimeError as error:
+                if arch not in REORDERED:
+                    raise
+                note = f"ms_triton: {kernel.name} is made from Triton's assembly, as its IR failed: {error}\n"
+        elif arch in REORDERED:
+            note = ""
+        else:
+            raise RuntimeError(f"the IR of this Triton is not served, and assembly only for {', '.join(REORDERED)}")
+        task = ["tune"] if self.strategy is None else ["schedule", "--strategy", self.strategy]
+        done = self.run(*task, assembly, *rest)
+        done.stderr = note + done.stderr
+        return done
+
     def digest(self) -> str:
         """Of all that decides a result, other than the kernel: `ms`, its LLVM, plug-ins and what those read."""
         if self.stamp != stamp_of(self.files):
@@ -89,7 +115,8 @@ class Tuner:
             except (OSError, RuntimeError, ValueError):
                 # Each kernel will then fail too, and say why.
                 return "unavailable"
-            self.key, self.files = digest_of(answer["key"], self.strategy, self.args), answer["files"]
+            self.key = digest_of(answer["key"], self.strategy, self.args, self.trusts_ir)
+            self.files = answer["files"]
             self.stamp = stamp_of(self.files)
         return self.key
 
@@ -111,13 +138,11 @@ class Tuner:
             # As in Triton's own folder, from which `ms` takes the launch, and whose assembly it may deliver.
             for ending, text in ("llir", kernel.ir), ("json", json.dumps(kernel.launch)), ("amdgcn", kernel.baseline):
                 (work / f"kernel.{ending}").write_text(text, encoding="utf-8")
-            search = ["--baseline", work / "kernel.amdgcn", "--top", MOST_CANDIDATES, "--save", work / "schedule.json"]
-            files = ["-o", work / "best.s", *(search if self.strategy is None else [])]
-            done = self.run(*self.task(work / "kernel.llir"), *files, *self.args)
+            done = self.build(kernel, work)
             (work / "summary.txt").write_text(done.stdout, encoding="utf-8")
-            # That there are fewer candidates than we asked for, or that Triton's code won, is no cause for a warning.
+            # That there are fewer candidates than we asked for is no cause for a warning.
             lines = done.stderr.splitlines(keepends=True)
-            sys.stderr.writelines(line for line in lines if "--top" not in line and "schedule.json" not in line)
+            sys.stderr.writelines(line for line in lines if "--top" not in line)
             if kernel.launch.get("launch_cooperative_grid"):
                 self.keep_waves(kernel, work)
             (work / DIGESTS).write_text(digests_in(work), encoding="utf-8")

@@ -1,6 +1,7 @@
 """Compiles as far as the hsaco, which needs Triton, ms and LLVM, but no GPU."""
 
 import importlib
+import io
 import json
 import os
 import re
@@ -169,14 +170,18 @@ class Test(unittest.TestCase):
         for kernel in plain, triton.compile(source, GFX942):
             self.assertNotIn("s_swappc", kernel.asm["amdgcn"])
 
-    def test_ir_that_llc_cannot_compile_keeps_tritons_code(self):
-        self.install(strategy="default")
+    def test_ir_that_llc_cannot_compile_goes_by_its_assembly(self):
+        plain = compiled()
+        self.install(strategy="random")
         backend = make_backend(GFX942)
         options = backend.parse_options({})
         ir = Path(MS[1]).parents[1].joinpath("test/cases/defaults/new-intrinsics.ll").read_text()
-        metadata = {**vars(options), "arch": "gfx950", "name": "k", "shared": 0}
-        with self.assertWarnsRegex(ms_triton.FallbackWarning, "llvm.amdgcn.asyncmark"):
-            self.assertEqual(backend.schedule(ir, "Triton's", metadata, options), "Triton's")
+        metadata = {**plain.metadata._asdict()}
+        with mock.patch.object(sys, "stderr", io.StringIO()) as stderr:
+            scheduled = backend.schedule(ir, plain.asm["amdgcn"], metadata, options)
+        self.assertIn("llvm.amdgcn.asyncmark", stderr.getvalue())
+        self.assertEqual([call[0] for call in self.calls()], ["compile", "schedule"])
+        self.assertNotEqual(instructions(scheduled), code(plain))
 
     def test_a_cooperative_launch_keeps_its_waves(self):
         def waves(**options):
@@ -197,14 +202,14 @@ class Test(unittest.TestCase):
         metadata = {**vars(options), "name": "k", "shared": 65537}
         self.assertEqual((backend.schedule("", "Triton's", metadata, options), self.calls()), ("Triton's", []))
 
-    def test_another_version_of_triton_is_left_alone(self):
+    def test_of_another_version_of_triton_the_assembly_is_tuned(self):
         plain = compiled()
-        with (
-            mock.patch.object(triton, "__version__", "3.7.0"),
-            self.assertWarnsRegex(ms_triton.FallbackWarning, "serves Triton 3.6"),
-        ):
-            self.install(strategy="random")
-        self.assertEqual(code(compiled()), code(plain))
+        with mock.patch.object(triton, "__version__", "3.7.0"):
+            self.install(args=QUICK)
+        self.assertNotEqual(code(compiled()), code(plain))
+        self.assertEqual([(call[0], Path(call[1]).name) for call in self.calls()], [("tune", "kernel.amdgcn")])
+        with self.assertWarnsRegex(ms_triton.FallbackWarning, "assembly only for gfx90a"):
+            compiled(GPUTarget("hip", "gfx1100", 32))
 
     def test_says_that_it_does_not_reach_inductors_workers(self):
         (self.folder / "torch/_inductor").mkdir(parents=True)

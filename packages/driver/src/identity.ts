@@ -62,9 +62,10 @@ export function modulesDigest(files: readonly string[]): string | undefined {
 
 /** A key for results that another program keeps, and the files that it holds for. `inputs` are further files to go by. */
 export async function cacheKey(options: ModuleOptions, inputs: readonly string[]) {
-  const { binDir, version } = await installedLlvm();
+  // Assembly is tuned without LLVM.
+  const llvm = await installedLlvm().catch(() => undefined);
   const modules = await moduleFiles(options);
-  const parts = [buildOfMs(), version, buildStamp(binDir), modulesDigest(modules), digestOf(inputs)];
-  const files = [...ownFiles(), join(binDir, 'llc'), ...modules, ...inputs].map((path) => resolve(path));
+  const parts = [buildOfMs(), llvm?.version, llvm && buildStamp(llvm.binDir), modulesDigest(modules), digestOf(inputs)];
+  const files = [...ownFiles(), ...(llvm ? [join(llvm.binDir, 'llc')] : []), ...modules, ...inputs].map((path) => resolve(path));
   return { key: digestOfAll(parts.map(String)), files };
 }
