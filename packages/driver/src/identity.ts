@@ -66,6 +66,8 @@ export async function cacheKey(options: ModuleOptions, inputs: readonly string[]
   const llvm = await installedLlvm().catch(() => undefined);
   const modules = await moduleFiles(options);
   const parts = [buildOfMs(), llvm?.version, llvm && buildStamp(llvm.binDir), modulesDigest(modules), digestOf(inputs)];
-  const files = [...ownFiles(), ...(llvm ? [join(llvm.binDir, 'llc')] : []), ...modules, ...inputs].map((path) => resolve(path));
+  const files = [...ownFiles(), ...(llvm ? [join(llvm.binDir, 'llc')] : []), ...modules, ...inputs].map((path) =>
+    resolve(path),
+  );
   return { key: digestOfAll(parts.map(String)), files };
 }

@@ -2,6 +2,7 @@ import { proveAssembly, readAssembly } from '@ms/assembly';
 import { builtinStrategy } from '@ms/strategies';
 import { expect, test } from 'vitest';
 import { bindAssembly, scheduleAssembly, tuneAssembly } from '../src/index.js';
+import { Draft } from '../src/internal.js';
 
 /** Every read goes into the same register, so only a renaming lets one start before the last has been used. */
 const step = (at) => `
@@ -124,4 +125,12 @@ test('a strategy cannot swap two stores, whose addresses LLVM would tell apart',
     const text = await scheduleAssembly(input, (context) => builtinStrategy('random', context), { seed });
     expect(text).toMatch(/ds_write_b32 v6, v6\n.*ds_write_b32 v6, v6 offset:4/s);
   }
+});
+
+test('a new order gets no wait for accesses that cannot be under way', () => {
+  const loads = [4, 5].map((at) => `\n  global_load_dword v${at}, v6, s[0:1] offset:${4 * at}`).join('');
+  const draft = new Draft(kernel(`${loads}\n  s_waitcnt vmcnt(0)\n  v_add_u32 v6, v4, v5`), {});
+  const body = draft.body(1);
+  const swapped = body.items.toSpliced(8, 2, body.items[9], body.items[8]);
+  expect(draft.write(new Map([[body, swapped]])).match(/vmcnt\(\d+\)/g)).toEqual(['vmcnt(0)']);
 });

@@ -105,7 +105,13 @@ function rowsOf(
 ): (string | number)[][] {
   const rival = ranked?.find(isLlvm);
   const isShown = rival !== undefined && !isLlvm(best) && nameOf(rival) !== 'llc:default';
-  return [baseline, llc, isShown ? rival : undefined, best, ms.isReordered ? ms : undefined].flatMap((it) => {
+  return [
+    baseline,
+    llc,
+    isShown ? rival : undefined,
+    best.scheduler === 'input' ? undefined : best,
+    ms.isReordered ? ms : undefined,
+  ].flatMap((it) => {
     if (it === undefined) return [];
     return [[name, it === llc && isLlvm(it) ? 'llc' : nameOf(it), ...columns.map(([, of]) => of(it) ?? '-')]];
   });

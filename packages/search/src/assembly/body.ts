@@ -44,24 +44,64 @@ export interface Body {
 export const queueOf = ({ instruction }: Effectful, counter: Counter): Queue =>
   instruction.queues?.[counter] ?? Queue.none;
 
-/** Whether an access that ends in no order may be under way at the start of a block. */
-function entersUnordered({ flow }: Subject, block: number, counter: Counter): boolean {
-  const seen = new Set<number>();
-  const work = [block];
-  for (const next of work) {
-    if (next === 0 && flow.entry) return true;
-    for (const [from, successors] of flow.successors.entries()) {
-      if (!successors.includes(next) || seen.has(from)) continue;
-      seen.add(from);
-      const last = flow.blocks[from].findLast((it) => it.limits?.[counter] === 0 || it.queues?.[counter] === Queue.any);
-      if (last === undefined) work.push(from);
-      else if (last.queues) return true;
+/** What may be under way on one counter at the start of a block, on any path. */
+interface Entering {
+  /** How many accesses that end in order. */
+  readonly ordered: number;
+  readonly hasUnordered: boolean;
+}
+
+function enteringOf({ flow, fn }: Subject, counter: Counter): Entering[] {
+  const capacity = capacityOf(counter, fn.subtarget);
+  const all: Entering[] = [{ ordered: 0, hasUnordered: flow.entry !== undefined }];
+  const work = new Set([0]);
+  for (const block of work) {
+    work.delete(block);
+    let { ordered, hasUnordered } = all[block];
+    for (const { limits, queues } of flow.blocks[block]) {
+      ordered = Math.min(capacity, limits?.[counter] ?? capacity, ordered + Number(queues?.[counter] === Queue.main));
+      hasUnordered = limits?.[counter] !== 0 && (hasUnordered || queues?.[counter] === Queue.any);
+    }
+    for (const next of flow.successors[block]) {
+      const known: Entering | undefined = all[next];
+      if (known && known.ordered >= ordered && (known.hasUnordered || !hasUnordered)) continue;
+      all[next] = {
+        ordered: Math.max(ordered, known?.ordered ?? 0),
+        hasUnordered: hasUnordered || !!known?.hasUnordered,
+      };
+      work.add(next);
     }
   }
-  return false;
+  return all;
 }
 
 const withEffects = (instruction: Instruction): Effectful => ({ instruction, effects: effectsOf(instruction) });
+
+/** What the blocks of a function share, for one counter. */
+interface Counted {
+  readonly counter: Counter;
+  readonly capacity: number;
+  /** By block. */
+  readonly entering: readonly Entering[];
+  /** One access of each kind that the function has. Any may be under way at the start of a block. */
+  readonly kinds: readonly Effectful[];
+}
+
+const counted = new WeakMap<Subject, Counted[]>();
+
+function countedIn(subject: Subject): Counted[] {
+  const keyOf = ({ instruction, effects }: Effectful): string => `${instruction.opcode.id} ${effects.synchronizes}`;
+  const all =
+    counted.get(subject) ??
+    COUNTERS.map((counter) => {
+      const accesses = subject.flow.blocks.flat().filter(({ queues }) => queues?.[counter]);
+      const kinds = [...new Map(accesses.map(withEffects).map((it) => [keyOf(it), it])).values()];
+      const capacity = capacityOf(counter, subject.fn.subtarget);
+      return { counter, capacity, entering: enteringOf(subject, counter), kinds };
+    });
+  counted.set(subject, all);
+  return all;
+}
 
 /** Follows one counter through the block as it was written. */
 class Ledger {
@@ -70,48 +110,38 @@ class Ledger {
   private issued = 0;
   private earlier = Infinity;
   private hasDrained = false;
-  private readonly capacity: number;
-  private readonly unordered: boolean;
-  /** One access of each kind that the function has. Any may be under way at the start. */
-  private readonly kinds: Effectful[];
 
   constructor(
-    subject: Subject,
-    block: number,
-    private readonly counter: Counter,
-  ) {
-    this.capacity = capacityOf(counter, subject.fn.subtarget);
-    this.unordered = entersUnordered(subject, block, counter);
-    const accesses = subject.flow.blocks.flat().filter(({ queues }) => queues?.[counter]);
-    const keyOf = ({ instruction, effects }: Effectful): string => `${instruction.opcode.id} ${effects.synchronizes}`;
-    this.kinds = [...new Map(accesses.map(withEffects).map((it) => [keyOf(it), it])).values()];
-  }
+    private readonly counted: Counted,
+    private readonly block: number,
+  ) {}
 
   wait(limit: number): void {
     this.earlier = Math.min(this.earlier, Math.max(0, limit - this.issued));
     this.hasDrained ||= limit === 0;
-    const ordered = this.pending.filter((it) => queueOf(it, this.counter) === Queue.main);
+    const ordered = this.pending.filter((it) => queueOf(it, this.counted.counter) === Queue.main);
     for (const item of limit === 0 ? [...this.pending] : ordered.slice(0, Math.max(0, ordered.length - limit)))
       this.ended.push(...this.pending.splice(this.pending.indexOf(item), 1));
   }
 
   issue(item: Item): void {
-    const queue = queueOf(item, this.counter);
+    const queue = queueOf(item, this.counted.counter);
     if (queue !== Queue.none) this.pending.push(item);
     if (queue !== Queue.main) return;
     this.issued++;
-    this.wait(this.capacity);
+    this.wait(this.counted.capacity);
   }
 
   /** For an instruction, or else for the end of the block. */
   need(later?: Effectful): Need[] {
-    const { counter } = this;
+    const { counter, entering } = this.counted;
+    const { ordered, hasUnordered } = entering[this.block];
     const matters = (access: Effectful): boolean => later === undefined || mayRelyOn(later, access);
     const accesses = this.ended.filter(matters);
     const isUnordered = (access: Effectful): boolean => queueOf(access, counter) === Queue.any;
-    const kinds = this.kinds.filter(matters);
-    const earlier = kinds.some((it) => !isUnordered(it)) ? this.earlier : Infinity;
-    const drains = accesses.some(isUnordered) || (this.hasDrained && this.unordered && kinds.some(isUnordered));
+    const kinds = this.counted.kinds.filter(matters);
+    const earlier = this.earlier < ordered && kinds.some((it) => !isUnordered(it)) ? this.earlier : Infinity;
+    const drains = accesses.some(isUnordered) || (this.hasDrained && hasUnordered && kinds.some(isUnordered));
     const isEmpty = accesses.length === 0 && earlier === Infinity && !drains;
     return isEmpty ? [] : [{ counter, accesses: accesses.map(({ index }) => index), earlier, drains }];
   }
@@ -119,7 +149,7 @@ class Ledger {
 
 /** Undefined if the block holds something that nothing may cross, but for its last. */
 export function bodyOf(subject: Subject, block: number): Body | undefined {
-  const ledgers = COUNTERS.map((counter) => new Ledger(subject, block, counter));
+  const ledgers = countedIn(subject).map((each) => new Ledger(each, block));
   const items: Item[] = [];
   for (const each of subject.flow.blocks[block].map(withEffects)) {
     const { instruction, effects } = each;

@@ -30,7 +30,7 @@ export interface Terms {
   /** Undefined if registers keep their names. */
   readonly pool: Pool | undefined;
   readonly random: Random;
-  /** The loop's clocks as it was written: as estimated, and then under each doubt. */
+  /** The loop's clocks as it was written: its `doubted`. */
   readonly written: readonly number[];
 }
 
@@ -138,9 +138,10 @@ export class Climb {
 
   private scoreOf(blocks: ReadonlyMap<number, readonly Instruction[]>): number {
     const variations = [{}, ...DOUBTS.map((doubt) => ({ doubt, effort: GLANCE }))];
-    const all = variations.map((variation) => this.timer.clocks(this.loop, blocks, variation));
+    const lightest = this.loop.blocks.length > 1 ? [{ isLightest: true, effort: GLANCE }] : [];
+    const all = [...variations, ...lightest].map((variation) => this.timer.clocks(this.loop, blocks, variation));
     const losses = all.map((clocks, at) => Math.max(0, clocks - this.terms.written[at] * (at > 0 ? MOST_LOSS : 1)));
-    return losses.reduce((sum, loss) => sum + 10 * loss, hedged(all));
+    return losses.reduce((sum, loss) => sum + 10 * loss, hedged(all.slice(0, variations.length)));
   }
 
   /** The blocks that have changed, one of them to this order, with their waits and wait states. */

@@ -146,10 +146,12 @@ export class FunctionSearch {
     const size = body.items.length;
     const order = plain.orders.get(body) ?? body.items;
     const mayRotate = first.loops[at].trips > 2 && isRotatable(best.draft, body);
-    const entries = Math.floor((RACE_SHARE * work) / (2 * (2 * this.rewriting + LEAST_RACE * size)));
+    const entries = Math.ceil(
+      (RACE_SHARE * work - 2 * this.rewriting) / (2 * (2 * this.rewriting + LEAST_RACE * size)),
+    );
     let label = '.Lrotated';
     for (let count = 1; best.draft.text.includes(label); count++) label = `.Lrotated${count}`;
-    let racing = (mayRotate ? headsOf(order, body).slice(0, entries) : []).flatMap((head) => {
+    let racing = (mayRotate ? headsOf(order, body).slice(0, Math.max(0, entries)) : []).flatMap((head) => {
       const version = this.versionOf(rotated(best.draft, body, order, head, label), [...best.rotated, at], false);
       return version && this.bodiesOf(version, at).length > 0 ? this.climbOf(version, at, renames) : [];
     });

@@ -28,7 +28,7 @@ export interface TunedAssembly {
 /** What all steps on a file may cost at the usual effort, in instructions. A step costs about as much as its loop has. */
 const WORK = 600_000;
 /** A small loop has few orders, so a function gets no more than this for each instruction in its loops. */
-const MOST_STEPS = 2000;
+const MOST_STEPS = 4000;
 
 /**
  * Reorders and rotates the innermost loops of assembly for gfx90a, gfx942 or gfx950, renames their registers and derives their

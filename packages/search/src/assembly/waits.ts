@@ -1,7 +1,8 @@
-// The waits that memory order needs in a new order. Those that registers need are left to the repair.
+// The waits that a new order needs for memory order, and for the loads of its own block. The rest are left to the repair.
 import type { AssemblyFunction } from '@ms/assembly';
 import { capacityOf, noLimits, printWait, Queue } from '@ms/assembly/internal';
 import { type Body, COUNTERS, type Item, type Need, queueOf } from './body.js';
+import { registersIn } from './graph.js';
 
 /** The items, with the text of a wait wherever one is needed. */
 export function withWaits(order: readonly Item[], { atEnd }: Body, { subtarget }: AssemblyFunction): (Item | string)[] {
@@ -33,9 +34,19 @@ export function withWaits(order: readonly Item[], { atEnd }: Body, { subtarget }
     const wait = printWait('s_waitcnt', held, subtarget);
     if (wait !== undefined) lines.push(wait);
   };
+  /** By register: what a reader needs. */
+  const loaded = new Map<number, Need>();
   for (const item of order) {
-    satisfy(item.effects.role === 'fixed' ? atEnd : item.needs);
+    const { sources, results, opcode } = item.instruction;
+    // Two loads may fill the halves of one register with no wait between them.
+    const own = opcode.is.half ? [] : registersIn(sources).flatMap((register) => loaded.get(register) ?? []);
+    satisfy([...(item.effects.role === 'fixed' ? atEnd : item.needs), ...own]);
     lines.push(item);
+    const counter = COUNTERS.find((each) => queueOf(item, each) === Queue.main);
+    for (const register of registersIn(results)) {
+      if (counter === undefined) loaded.delete(register);
+      else loaded.set(register, { counter, accesses: [item.index], earlier: Infinity, drains: false });
+    }
     for (const [counter, state] of states) {
       if (queueOf(item, counter) === Queue.main) state.numbers.set(item.index, state.numbers.size + 1);
       if (queueOf(item, counter) === Queue.any) state.isDrained = false;
