@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { compile, tune } from '@ms/driver';
+import { tune } from '@ms/driver';
 import { expect, test } from 'vitest';
 import { root, scratch } from './run.js';
 
@@ -28,8 +28,8 @@ test('a GEMM that reads and then multiplies is rotated, and beats the interleave
 write_files("gluon-gemm", "gfx950", specialized(gluon_gemm, {"*fp16": "A B C"}, {}))`;
   execFileSync(python, ['-c', script, cwd], { cwd, env, timeout: 120_000 });
   const [file, launch] = [join(cwd, 'gluon-gemm.gfx950.ll'), { mcpu: 'gfx950', lds: 131072 }];
-  const [interleaved] = (await compile(file, { ...launch, strategy: 'interleave' })).functions;
   const { functions, assembly } = await tune(file, { ...launch, ...quick, effort: 0.1 });
-  expect(functions[0].ms.cycles).toBeLessThan(0.9 * interleaved.ms.clocks);
+  const interleaved = functions[0].ranked.find(({ scheduler }) => scheduler === 'interleave');
+  expect(loopOf(functions[0].ms)).toBeLessThan(0.9 * loopOf(interleaved));
   expect(assembly).toContain('.Lrotated:');
 });

@@ -18,6 +18,8 @@ const KNOBS = {
   preread: [0, 1000],
   /** The share of its latency that is left of such an access when the next iteration starts. */
   carried: [0, 1],
+  /** From 0 to 1: how much of an MFMA's urgency those before it get. With less, one that holds other work up passes them. */
+  matrixOrder: [0, 1],
   /** The clocks of urgency that each place in the given order is worth. */
   inertia: [0, 12],
   /** The stall that is taken for a more urgent instruction. */
@@ -36,6 +38,7 @@ export const FIRST_KNOBS: Knobs = {
   prefetch: 2000,
   preread: 300,
   carried: 0.5,
+  matrixOrder: 1,
   inertia: 0,
   patience: 0,
   noise: 0,
@@ -110,8 +113,9 @@ function urgencies(order: readonly Item[], graph: Graph, knobs: Knobs): number[]
     for (const [next, reason] of graph[place])
       height = Math.max(height, heights[next] + latency(item, order[next], reason, knobs));
     if (pipeOf(item) === 'matrix') {
-      height = Math.max(height, matrixWork + busyTime(item, knobs));
-      matrixWork = height;
+      matrixWork += busyTime(item, knobs);
+      height = Math.max(height, matrixWork);
+      matrixWork += knobs.matrixOrder * (height - matrixWork);
     }
     heights[place] = height;
   }
