@@ -1,5 +1,6 @@
 import { type MachineFunction, type MemOperand, RegFlag } from '@ms/mir';
 import { type Block, bindFunction, type Code, type Instr, type InstrOperand, isExport, type Target } from '@ms/targets';
+import { targetOf } from './generate/pointers.js';
 
 /** All that the outside can see of one run. Values are 32-bit hashes of how they were computed. */
 export interface Execution {
@@ -14,6 +15,9 @@ export interface Execution {
 const WORD_BYTES = 4;
 /** After this many runs of a block, a branch back to it is no longer taken. */
 const MAX_ROUNDS = 3;
+/** A wave has this many lanes here, each with one bit of the mask. */
+const LANES = [0, 1, 2, 3];
+const ALL_LANES = 2 ** LANES.length - 1;
 /** What a register holds once a flag has given its value up. */
 const POISON = 0xdead;
 
@@ -28,14 +32,27 @@ function hashText(text: string, start = 0): number {
   return hash;
 }
 
-/** Every pointer is taken to be the same, but for those in another address space and an argument named `own`. */
-function wordsOf({ value, addressSpace, offset, size = WORD_BYTES }: MemOperand): string[] {
-  const object = value?.name === '%own' ? 'own' : `space${addressSpace}`;
-  return Array.from({ length: Math.ceil(size / WORD_BYTES) }, (_, word) => `${object}+${offset + word * WORD_BYTES}`);
+const inAllLanes = (value: number): number[] => LANES.map(() => value);
+
+/** What the scalar instructions that name `$exec` compute. */
+const MASK_OPERATIONS: readonly [RegExp, (a: number, b: number) => number][] = [
+  [/^(COPY|S_MOV_B)/, (a) => a],
+  [/^S_OR_B/, (a, b) => a | b],
+  [/^S_AND_B/, (a, b) => a & b],
+  [/^S_ANDN2_B/, (a, b) => a & ~b],
+];
+
+function wordsOf({ value, addressSpace, offset, size = WORD_BYTES }: MemOperand, seed: number): string[] {
+  const target = targetOf(value?.name, seed);
+  const object = `${target.isOwn ? 'own' : 'shared'}${addressSpace}`;
+  const start = target.offset + offset;
+  return Array.from({ length: Math.ceil(size / WORD_BYTES) }, (_, word) => `${object}+${start + word * WORD_BYTES}`);
 }
 
 class Machine {
-  private readonly registers = new Map<string, number>();
+  private readonly registers = new Map<string, readonly number[]>();
+  /** The piece of `$exec` that holds the lanes. */
+  private readonly mask: string | undefined;
   private memory: Record<string, number> = {};
   private readonly events: string[] = [];
   private readonly exports: Record<number, number[]> = {};
@@ -45,7 +62,11 @@ class Machine {
   constructor(
     private readonly code: Code,
     private readonly seed: number,
-  ) {}
+  ) {
+    const { gcn, registers } = code.target;
+    this.mask = gcn && `$${registers.units(registers.lookup('exec') as number)[0]}`;
+    if (this.mask) this.registers.set(this.mask, inAllLanes(ALL_LANES));
+  }
 
   run(): Execution {
     const { blocks } = this.code;
@@ -67,36 +88,74 @@ class Machine {
   private execute(instr: Instr): number {
     if (instr.isDebug) return 0;
     if (instr.opcode === 'BUNDLE') return instr.bundled.reduce((hash, member) => mix(hash, this.execute(member)), 0);
-    const hash = this.touchMemory(instr, this.readOperands(instr));
+    if (this.setsMask(instr)) return 0;
+    const active = LANES.filter((lane) => this.mask === undefined || (this.valueOf(this.mask)[0] >> lane) & 1);
+    const inputs = this.readOperands(instr);
+    // What leaves the lanes depends on the active ones, but for a read of a given lane.
+    const isAcross = instr.opcode.startsWith('V_READLANE');
+    const seen = isAcross ? LANES : instr.operands.some((operand) => this.isVector(operand)) ? active : [0];
+    const joined = seen.reduce((sum, lane) => mix(sum, inputs[lane]), 0);
+    const hash = this.touchMemory(instr, joined);
     if (instr.isTerminator) this.events.push(`${instr.opcode} ${hash}`);
 
     for (const operand of instr.operands) {
       const startsValue = operand.flags & RegFlag.def && operand.flags & RegFlag.undef;
       if (!startsValue && (operand.flags & RegFlag.kill) === 0) continue;
-      for (const part of this.partsOf(operand, true)) this.registers.set(part, POISON);
+      for (const part of this.partsOf(operand, true)) this.registers.set(part, inAllLanes(POISON));
     }
     instr.operands.forEach((operand, index) => {
       if ((operand.flags & RegFlag.def) === 0) return;
-      for (const [lane, part] of this.partsOf(operand).entries()) {
-        this.registers.set(part, operand.flags & RegFlag.dead ? POISON : mix(mix(hash, index), lane));
+      const isVector = this.isVector(operand);
+      for (const [piece, part] of this.partsOf(operand).entries()) {
+        const written = (kept: number, lane: number): number => {
+          if (isVector && !active.includes(lane)) return kept;
+          const result = !isVector ? hash : hash === joined ? inputs[lane] : mix(hash, lane);
+          return operand.flags & RegFlag.dead ? POISON : mix(mix(result, index), piece);
+        };
+        this.registers.set(part, this.valueOf(part, isVector).map(written));
       }
     });
     return instr.bundled.reduce((sum, member) => mix(sum, this.execute(member)), hash);
   }
 
-  private readOperands(instr: Instr): number {
-    let hash = hashText(instr.opcode);
+  /** Runs an instruction that saves or changes the mask, and gives false for any other. */
+  private setsMask({ opcode, operands }: Instr): boolean {
+    const operation = this.mask && MASK_OPERATIONS.find(([pattern]) => pattern.test(opcode))?.[1];
+    const explicit = operands.filter(({ flags }) => (flags & RegFlag.implicit) === 0);
+    if (!operation || !explicit.some((operand) => this.partsOf(operand)[0] === this.mask)) return false;
+    const [a, b] = explicit
+      .slice(1)
+      .map((it) => (it.kind === 'register' ? this.valueOf(this.partsOf(it)[0])[0] : it.value));
+    for (const part of this.partsOf(explicit[0])) this.registers.set(part, inAllLanes(operation(a, b) & ALL_LANES));
+    return true;
+  }
+
+  private isVector({ physReg, virtualReg }: InstrOperand): boolean {
+    if (this.mask === undefined) return false;
+    if (virtualReg >= 0) return this.code.virtualRegs[virtualReg].file !== 'sgpr';
+    return physReg !== 0 && /^[av]gpr/.test(this.code.target.registers.name(physReg));
+  }
+
+  private valueOf(part: string, isVector = false): readonly number[] {
+    return this.registers.get(part) ?? LANES.map((lane) => hashText(part, this.seed + (isVector ? lane : 0)));
+  }
+
+  /** For each lane, the hash of the instruction and its inputs. */
+  private readOperands(instr: Instr): number[] {
+    let hashes = inAllLanes(hashText(instr.opcode));
     for (const operand of instr.operands) {
       const { kind, flags, physReg } = operand;
-      // The execution mask says which threads compute a value, not what it is.
+      // The mask says which lanes compute a value, not what it is.
       const isMask = instr.desc.isRematerializable && physReg !== 0 && this.code.isReserved(physReg);
-      if (kind !== 'register') hash = hashText(`${operand.mir.name} ${operand.value}`, hash);
+      if (kind !== 'register') hashes = hashes.map((hash) => hashText(`${operand.mir.name} ${operand.value}`, hash));
       else if ((flags & (RegFlag.def | RegFlag.undef)) === 0 && !isMask) {
-        for (const part of this.partsOf(operand))
-          hash = mix(hash, this.registers.get(part) ?? hashText(part, this.seed));
+        for (const part of this.partsOf(operand)) {
+          const value = this.valueOf(part, this.isVector(operand));
+          hashes = hashes.map((hash, lane) => mix(hash, value[lane]));
+        }
       }
     }
-    return hash;
+    return hashes;
   }
 
   private touchMemory(instr: Instr, inputs: number): number {
@@ -114,7 +173,7 @@ class Machine {
     if (instr.isInvariantLoad) return inputs;
     let hash = inputs;
     for (const access of instr.memOperands) {
-      for (const word of wordsOf(access)) {
+      for (const word of wordsOf(access, this.seed)) {
         if (access.isLoad) hash = mix(hash, this.memory[word] ?? hashText(word, this.barriers));
         if (access.isStore) this.memory[word] = hash;
       }
@@ -137,9 +196,9 @@ class Machine {
 }
 
 /**
- * Runs a function from {@link mirFunctions}, with arguments and branch directions drawn from `seed`. It knows no
- * opcode's meaning: each result is a hash of the opcode and the inputs, so two orders give the same outcome only if
- * they would whatever the opcodes computed.
+ * Runs a function from {@link mirFunctions}, with arguments and branch directions drawn from `seed`. Each result is a
+ * hash of the opcode and the inputs, so two orders give the same outcome only if they would whatever the opcodes computed.
+ * On a GPU it runs four lanes, and knows the instructions that switch them on and off.
  */
 export function interpret(fn: MachineFunction, target: Target, seed = 0): Execution {
   return new Machine(bindFunction(fn, target), seed).run();

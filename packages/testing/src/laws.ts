@@ -9,7 +9,7 @@ import {
   type Strategy,
   schedule,
 } from '@ms/scheduler';
-import { type Direction, loadTarget, type Target } from '@ms/targets';
+import { type Direction, loadTarget, type Target, type TargetOptions } from '@ms/targets';
 import fc from 'fast-check';
 import { mirFunctions } from './generate/mir-functions.js';
 import { interpret } from './interpret.js';
@@ -20,8 +20,11 @@ export type LawSubject =
 
 /** Options of {@link assertLaws}. */
 export interface LawOptions {
-  /** Processors to generate code for: gfx900 and later, AArch64 or X86-64. By default gfx900, gfx90a and gfx1100. */
+  /** Processors to generate code for: gfx900 and later, or a CPU. By default a GPU of each generation. */
   readonly cpus?: readonly string[];
+  /** As for `loadTarget`. */
+  readonly features?: string;
+  readonly llvm?: TargetOptions['llvm'];
   /** The only phase to test. By default the strategy's own, or else both. */
   readonly phase?: Phase;
   /** How many functions to try; 200 by default. */
@@ -32,6 +35,8 @@ export interface LawOptions {
   readonly size?: number;
   /** Each case adds some of these, in some order, to the strategy's own. */
   readonly mutations?: readonly Mutation[];
+  /** False reports the first function that fails, without the time that it takes to find a smaller one. */
+  readonly shrinks?: boolean;
   readonly settings?: Readonly<Record<string, Setting>>;
   /** Watches one run of each case. If it throws, the case fails and is shrunk, so it can hold laws of your own. */
   readonly observer?: Observer;
@@ -52,6 +57,8 @@ const TRIPLES = {
   x86_64: 'x86_64-linux-gnu',
   riscv64: 'riscv64-linux-gnu',
 } as const;
+const GPUS = ['gfx900', 'gfx90a', 'gfx942', 'gfx950', 'gfx1100', 'gfx1201'];
+const INPUTS = 32;
 const FILE = 'case.mir';
 const DEBUG_LINE = /^ *DBG_.*\n/gm;
 
@@ -60,8 +67,8 @@ const CONTRARY: Pick<Strategy, 'heuristics'> = {
   heuristics: [{ name: 'reverse-order', compare: (a, b) => (a.zone.isTop ? a.node - b.node : b.node - a.node) }],
 };
 
-function load(cpu: string): Promise<Target> {
-  return loadTarget({ triple: TRIPLES[architectureOf(cpu) ?? 'amdgcn'], cpu });
+function load(cpu: string, { features, llvm }: LawOptions): Promise<Target> {
+  return loadTarget({ triple: TRIPLES[architectureOf(cpu) ?? 'amdgcn'], cpu, features, llvm });
 }
 
 function strategyOf(subject: LawSubject, fn: MachineFunction, { target, phase, mutations }: Case): Strategy {
@@ -101,10 +108,15 @@ function checkCase(subject: LawSubject, testCase: Case, { settings, observer }: 
 
   const [before, after] = [text, scheduled].map((mir) => parseMir(mir, { file: FILE }).functions[0]);
   const [problem] = checkSchedule(before, after, target);
-  if (problem) fail(`the schedule is illegal at line ${problem.line}: ${problem.message}`);
-  if (JSON.stringify(interpret(before, target, seed)) !== JSON.stringify(interpret(after, target, seed))) {
-    fail('the schedule changes what the function computes');
+  const differs = (input: number): boolean =>
+    JSON.stringify(interpret(before, target, input)) !== JSON.stringify(interpret(after, target, input));
+  // A wrong result says more than a broken rule, so where there is one of those, more inputs are tried.
+  if (Array.from({ length: problem ? INPUTS : 1 }, (_, at) => seed + at).some(differs)) {
+    fail(
+      `the schedule changes what the function computes${problem ? `: line ${problem.line}: ${problem.message}` : ''}`,
+    );
   }
+  if (problem) fail(`the schedule is illegal at line ${problem.line}: ${problem.message}`);
   const again = run(text);
   if (again !== scheduled) fail('the schedule is not deterministic', `And then as:\n${bodyOf(again)}`);
   // An observer of picks makes the loop compare pair by pair.
@@ -142,10 +154,10 @@ function describeFailure({ target, phase, text, direction, seed, mutations }: Ca
  * instructions change nothing. A subject that throws breaks them too.
  */
 export async function assertLaws(subject: LawSubject, options: LawOptions = {}): Promise<void> {
-  const { cpus = ['gfx900', 'gfx90a', 'gfx1100'], runs = 200, seed = 0, size, mutations = [] } = options;
+  const { cpus = GPUS, runs = 200, seed = 0, size, mutations = [] } = options;
   const only = options.phase ?? (typeof subject === 'object' && 'phase' in subject ? subject.phase : undefined);
   const phases: Phase[] = only ? [only] : ['pre-ra', 'post-ra'];
-  const targets = await Promise.all(cpus.map(load));
+  const targets = await Promise.all(cpus.map((cpu) => load(cpu, options)));
   const casesOn = (target: Target, phase: Phase): fc.Arbitrary<Case> =>
     fc.record({
       target: fc.constant(target),
@@ -157,6 +169,10 @@ export async function assertLaws(subject: LawSubject, options: LawOptions = {}):
     });
   const cases = fc.oneof(...targets.flatMap((target) => phases.map((phase) => casesOn(target, phase))));
   const law = fc.property(cases, (testCase) => checkCase(subject, testCase, options));
-  const { counterexample, errorInstance } = fc.check(law, { numRuns: runs, seed });
+  const { counterexample, errorInstance } = fc.check(law, {
+    numRuns: runs,
+    seed,
+    endOnFailure: options.shrinks === false,
+  });
   if (counterexample) throw new Error(describeFailure(counterexample[0], errorInstance), { cause: errorInstance });
 }

@@ -36,10 +36,12 @@ function moduleOf(texts) {
 describe.each([
   ['amdgcn-amd-amdhsa', 'gfx900'],
   ['amdgcn-amd-amdhsa', 'gfx90a'],
+  ['amdgcn-amd-amdhsa', 'gfx950'],
   ['amdgcn-amd-amdhsa', 'gfx1100'],
+  ['amdgcn-amd-amdhsa', 'gfx1201'],
   ['aarch64-linux-gnu', 'cyclone'],
   ['x86_64-linux-gnu', 'znver3'],
-  ['riscv64-linux-gnu', 'sifive-u74'],
+  ['riscv64-linux-gnu', 'spacemit-x60'],
 ])('%s %s', async (triple, cpu) => {
   const target = await loadTarget({ triple, cpu });
   const llc = async (text, ...flags) => (await runLlcOnMir(llvm, text, { triple, cpu, flags })).stdout;

@@ -1,4 +1,5 @@
 import * as mutationExports from '@ms/mutations';
+import { search } from '@ms/search';
 import { builtinStrategy, strategyNames } from '@ms/strategies';
 import { loadTarget } from '@ms/targets';
 import { assertLaws } from '@ms/testing';
@@ -8,7 +9,7 @@ import { describe, expect, test } from 'vitest';
 const scale = Number(process.env.MS_LAW_SCALE ?? 1);
 const seed = Number(process.env.MS_LAW_SEED ?? 0);
 
-const CPUS = ['cortex-a55', 'cyclone', 'apple-m1', 'btver2', 'znver3'];
+const CPUS = ['cortex-a55', 'cyclone', 'apple-m1', 'btver2', 'znver3', 'sifive-u74', 'spacemit-x60'];
 const target = await loadTarget({ triple: 'amdgcn-amd-amdhsa', cpu: 'gfx900' });
 
 /** Every export that makes a mutation when called with nothing, so that new ones are tested too. */
@@ -33,8 +34,15 @@ describe.each(strategyNames.map((name, index) => ({ name, seed: seed * 100 + ind
   test('obeys them on CPUs', () => assertLaws(builtin(name), { ...options, cpus: CPUS, runs: 20 * scale }));
 });
 
+test('the search obeys them on CPUs', () =>
+  assertLaws(search(), { seed, cpus: CPUS, settings: { effort: 0.01 }, runs: 25 * scale }));
+
 test.each([...mutations, ...variants])('the mutation $name obeys the laws on its own', (mutation) =>
-  assertLaws(mutation, { seed, cpus: ['gfx900', 'gfx90a', 'gfx1100', 'cyclone'], runs: 20 * scale }),
+  assertLaws(mutation, {
+    seed,
+    cpus: ['gfx900', 'gfx950', 'gfx1100', 'gfx1201', 'cyclone', 'spacemit-x60'],
+    runs: 20 * scale,
+  }),
 );
 
 test.each([{ 'gcn-trackers': true }, { 'relaxed-occupancy': true }])('so does max-occupancy with %o', (settings) =>

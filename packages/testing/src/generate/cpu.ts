@@ -1,7 +1,7 @@
-import { type Dialect, type Place, reading, type Template, type Writer } from './dialect.js';
+import { type Dialect, reading, type Template, type Writer } from './dialect.js';
+import { type Place, GLOBAL as WRITABLE } from './pointers.js';
 
-const READABLE: readonly Place[] = ['shared', 'own', 'shared2', 'unknown', 'constant'];
-const WRITABLE = READABLE.slice(0, -1);
+const READABLE: readonly Place[] = [...WRITABLE, 'constant'];
 const WORD_BYTES = 8;
 
 /** What the CPUs have in common: one file of 64-bit registers, one address space, and no lanes. */
@@ -99,7 +99,19 @@ export function x86Dialect(): Dialect {
   });
 }
 
-export function riscvDialect(): Dialect {
+/** Two masked additions, of which each needs its mask in `$v0`. */
+const maskedVectors: Template = (w) => {
+  const [source, sum] = [w.fresh(), w.fresh()];
+  const masked = (mask: string): string[] => [
+    `${mask}:vr = PseudoVMSEQ_VX_M1 ${source}, ${w.use()}, 4, 6`,
+    `$v0 = COPY ${mask}`,
+    `${sum}:vrnov0 = PseudoVADD_VV_M1_MASK ${sum}, ${sum}, ${sum}, $v0, 4, 6, 1`,
+  ];
+  const first = [source, sum].map((name) => `${name}:vrnov0 = PseudoVMV_V_X_M1 undef ${name}, ${w.use()}, 4, 6, 0`);
+  return [...first, ...masked(w.fresh()), ...masked(w.fresh()), `${w.def()} = PseudoVMV_X_S ${sum}, 6`].join('\n');
+};
+
+export function riscvDialect(hasVectors: boolean): Dialect {
   const passArgument: Template = (w) => `${w.set('$x5')} = COPY ${w.use()}`;
   const load = (w: Writer, result: string) => {
     const { pointer, offset, memOperand } = w.access('load', READABLE, WORD_BYTES);
@@ -109,7 +121,7 @@ export function riscvDialect(): Dialect {
     const { pointer, offset, memOperand } = w.access('store', WRITABLE, WORD_BYTES);
     return `SD ${value}, ${pointer}, ${offset} :: ${memOperand}`;
   };
-  const registers = Array.from({ length: 14 }, (_, index) => `x${10 + index}`);
+  const registers = Array.from({ length: 17 }, (_, index) => `x${10 + index}`);
   return cpuDialect(registers, 'gpr', load, store, {
     templates: [
       (w) => `${w.def()} = ${w.oneOf(['ADD', 'SLTU', 'MUL', 'DIVU'])} ${w.use()}, ${w.oneOf(['$x0', w.use()])}`,
@@ -118,6 +130,7 @@ export function riscvDialect(): Dialect {
       passArgument,
       reading('$x5', passArgument, (w) => `${w.def()} = COPY $x5`),
       () => 'FENCE 3, 3',
+      ...(hasVectors ? [maskedVectors] : []),
     ],
     constant: (result, value) => `${result} = ADDI $x0, ${value}`,
     branch: (w, block) => `BNE ${w.use()}, $x0, ${block}`,

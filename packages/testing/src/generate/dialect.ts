@@ -1,8 +1,7 @@
+import type { Place } from './pointers.js';
+
 /** A register file. Targets without a scalar unit have only `vector`, their general registers. */
 export type File = 'vector' | 'scalar';
-
-/** What the generated IR lets an access point to. `own` is a `noalias` argument; the two `shared` ones may be equal. */
-export type Place = 'own' | 'shared' | 'shared2' | 'unknown' | 'local' | 'constant';
 
 /** An access to memory, as the parts of an instruction's text. */
 export interface Access {
@@ -27,7 +26,19 @@ export interface Writer {
   clobber(register: string): string;
   /** A fixed physical register that holds a value. If it holds none, `producer` is written: so call this first. */
   get(register: string, producer: Template): string;
+  /** The name of a virtual register that nothing else uses. */
+  fresh(): string;
 }
+
+/** Writes whole blocks. */
+export interface BlockWriter extends Writer {
+  add(template: Template): void;
+  /** Gives the name of the new block. */
+  startBlock(shape: 'plain'): string;
+}
+
+/** Writes a piece of control flow before allocation. What follows it runs exactly once. */
+export type Scene = (writer: BlockWriter) => void;
 
 /** Writes one instruction. */
 export type Template = (writer: Writer) => string;
@@ -36,6 +47,7 @@ export type Template = (writer: Writer) => string;
 export interface Dialect {
   /** The first is what a failing case shrinks to. One that is listed twice is drawn twice as often. */
   readonly templates: readonly Template[];
+  readonly scenes?: readonly Scene[];
   /** The widths of the registers that are written part by part; empty where lanes are not tracked. */
   readonly tupleWidths: readonly number[];
   /** The indices of the physical registers that hold values after allocation, and arguments before it. */

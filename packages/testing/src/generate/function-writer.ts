@@ -1,12 +1,13 @@
 import type { Target } from '@ms/targets';
-import type { Access, Dialect, File, Place, Template, Writer } from './dialect.js';
+import type { Access, BlockWriter, Dialect, File, Template } from './dialect.js';
+import { irFunction, type Place } from './pointers.js';
 import { type BlockShape, PhysicalRegisters, type Registers, VirtualRegisters } from './registers.js';
 
 /** The offsets that accesses choose from, in units of their own size: few, so that many overlap. */
 const OFFSET_COUNT = 4;
 
 /** Builds a function instruction by instruction. Whatever is asked of it, it reads nothing undefined. */
-export class FunctionWriter implements Writer {
+export class FunctionWriter implements BlockWriter {
   private readonly registers: Registers;
   private readonly blocks: string[][] = [[]];
   private shape: BlockShape = 'plain';
@@ -15,6 +16,7 @@ export class FunctionWriter implements Writer {
   private readonly places = new Set<Place>();
   private picks: readonly number[] = [];
   private picked = 0;
+  private named = 0;
 
   constructor(
     private readonly target: Target,
@@ -83,13 +85,17 @@ export class FunctionWriter implements Writer {
     return register;
   }
 
+  fresh(): string {
+    return `%t${this.named++}`;
+  }
+
   add(template: Template): void {
     const text = template(this);
     this.blocks[this.blocks.length - 1].push(text);
     this.registers.finishInstr();
   }
 
-  startBlock(shape: BlockShape): void {
+  startBlock(shape: BlockShape): string {
     if (shape === 'optional' && this.shape !== 'plain') this.startBlock('plain');
     const current = this.blocks.length - 1;
     if (this.shape === 'loop') this.add((w) => this.dialect.branch(w, `%bb.${current}`));
@@ -98,6 +104,7 @@ export class FunctionWriter implements Writer {
     this.shape = shape;
     this.holdingValues.clear();
     this.registers.startBlock(shape);
+    return `%bb.${current + 1}`;
   }
 
   /** Makes sure that what follows runs exactly once. */
@@ -121,14 +128,10 @@ export class FunctionWriter implements Writer {
         ...[...lines, ...instrs].flatMap((text) => text.split('\n').map((line) => `    ${line}`)),
       ];
     });
-    const parameters = [...this.places].map((place) => {
-      const space = this.dialect.addressSpace(place);
-      return `ptr${space === 0 ? '' : ` addrspace(${space})`}${place === 'own' ? ' noalias' : ''} %${place}`;
-    });
-    const ir = ['--- |', `  define void @f(${parameters.join(', ')}) ${attributes}{`, '    ret void', '  }', '...'];
+    const ir = irFunction([...this.places], this.dialect.addressSpace, attributes);
     return [
       `# RUN: llc -mtriple=${triple} -mcpu=${cpu} -passes=${this.isPostRa ? 'postmisched' : 'machine-scheduler'} %s`,
-      ...(parameters.length > 0 || attributes ? ir : []),
+      ...(this.places.size > 0 || attributes ? ['--- |', ...ir.map((line) => `  ${line}`), '...'] : []),
       '---',
       'name: f',
       'tracksRegLiveness: true',

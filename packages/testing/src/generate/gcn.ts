@@ -1,10 +1,21 @@
 import type { Target } from '@ms/targets';
-import { type Dialect, type File, type Place, reading, type Template, type Writer } from './dialect.js';
+import { type Dialect, type File, reading, type Template, type Writer } from './dialect.js';
+import { divergentScenes } from './divergence.js';
+import { GLOBAL, type Place } from './pointers.js';
 
 const EXEC = 'implicit $exec';
 const FLOAT = `implicit $mode, ${EXEC}`;
-const GLOBAL: readonly Place[] = ['shared', 'own', 'shared2', 'unknown'];
-const POINTERS: Record<Place, number> = { shared: 16, shared2: 18, own: 20, unknown: 22, local: 24, constant: 20 };
+const POINTERS: Record<Place, number> = {
+  shared: 16,
+  shared2: 18,
+  own: 20,
+  unknown: 22,
+  local: 24,
+  constant: 20,
+  ahead: 26,
+  indexed: 28,
+  either: 30,
+};
 /** Stands in for the registers of a calling convention. */
 const ARGUMENT = '$vgpr25';
 /** Two positions and two parameters. */
@@ -108,7 +119,8 @@ export function gcnDialect(target: Target, postRa: boolean): Dialect {
     compareVector,
     (w) => `${w.def()} = V_CNDMASK_B32_e64 0, ${w.use()}, 0, ${w.use()}, ${vcc}, ${EXEC}`,
   );
-  const fence: Template = (w) => w.oneOf(['S_BARRIER', 'ATOMIC_FENCE 4, 2', 'S_SETPRIO 1', `${writeExec} -1`]);
+  const fence: Template = (w) =>
+    w.oneOf(['S_BARRIER', 'ATOMIC_FENCE 4, 1', 'ATOMIC_FENCE 4, 2', 'S_SETPRIO 1', `${writeExec} -1`]);
   const regClass = (file: File, width: number) => {
     if (file === 'scalar') return `sgpr_${32 * width}`;
     return width === 1 ? 'vgpr_32' : `vreg_${32 * width}${isCompute ? '_align2' : ''}`;
@@ -125,6 +137,7 @@ export function gcnDialect(target: Target, postRa: boolean): Dialect {
       isCompute ? multiplyMatrices : exportValue,
       ...(postRa ? [clause] : []),
     ],
+    scenes: divergentScenes(target.gcn?.wavefrontSize ?? 64, (w, value) => store(w, value, 1)),
     tupleWidths: [2, 4],
     valueRegisters: { vector: { first: 0, count: 12 }, scalar: { first: 8, count: 4 } },
     regClass,

@@ -21,6 +21,8 @@ interface Recipe {
   readonly ballast: number;
   /** Values made at the start and read once at the end, which rematerialization can move. */
   readonly constants: number;
+  /** The first picks one of the dialect's scenes, or none, to end with. */
+  readonly scene: readonly number[];
   /** How many of the latest values the function returns. */
   readonly results: number;
   readonly attributes: string;
@@ -36,7 +38,7 @@ const debugInstr: Template = (w) => w.oneOf([`DBG_VALUE ${w.use()}, $noreg, 0, 0
 function dialectOf(target: Target, postRa: boolean): Dialect {
   if (target.arch === 'aarch64') return aarch64Dialect();
   if (target.arch === 'x86_64') return x86Dialect();
-  if (target.arch === 'riscv64') return riscvDialect();
+  if (target.arch === 'riscv64') return riscvDialect(!postRa && target.features.has('zve64x'));
   if (target.features.has('flat-global-insts')) return gcnDialect(target, postRa);
   throw new RangeError(`@ms/testing: can't generate MIR for ${target.cpu}; use gfx900 or later, or a CPU`);
 }
@@ -57,6 +59,12 @@ function write(target: Target, dialect: Dialect, postRa: boolean, recipe: Recipe
     else writer.startBlock(writer.oneOf(['plain', 'loop', 'optional']));
   }
 
+  writer.choose(recipe.scene);
+  const { scenes = [] } = dialect;
+  const scene = postRa ? undefined : scenes[writer.pick(2 * scenes.length + 1) - scenes.length - 1];
+  if (scene) writer.startBlock('plain');
+  scene?.(writer);
+
   writer.choose([]);
   if (constants.length > 0) writer.startBlock('plain');
   writer.startLastBlock();
@@ -68,8 +76,9 @@ function write(target: Target, dialect: Dialect, postRa: boolean, recipe: Recipe
 
 /**
  * Texts of MIR files with one function each: subregisters, physical registers, memory that does and doesn't
- * alias, barriers, debug values, branches and loops; on GCN also scheduling hints, exports, bundles, and values to
- * rematerialize under pressure. Unlike LLVM, it also reuses a virtual register for unrelated values.
+ * alias, barriers, debug values, branches and loops; on GCN also scheduling hints, exports, bundles, divergent
+ * branches and loops, and values to rematerialize under pressure; on RISC-V with vectors also masks.
+ * Unlike LLVM, it also reuses a virtual register for unrelated values.
  */
 export function mirFunctions(target: Target, { phase, size = 40 }: GeneratorOptions = {}): fc.Arbitrary<string> {
   const postRa = phase === 'post-ra';
@@ -82,6 +91,7 @@ export function mirFunctions(target: Target, { phase, size = 40 }: GeneratorOpti
       steps: fc.noBias(fc.array(step, { maxLength: size, size: 'max' })),
       ballast: sometimes(6),
       constants: sometimes(10),
+      scene: fc.noBias(picks),
       results: fc.nat(8),
       opensWithDebug: fc.boolean(),
       attributes: fc.constantFrom(...(target.gcn && !postRa ? GCN_ATTRIBUTES : [''])),
