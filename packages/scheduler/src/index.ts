@@ -1,4 +1,6 @@
 export { loopDepths } from '@ms/timing';
+export { type ScheduledBlock, scheduleBlock } from './block.js';
+export type { BlockInstruction, BlockValues, MemoryEffect } from './block-text.js';
 export { checkSchedule } from './check/check-schedule.js';
 export type { ScheduleProblem } from './check/problem.js';
 export type { Edit } from './edit.js';

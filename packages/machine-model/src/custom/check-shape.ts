@@ -51,7 +51,7 @@ const SHAPE = z.strictObject({
     .strictObject({
       registerClasses: z.record(lowerCaseName, z.array(lowerCaseName).min(1)),
       reserved: names.optional(),
-      opcodes: z.record(spelt(/^[A-Za-z_]\w*$/, 'letters, digits and _'), opcode),
+      opcodes: z.record(spelt(/^[A-Za-z_][\w.]*$/, 'letters, digits, _ and .'), opcode),
     })
     .optional(),
   issueWidth: count(1).optional(),
