@@ -31,6 +31,7 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandModul
   ['model', "show a processor's pipeline, or an opcode's timing", () => import('./commands/model.js')],
   ['tables', 'extract the tables of another LLVM, to read its MIR', () => import('./commands/tables.js')],
   ['list', 'list strategies, mutations and processors', () => import('./commands/list.js')],
+  ['doctor', 'say what this machine lacks for which job', () => import('./commands/doctor.js')],
 ];
 
 async function main(args: string[]): Promise<void> {

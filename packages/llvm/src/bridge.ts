@@ -41,12 +41,16 @@ export interface AppliedSchedule {
 /** The first LLVM that lets a plug-in add passes to the code generator. */
 const FIRST_WITH_HOOK = 21;
 
-export async function bridgePlugin(llvm: Llvm): Promise<string> {
+export function checkTakesBridge(llvm: Llvm): void {
   if (majorOf(llvm) < FIRST_WITH_HOOK) {
     throw new LlvmError(
       `to compile with our schedules takes LLVM ${FIRST_WITH_HOOK} or later, and ${llvm.binDir} has ${llvm.version}`,
     );
   }
+}
+
+export async function bridgePlugin(llvm: Llvm): Promise<string> {
+  checkTakesBridge(llvm);
   return buildPlugin(llvm, fileURLToPath(new URL('../native/bridge.cpp', import.meta.url)));
 }
 

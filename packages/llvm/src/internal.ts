@@ -34,3 +34,4 @@ export {
   type Responder,
 } from './protocol.js';
 export { tableSource } from './table-questions.js';
+export { readiness } from './needs.js';

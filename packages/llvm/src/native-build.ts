@@ -26,9 +26,13 @@ export const lacking = (llvm: Llvm, what: string): LlvmError =>
       `Install them (Debian, Ubuntu: apt install llvm-${majorOf(llvm)}-dev).`,
   );
 
-async function compileCpp(llvm: Llvm, args: readonly string[]): Promise<void> {
-  const [includeDir, assertions, ...flags] = await configOf(llvm, '--includedir', '--assertion-mode', '--cxxflags');
+export async function findHeaders(llvm: Llvm): Promise<string> {
+  const [includeDir] = await configOf(llvm, '--includedir');
   if (!existsSync(join(includeDir, 'llvm/CodeGen/MachineFunction.h'))) throw lacking(llvm, 'the headers');
+  return includeDir;
+}
+
+export async function findCompiler(): Promise<string> {
   const compiler = process.env.CXX || 'c++';
   await run(compiler, ['--version']).catch(() => {
     throw new LlvmError(
@@ -36,6 +40,13 @@ async function compileCpp(llvm: Llvm, args: readonly string[]): Promise<void> {
         'Install one (Debian, Ubuntu: apt install g++), or name one in CXX.',
     );
   });
+  return compiler;
+}
+
+async function compileCpp(llvm: Llvm, args: readonly string[]): Promise<void> {
+  await findHeaders(llvm);
+  const compiler = await findCompiler();
+  const [assertions, ...flags] = await configOf(llvm, '--assertion-mode', '--cxxflags');
   // NDEBUG changes the layout of LLVM's classes, and llvm-config leaves it out.
   await run(compiler, [...flags, ...(assertions === 'ON' ? [] : ['-DNDEBUG']), '-O1', ...args], { startsOthers: true });
 }

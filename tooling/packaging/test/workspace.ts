@@ -53,10 +53,3 @@ export function manifestsIn(workspace) {
 export function siblingsOf(manifest) {
   return Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter((name) => /^@ms\//.test(name));
 }
-
-/** These packages and every sibling that they need. */
-export function withSiblings(manifests, names) {
-  const found = new Set(names);
-  for (const name of found) for (const sibling of siblingsOf(manifests.get(name))) found.add(sibling);
-  return [...found];
-}
