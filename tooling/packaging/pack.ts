@@ -23,12 +23,20 @@ const folder = resolve(process.env.INIT_CWD ?? '.', command.processedArgs[0]);
 if (existsSync(folder) && readdirSync(folder).length > 0) command.error(`${folder} is not empty`);
 
 const manifestIn = (place: string): Manifest => JSON.parse(readFileSync(join(root, place, 'package.json'), 'utf8'));
-const manifests = [...readdirSync(join(root, 'packages')).map((name) => `packages/${name}`), 'apps/cli'].map(manifestIn);
-const tarballs = Object.fromEntries(manifests.map(({ name, version }) => [name, `${name.slice(1).replace('/', '-')}-${version}.tgz`]));
+const manifests = [...readdirSync(join(root, 'packages')).map((name) => `packages/${name}`), 'apps/cli'].map(
+  manifestIn,
+);
+const tarballs = Object.fromEntries(
+  manifests.map(({ name, version }) => [name, `${name.slice(1).replace('/', '-')}-${version}.tgz`]),
+);
 
 function run(program: string, ...args: string[]): void {
   try {
-    execFileSync(program, args, { cwd: root, env: { ...process.env, MS_TARBALLS: JSON.stringify(tarballs) }, stdio: ['ignore', 'pipe', 'inherit'] });
+    execFileSync(program, args, {
+      cwd: root,
+      env: { ...process.env, MS_TARBALLS: JSON.stringify(tarballs) },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
   } catch (error) {
     const { stdout = '', message } = error as Error & { stdout?: Buffer };
     command.error(`${stdout ?? ''}${message}${program === 'python3' ? '\nGive --no-wheel to pack the rest.' : ''}`);
@@ -52,9 +60,17 @@ function packTemplate(): void {
 }
 
 // The wheel comes first, so that a missing pip leaves nothing half packed.
-if (command.opts().wheel) run('python3', '-m', 'pip', 'wheel', '--quiet', '--no-deps', '--wheel-dir', folder, './apps/triton');
+if (command.opts().wheel)
+  run('python3', '-m', 'pip', 'wheel', '--quiet', '--no-deps', '--wheel-dir', folder, './apps/triton');
 mkdirSync(folder, { recursive: true });
 run('turbo', 'run', 'build');
-run('pnpm', '--recursive', ...manifests.flatMap(({ name }) => ['--filter', name]), 'pack', '--pack-destination', folder);
+run(
+  'pnpm',
+  '--recursive',
+  ...manifests.flatMap(({ name }) => ['--filter', name]),
+  'pack',
+  '--pack-destination',
+  folder,
+);
 packTemplate();
 console.log([`${folder} has:`, ...readdirSync(folder)].join('\n  '));

@@ -22,6 +22,7 @@ export {
 export { lower, runLlcOnMir } from './llc.js';
 export { estimateLoops } from './loop-cycles.js';
 export { buildPlugin } from './native-build.js';
+export { readiness } from './needs.js';
 export { encodeOrders, type Order, orderOf } from './order.js';
 export { execute, run } from './process.js';
 export {
@@ -34,4 +35,3 @@ export {
   type Responder,
 } from './protocol.js';
 export { tableSource } from './table-questions.js';
-export { readiness } from './needs.js';

@@ -31,11 +31,13 @@ const JOBS = {
 };
 
 /** In the name of a package, `N` stands for LLVM's major version. */
-const install = (name: string, major: number): string => `Install it (Debian, Ubuntu: apt install ${name.replace('N', `${major}`)}).`;
+const install = (name: string, major: number): string =>
+  `Install it (Debian, Ubuntu: apt install ${name.replace('N', `${major}`)}).`;
 
 function beside(llvm: Llvm, tools: readonly string[], from: string): string {
   const missing = tools.filter((tool) => !existsSync(join(llvm.binDir, tool)));
-  if (missing.length > 0) throw new LlvmError(`${llvm.binDir} has no ${missing.join(', ')}. ${install(from, majorOf(llvm))}`);
+  if (missing.length > 0)
+    throw new LlvmError(`${llvm.binDir} has no ${missing.join(', ')}. ${install(from, majorOf(llvm))}`);
   return llvm.binDir;
 }
 

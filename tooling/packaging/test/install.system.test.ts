@@ -48,7 +48,9 @@ describe.each(libraries)('%s', (name) => {
     expect(types).toEqual({ kind: 'included' });
     // The packages are ES modules only.
     expect(problems.filter(({ resolutionKind }) => !['node10', 'node16-cjs'].includes(resolutionKind))).toEqual([]);
-    expect(run(work, 'tar', '-tf', tarballOf(name)).split('\n')).toEqual(expect.arrayContaining(['package/LICENSE', 'package/CHANGELOG.md']));
+    expect(run(work, 'tar', '-tf', tarballOf(name)).split('\n')).toEqual(
+      expect.arrayContaining(['package/LICENSE', 'package/CHANGELOG.md']),
+    );
   });
 
   test("runs and type-checks its README's example, installed from its tarball alone", () => {
@@ -85,32 +87,38 @@ describe('the CLI', () => {
   test.each([
     ['its tarball', () => tarballOf('@ms/cli')],
     ['git', () => `git+file://${clone}`],
-  ])('installed from %s, schedules, tunes, serves the playground, and lends its libraries to a plug-in', async (_, source) => {
-    const folder = emptyProject({ 'mine.ts': plugin });
-    install(folder, source());
-    expect(readdirSync(join(folder, 'node_modules'), { recursive: true })).not.toContain('@ms/strategies');
-    expect(installedMs(folder, 'schedule', 'kernel.mir')).toBe(scheduledHere());
+  ])(
+    'installed from %s, schedules, tunes, serves the playground, and lends its libraries to a plug-in',
+    async (_, source) => {
+      const folder = emptyProject({ 'mine.ts': plugin });
+      install(folder, source());
+      expect(readdirSync(join(folder, 'node_modules'), { recursive: true })).not.toContain('@ms/strategies');
+      expect(installedMs(folder, 'schedule', 'kernel.mir')).toBe(scheduledHere());
 
-    const expected = scheduledHere('--strategy', 'gcn-max-ilp');
-    expect(expected).not.toBe(scheduledHere());
-    expect(installedMs(folder, 'schedule', 'kernel.mir', '--strategy', './mine.ts')).toBe(expected);
-    // A time limit puts the work on a worker thread.
-    const record = installedMs(folder, 'batch', 'kernel.mir', '--strategy', './mine.ts', '--timeout', '300');
-    expect(JSON.parse(record).metrics.weightedCycles).toBeGreaterThan(0);
-    expect(installedMs(folder, 'tune', 'examples/kernels/scoped_noalias.ll', ...QUICK_TUNE)).toContain('s_endpgm');
+      const expected = scheduledHere('--strategy', 'gcn-max-ilp');
+      expect(expected).not.toBe(scheduledHere());
+      expect(installedMs(folder, 'schedule', 'kernel.mir', '--strategy', './mine.ts')).toBe(expected);
+      // A time limit puts the work on a worker thread.
+      const record = installedMs(folder, 'batch', 'kernel.mir', '--strategy', './mine.ts', '--timeout', '300');
+      expect(JSON.parse(record).metrics.weightedCycles).toBeGreaterThan(0);
+      expect(installedMs(folder, 'tune', 'examples/kernels/scoped_noalias.ll', ...QUICK_TUNE)).toContain('s_endpgm');
 
-    const server = spawn(join(folder, 'node_modules/.bin/ms'), ['playground', '--port', '0'], { cwd: folder });
-    onTestFinished(() => void server.kill());
-    const [address] = /http:\S+/.exec(await once(server.stdout, 'data'));
-    expect(await (await fetch(address)).text()).toContain('<script');
-  });
+      const server = spawn(join(folder, 'node_modules/.bin/ms'), ['playground', '--port', '0'], { cwd: folder });
+      onTestFinished(() => void server.kill());
+      const [address] = /http:\S+/.exec(await once(server.stdout, 'data'));
+      expect(await (await fetch(address)).text()).toContain('<script');
+    },
+  );
 });
 
 test('the folder holds the packages, the template and the wheel, and nothing private', () => {
-  const others = readdirSync(packed).filter((file) => ![...manifests.keys()].map(tarballOf).includes(join(packed, file)));
+  const others = readdirSync(packed).filter(
+    (file) => ![...manifests.keys()].map(tarballOf).includes(join(packed, file)),
+  );
   expect(others).toEqual([expect.stringMatching(/^ms_triton-.*-py3-none-any\.whl$/), 'strategy-template']);
   const listing = run(packed, 'python3', '-m', 'zipfile', '-l', others[0]);
-  for (const file of ['ms_triton/__init__.py', 'ms_triton/py.typed', 'licenses/LICENSE']) expect(listing).toContain(file);
+  for (const file of ['ms_triton/__init__.py', 'ms_triton/py.typed', 'licenses/LICENSE'])
+    expect(listing).toContain(file);
 });
 
 test('the template, copied out, installs, passes its test and runs under its ms', () => {

@@ -6,7 +6,10 @@ import { formatJson, writeOutput } from '../output.js';
 async function examine({ json }: { readonly json?: boolean }): Promise<void> {
   const { needs, jobs } = await readiness();
   const found = needs.map(({ name, found, lack }) => [name, found ?? `missing: ${lack}`]);
-  const ready = jobs.map(({ job, lacks }) => [lacks.length > 0 ? 'no' : 'yes', job + (lacks.length > 0 ? ` (lacks ${lacks.join(', ')})` : '')]);
+  const ready = jobs.map(({ job, lacks }) => [
+    lacks.length > 0 ? 'no' : 'yes',
+    job + (lacks.length > 0 ? ` (lacks ${lacks.join(', ')})` : ''),
+  ]);
   const text = joinLines([...table(found, [0, 1]), '', ...table([['ready', 'job'], ...ready], [0, 1])]);
   await writeOutput('-', json ? formatJson({ version: 1, needs, jobs }) : text);
 }
