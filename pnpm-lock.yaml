@@ -181,7 +181,7 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
-pnpmfileChecksum: sha256-LSEHJTWmQuAzpeOLEcCeIc3BUAujs4qpmiEcT3eQ1YY=
+pnpmfileChecksum: sha256-LVUuGIOlAEIKxZa8v0tPTfiUEhlYghjn9ej/EIFF0lE=
 
 importers:
 
