@@ -57,6 +57,8 @@ export interface Picture {
   readonly figures: Readonly<Record<'current' | 'pinned', readonly Figure[]>>;
   /** The line that the instruction which moved last now has. */
   readonly followed?: number;
+  /** The proof of a move takes longer than all the rest, so it is asked for once the moves pause. */
+  readonly isUnproved?: boolean;
 }
 
 /** An instruction that stops a move. */
@@ -123,7 +125,7 @@ export interface PickQuery {
 
 /** One function of MIR or assembly. */
 export interface Subject {
-  picture(): Picture;
+  picture(proves?: boolean): Picture;
   /** A string says why it cannot move. */
   surroundings(line: number, region: number): Surroundings | string;
   pick(query: PickQuery): PickStep;

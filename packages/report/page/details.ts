@@ -108,7 +108,8 @@ function scheduledDetails(view: View, { line, side }: Selection): HTMLElement[] 
 }
 
 function finalDetails(view: View, selection: Selection): HTMLElement[] {
-  return view.columns.flatMap(({ label, loop: open, problems = [] }, side) => {
+  return [selection.side, 1 - selection.side].slice(0, view.columns.length).flatMap((side) => {
+    const { label, loop: open, problems = [] } = view.columns[side];
     const line = selectedOn(view, selection, side);
     const heading = html('h3', { class: keyOf(view, side) }, [label]);
     if (line === undefined) return [heading, sentence(view, 'It has no counterpart here.')];
@@ -155,9 +156,13 @@ export function detailsPanel(
   const invitation = html('p', { class: 'muted' }, [`Select an instruction, in a list or a plot, to see ${purpose}.`]);
   const details = html('section', { class: 'card', id: 'details', tabindex: -1, 'aria-live': 'polite' }, [invitation]);
   const aside = html('aside', {}, arrange([details, ...history(view)], view));
+  let shown = view.state.selection;
+  if (shown) details.replaceChildren(...instructionDetails(view, shown));
   view.onSelect((selection) => {
-    details.replaceChildren(...instructionDetails(view, selection));
+    if (selection === shown) return;
+    shown = selection;
     aside.scrollTop = 0;
+    details.replaceChildren(...instructionDetails(view, selection));
   });
   return aside;
 }

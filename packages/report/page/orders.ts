@@ -6,7 +6,7 @@ import { classOfLine, keyOf, selectedOn, type View } from './view.js';
 export const ROW = 18;
 const VISIBLE_ROWS = 26;
 /** Rows are made and dropped this many at a time, so that most frames of a scroll change nothing. */
-const BATCH = 12;
+const BATCH = 6;
 const WINDOW_ROWS = VISIBLE_ROWS + 3 * BATCH;
 
 const STEPS: Readonly<Record<string, number>> = {
@@ -113,12 +113,12 @@ function lists(view: View): HTMLElement {
   const list = html('div', { ...attributes, style: `max-height:${VISIBLE_ROWS * ROW}px` }, [
     html('div', { style: `height:${length * ROW}px` }, groups.length > 1 ? [groups[0], gutter, groups[1]] : groups),
   ]);
-  let selected: Selection | undefined;
+  let selected = view.state.selection;
   /** The first row that exists, or NaN if all are out of date. */
   let drawn = Number.NaN;
 
-  function draw(): void {
-    const first = Math.max(0, Math.floor(list.scrollTop / ROW / BATCH) - 1) * BATCH;
+  function draw(top: number): void {
+    const first = Math.max(0, Math.floor(top / ROW / BATCH) - 1) * BATCH;
     if (first === drawn) return;
     for (const [side, group] of groups.entries()) {
       const rowsFrom = (from: number, to: number): HTMLElement[] =>
@@ -133,7 +133,7 @@ function lists(view: View): HTMLElement {
     drawn = first;
   }
 
-  list.addEventListener('scroll', draw);
+  list.addEventListener('scroll', () => draw(list.scrollTop));
   list.addEventListener('keydown', (event) => {
     const next = event.altKey || event.metaKey ? undefined : afterKey(view, event.key, selected);
     if (next === undefined) return;
@@ -141,20 +141,20 @@ function lists(view: View): HTMLElement {
     view.select(next.line, next.side, 'step');
   });
   view.onSelect((selection, move) => {
+    if (selection !== selected) drawn = Number.NaN;
     selected = selection;
     const index = view.columns[selection.side].rowOf.get(selection.line);
     const top = index === undefined ? list.scrollTop : index * ROW;
     const isInSight = top >= list.scrollTop && top + ROW <= list.scrollTop + list.clientHeight;
     if (!isInSight) list.scrollTop = top - list.clientHeight / 2;
     list.setAttribute('aria-activedescendant', rowId(selection));
-    drawn = Number.NaN;
-    draw();
+    draw(list.scrollTop);
     if (move === 'jump' && !selection.bar) list.scrollIntoView({ block: 'nearest' });
     // The list may be taller than what is seen of it.
     if (!selection.bar && (move === 'jump' || document.activeElement === list))
       document.getElementById(rowId(selection))?.scrollIntoView({ block: 'nearest' });
   });
-  draw();
+  draw(view.listTop);
   return list;
 }
 

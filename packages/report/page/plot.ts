@@ -96,7 +96,8 @@ export function plot(spec: PlotSpec): Plot {
       choice.setAttribute('d', chosen ? outline(chosen) : '');
       if (chosen && jumps) element.scrollIntoView({ block: 'center' });
       const wanted = chosen ? [chosen] : boxes;
-      if (wanted.length === 0) return;
+      // Asking for a size makes the browser lay the page out, which is slow.
+      if (wanted.length === 0 || element.closest('main')?.style.getPropertyValue('--zoom') === '1') return;
       const { scrollLeft, scrollWidth, clientWidth } = scroller;
       const scale = scrollWidth / width;
       if (wanted.some((box) => box.x * scale < scrollLeft + clientWidth && (box.x + box.width) * scale > scrollLeft))

@@ -12,14 +12,17 @@ import { registerCards } from './register-plots.js';
 import { timelinePlot } from './timeline-plot.js';
 import { type Go, type Listener, type Move, makeView, type View } from './view.js';
 
-type Cards = Record<'warnings' | 'overview' | 'orders' | 'clocks' | 'registers' | 'cycles', HTMLElement[]>;
+/** Makes some cards. */
+type Part = () => HTMLElement[];
+
+type Parts = Record<'warnings' | 'overview' | 'orders' | 'clocks' | 'pressure' | 'peak' | 'cycles', Part>;
 
 /** A page that has a report inside it. */
 export interface Host {
   /** Its own fields of the address, each after an `&`. */
   address(): string;
-  /** The cards to show, in order. */
-  arrange(cards: Cards, view: View): HTMLElement[];
+  /** The parts to show, in order. */
+  arrange(parts: Parts, view: View): Part[];
   /** What stands in the place of the function's name. */
   title(): HTMLElement;
   /** What the panel at the side holds, given its own cards. */
@@ -35,23 +38,24 @@ interface Spot {
 const SCROLLERS = 'nav, main, aside, #instructions, .scroller';
 
 /** Browsers drop changes of the address that come as fast as a key repeats. */
-const STEP_MILLISECONDS = 100;
+const STEP_MILLISECONDS = 250;
 
-function cardsOf(data: PageData, view: View): Cards {
-  const timelines = view.sides.map((_, side) => timelinePlot(view, side));
-  const isMir = view.sides.length > 0;
+function partsOf(data: PageData, view: View): Parts {
+  const ofMir = (part: Part): Part => (view.sides.length > 0 ? part : () => []);
+  const timelines = (): HTMLElement[] => view.sides.map((_, side) => timelinePlot(view, side));
   return {
-    warnings: warningsCard(data),
-    overview: [...overview(view), ...hintsCard(view)],
-    orders: [ordersCard(view)],
-    clocks: clocksCard(view),
-    registers: isMir ? [...registerCards(view), ...peakValues(view)] : [],
-    cycles: isMir ? [card(['Cycles ', small("one thread, issued in order, on LLVM's model")], timelines)] : [],
+    warnings: () => warningsCard(data),
+    overview: () => [...overview(view), ...hintsCard(view)],
+    orders: () => [ordersCard(view)],
+    clocks: () => clocksCard(view),
+    pressure: ofMir(() => registerCards(view)),
+    peak: ofMir(() => peakValues(view)),
+    cycles: ofMir(() => [card(['Cycles ', small("one thread, issued in order, on LLVM's model")], timelines())]),
   };
 }
 
-const inOrder = (cards: Cards, { sides }: View): HTMLElement[] =>
-  sides.length > 0 ? Object.values(cards).flat() : [cards.warnings, cards.overview, cards.clocks, cards.orders].flat();
+const inOrder = (parts: Parts, { sides }: View): Part[] =>
+  sides.length > 0 ? Object.values(parts) : [parts.warnings, parts.overview, parts.clocks, parts.orders];
 
 const withoutSelection = (of: State): string => addressOf({ ...of, selection: undefined });
 
@@ -61,9 +65,12 @@ export class Report {
   private data: PageData = { title: '', warnings: [], functions: [] };
   private listeners: Listener[] = [];
   private timer = 0;
+  /** These bring the parts that were out of sight up to date. */
+  private overdue: (() => void)[] = [];
 
   constructor(private readonly host?: Host) {
     this.root.addEventListener('click', (event) => this.followLink(event));
+    this.root.addEventListener('scroll', ({ target }) => Object(target).id === 'cards' && this.catchUp(), true);
     addEventListener('beforeunload', () => this.remember());
     addEventListener('keydown', (event) => {
       if (event.key !== '/' || (event.target as Element).closest('input, textarea, [contenteditable]')) return;
@@ -85,6 +92,7 @@ export class Report {
   close(): void {
     this.data = { ...this.data, functions: [] };
     this.state = undefined;
+    this.overdue = [];
     this.root.replaceChildren();
   }
 
@@ -93,7 +101,7 @@ export class Report {
     if (this.state === undefined || data.functions.length === 0) return void this.open(data);
     this.data = data;
     const next = stateAt(data, addressOf({ ...this.state, selection }));
-    this.render(next);
+    this.render(next, true);
     this.notify(next, 'step');
     this.rememberSoon();
   }
@@ -110,6 +118,7 @@ export class Report {
   /** Brings the present entry of the history up to date. */
   remember(): void {
     clearTimeout(this.timer);
+    this.catchUp();
     if (this.state) history.replaceState({ ...history.state, spot: this.spot() }, '', this.address(this.state));
   }
 
@@ -135,6 +144,7 @@ export class Report {
 
   private show(next: State, move: Move): void {
     const { state } = this;
+    this.catchUp();
     if (!state || withoutSelection(state) !== withoutSelection(next) || (state.selection && !next.selection))
       this.render(next);
     this.notify(next, move);
@@ -145,18 +155,38 @@ export class Report {
     if (next.selection) for (const listener of this.listeners) listener(next.selection, move);
   }
 
-  private render(next: State): void {
+  /** In an update, the parts that are out of sight wait until the changes pause. */
+  private render(next: State, isUpdate = false): void {
     const { data, host, root, state } = this;
-    const spot = this.spot();
-    this.listeners = [];
-    const view = makeView(next, this.go, (listener) => this.listeners.push(listener));
-    const cards = (host?.arrange ?? inOrder)(cardsOf(data, view), view);
-    const main = html('main', { id: 'cards', tabindex: -1, style: `--zoom:${ZOOMS[next.zoom]}` }, cards);
-    root.replaceChildren(header(data, view, host?.title()), ranking(data, view), main, detailsPanel(view, host?.panel));
     const stays = state?.fn.name === next.fn.name && isSamePlace(state.place, next.place);
+    const spot = this.spot();
+    const kept = isUpdate && stays ? root.querySelector('main') : null;
+    const isBelow = [...(kept?.children ?? [])].map((slot) => slot.getBoundingClientRect().top > innerHeight);
+    const listTop = stays ? (root.querySelector('#instructions')?.scrollTop ?? 0) : 0;
+    this.listeners = [];
+    this.overdue = [];
+    const view = makeView(next, this.go, (listener) => this.listeners.push(listener), listTop);
+    const parts = (host?.arrange ?? inOrder)(partsOf(data, view), view);
+    const slots = parts.map(() => html('div', { class: 'slot' }));
+    const main = kept ?? html('main', { id: 'cards', tabindex: -1, style: `--zoom:${ZOOMS[next.zoom]}` }, slots);
+    for (const [at, part] of parts.entries()) {
+      const fill = (): void => main.children[at].replaceChildren(...part());
+      if (isBelow[at]) this.overdue.push(fill);
+      else fill();
+    }
+    const panes = [header(data, view, host?.title()), ranking(data, view), main, detailsPanel(view, host?.panel)];
+    if (!kept) root.replaceChildren(...panes);
+    for (const [at, pane] of panes.entries()) if (root.children[at] !== pane) root.children[at].replaceWith(pane);
     // In another region, only the ranking and the cards are where they were.
     this.returnTo({ ...spot, scrolls: stays ? spot.scrolls : spot.scrolls.slice(0, 2) });
     if (!stays) root.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }
+
+  private catchUp(): void {
+    const known = this.listeners.length;
+    for (const fill of this.overdue.splice(0)) fill();
+    const selection = this.state?.selection;
+    if (selection) for (const listener of this.listeners.slice(known)) listener(selection, 'step');
   }
 
   private spot(): Spot {
@@ -174,8 +204,6 @@ export class Report {
       const [left = 0, top = 0] = scrolls[at] ?? [];
       if (left === scroller.scrollLeft && top === scroller.scrollTop) continue;
       scroller.scrollTo(left, top);
-      // The list makes its rows on this, which would otherwise come a frame late.
-      scroller.dispatchEvent(new Event('scroll'));
     }
     if (focus) root.querySelectorAll<HTMLElement>(focus[0])[focus[1]]?.focus({ preventScroll: true });
   }

@@ -40,6 +40,8 @@ export interface View {
   readonly sides: readonly Side[];
   /** Of two versions of final code. Two orders of MIR share their lines. */
   readonly twins?: Twins;
+  /** How far the lists are about to be scrolled, in pixels. */
+  readonly listTop: number;
   readonly go: Go;
   /** Goes to another place if the line is there. */
   select(line: number, side: number, move?: Move, bar?: Selection['bar']): void;
@@ -56,7 +58,7 @@ function sideOf({ members }: PageFunction, order: PageOrder, index: number): Sid
   return { order, region, positions: new Map(positions) };
 }
 
-export function makeView(state: State, go: Go, onSelect: View['onSelect']): View {
+export function makeView(state: State, go: Go, onSelect: View['onSelect'], listTop: number): View {
   const { fn, place } = state;
   const sides = place.kind === 'region' ? state.orders.map((order) => sideOf(fn, fn.orders[order], place.index)) : [];
   const columns = sidesOf(state).map((version, at): Column => {
@@ -68,7 +70,7 @@ export function makeView(state: State, go: Go, onSelect: View['onSelect']): View
   });
   const select: View['select'] = (line, side, move, bar) => go({ selection: { line, side, bar } }, move);
   const twins = sides.length === 0 && columns.length > 1 ? twinsOf(columns) : undefined;
-  return { state, fn, columns, sides, twins, go, select, onSelect };
+  return { state, fn, columns, sides, twins, listTop, go, select, onSelect };
 }
 
 /** The selected line as one side has it. */

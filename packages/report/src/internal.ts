@@ -34,3 +34,4 @@ export {
 } from './text/timed-kernels.js';
 export { count, indent, joinLines, table } from './text/words.js';
 export { PickLog } from './trace/picks.js';
+export { takeSnapshot } from './trace/snapshot.js';

@@ -69,6 +69,7 @@ interface Written {
   readonly assembly: Assembly;
   readonly build: Omit<FinalBuild, 'label'>;
   readonly figures: readonly Figure[];
+  problems?: [line: number, message: string][];
 }
 
 class Opened {
@@ -136,7 +137,7 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
 
   /** What was given is checked by itself, and anything else is proved against it. */
   function problemsIn(text: string, assembly: Assembly): [number, string][] {
-    const { problems, unjudged } = checkAssembly(assembly, reading);
+    const { problems = [], unjudged = [] } = text === given ? checkAssembly(assembly, reading) : {};
     const differences =
       text === given
         ? [...problems, ...unjudged].map(({ line, message }) => ({ after: line, message }))
@@ -152,7 +153,7 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
       const assembly = readAssembly(text, reading);
       const timing = timeAssembly(assembly, { ...launch, file, timeline: true, isSafe: true });
       const { vgprs } = assembly.functions[0].resources;
-      const build = { assembly: assembly.functions, timing, problems: problemsIn(text, assembly) };
+      const build = { assembly: assembly.functions, timing };
       return {
         text,
         assembly,
@@ -160,6 +161,11 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
         figures: timingFigures(timing.functions[0], Number(assembly.functions[0].metadata?.['.vgpr_count'] ?? vgprs)),
       };
     });
+
+  function checked(one: Written): Written {
+    one.problems ??= problemsIn(one.text, one.assembly);
+    return one;
+  }
 
   /** A block's instructions in the current order, with the lines that they have among its new waits. */
   function placed(block: number): { unit: Unit; order: number[]; lines: number[] } | undefined {
@@ -173,14 +179,20 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
   }
 
   return {
-    picture() {
+    picture(proves) {
       const isAsWritten = pinned.strategy === undefined && !pinned.edits?.length;
-      const [now, base] = [written(current), written(isAsWritten ? undefined : pinned)];
+      const [now, base] = [written(current), checked(written(isAsWritten ? undefined : pinned))];
+      if (proves) checked(now);
       const startName = startOf({}).text === given ? 'as written' : 'repaired';
       const builds = [
-        { ...now.build, label: labelOf(ordered.get(current)?.name ?? startName, current, editsOf(current, name)) },
+        {
+          ...now.build,
+          problems: now.problems,
+          label: labelOf(ordered.get(current)?.name ?? startName, current, editsOf(current, name)),
+        },
         {
           ...base.build,
+          problems: base.problems,
           label: `pinned: ${labelOf(ordered.get(pinned)?.name ?? 'as written', pinned, editsOf(pinned, name))}`,
         },
       ];
@@ -192,6 +204,7 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
       return {
         page: reportData([], builds, file, warnings),
         figures: { current: now.figures, pinned: base.figures },
+        isUnproved: now.problems === undefined,
         followed: last?.lines[last.order.indexOf(last.unit.ids.indexOf(id ?? 0))],
       };
     },
@@ -212,8 +225,8 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
     pick: () => ({ attempts: [], attempt: 0, steps: 0, step: 0 }),
 
     result() {
-      const { text, build } = written(current);
-      const [[line, message] = []] = text === given ? [] : (build.problems ?? []);
+      const { text, problems = [] } = checked(written(current));
+      const [[line, message] = []] = text === given ? [] : problems;
       if (message) throw new Error(`the result is not proved to do what ${file} does: line ${line}: ${message}`);
       return text;
     },

@@ -40,6 +40,7 @@ export function codePane(store: Store): HTMLElement {
   addEventListener('beforeunload', commit);
   store.on('session', async () => {
     pane.hidden = store.session.current.strategy !== OWN;
+    document.body.classList.toggle('editing', !pane.hidden);
     if (pane.hidden) return;
     editor ??= asset<typeof createEditor>('editor').then((create) => create(holder, onType));
     const ready = await editor;

@@ -198,7 +198,7 @@ function partGroups(store: Store, parts: Parts): HTMLElement[] {
     isOn !== (store.session.current.switched ?? []).includes(`mutation:${name}`);
   const others = parts.mutation.filter((part) => !isOwn(part));
   return [
-    ...group('Heuristics', 'and the picks decided', list(heuristicRows(store, parts.heuristic))),
+    ...group('Heuristics', 'picks decided', list(heuristicRows(store, parts.heuristic))),
     ...group('Stages', '', rows('stage', parts.stage)),
     ...group('Mutations', '', rows('mutation', parts.mutation.filter(isOwn))),
     ...group(

@@ -57,7 +57,10 @@ export class Stepper {
     const side = currentSide(this.view);
     const done = new Set([...(placed ?? []), this.shown?.line]);
     const rest = placed ? (this.view.sides[side]?.region.lines ?? []).filter((line) => !done.has(line)) : [];
-    this.style.textContent = rest.map((line) => `#row-${side}-${Number(line)}{opacity:.35}`).join('');
+    this.style.textContent = [
+      placed ? '.range,.stop{display:none}' : '',
+      ...rest.map((line) => `#row-${side}-${Number(line)}{opacity:.35}`),
+    ].join('');
   }
 
   private async goTo(step: number, attempt = this.shown?.attempt): Promise<void> {

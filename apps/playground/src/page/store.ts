@@ -22,6 +22,8 @@ type Event = 'session' | 'answer' | 'note';
 /** Work that is out of date is waited for this long, since a new worker starts cold. */
 const PATIENCE_MILLISECONDS = 1500;
 
+const PROOF_MILLISECONDS = 700;
+
 async function jobOf({ source, isForeign, ...choices }: Session): Promise<Job> {
   // Code that has not been agreed to does not even reach the engine.
   const allowed = (version: Version): Version =>
@@ -138,5 +140,15 @@ export class Store {
       // While a key repeats, the page follows as fast as it can.
       if (asked === this.session || !this.failure) this.emit('answer');
     }
+    const asked = this.session;
+    if (this.picture?.isUnproved && !this.failure) setTimeout(() => this.prove(asked), PROOF_MILLISECONDS);
+  }
+
+  private async prove(asked: Session): Promise<void> {
+    if (asked !== this.session || !this.job) return;
+    const { value } = await this.engine.ask(this.job, 'picture', true);
+    if (asked !== this.session || value?.page.warnings.length === this.picture?.page.warnings.length) return;
+    this.picture = value ?? this.picture;
+    this.emit('answer');
   }
 }

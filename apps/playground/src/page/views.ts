@@ -74,10 +74,16 @@ export function reportOf(store: Store): Report {
   const report: Report = new Report({
     address: () => fieldsOf(store.session),
     title: () => scoreboard(store),
-    arrange({ warnings, overview, orders, clocks, registers, cycles }, view) {
-      mover.attach(orders[0], view);
-      const note = html('p', {}, [small('Clocks and cycles are estimates. The main loop’s are for one iteration.')]);
-      return [warnings, orders, clocks, registers.slice(0, 1), overview, registers.slice(1), cycles, note].flat();
+    arrange({ warnings, overview, orders, clocks, pressure, peak, cycles }, view) {
+      const movable = (): HTMLElement[] => {
+        const cards = orders();
+        mover.attach(cards[0], view);
+        return cards;
+      };
+      const note = (): HTMLElement[] => [
+        small('Clocks and cycles are estimates. The main loop’s are for one iteration.'),
+      ];
+      return [warnings, movable, clocks, pressure, overview, peak, cycles, note];
     },
     panel: (reasons, view) => tabs(store, mover, view, reasons),
   });

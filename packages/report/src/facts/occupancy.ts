@@ -81,5 +81,6 @@ export function gcnFacts(trace: Trace): GcnFacts | undefined {
     workgroupSize: gcn.workgroupSizes[1],
     ...(peak && { peak: { ...peak, file } }),
   };
-  return { occupancy, timing, inputTiming: timeCode(code, { ...trace.timing, ...inputCounts, order: input.blocks }) };
+  const { inputTiming = timeCode(code, { ...trace.timing, ...inputCounts, order: input.blocks }) } = trace;
+  return { occupancy, timing, inputTiming };
 }

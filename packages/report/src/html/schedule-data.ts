@@ -106,6 +106,7 @@ function orderData(
   summary: Summary,
   snapshot: Snapshot,
   isInput: boolean,
+  known: readonly (PageRegion | undefined)[] = [],
 ): Omit<PageOrder, 'label' | 'occupancy'> {
   const counted = sets.length > 0 ? { sets, pressure: new OrderPressure(code, snapshot) } : undefined;
   const timing = isInput ? summary.inputTiming : summary.timing;
@@ -116,6 +117,8 @@ function orderData(
     loops: timing?.loops.map(loopData) ?? [],
     peaks: counted ? peaksOf(code, counted) : [],
     regions: byIndex(summary).map(({ index, interleave, inputInterleave }) => {
+      const same = known[index];
+      if (same) return same;
       const region = snapshot.regions[index];
       const loop = innermost[region.graph.region.block.index];
       return { ...plotsOf(region, counted, isInput ? inputInterleave : interleave), loop: loop && loops.indexOf(loop) };
@@ -158,10 +161,21 @@ function instrsOf({ code, input }: Trace): Pick<PageSchedule, 'instrs' | 'member
 /** A trace with its summary, and the orders that have been made of it. A caller that shows it again keeps this. */
 export class Shown {
   readonly summary: Summary;
+  private texts: Pick<PageSchedule, 'instrs' | 'members'> | undefined;
   private readonly orders = new Map<string, Omit<PageOrder, 'label' | 'occupancy'>>();
 
-  constructor(readonly trace: Trace) {
-    this.summary = summarize({ ...trace, timing: { ...trace.timing, timeline: true } });
+  /** `like` is of the same function at the same launch. What the two traces share is not worked out again. */
+  constructor(
+    readonly trace: Trace,
+    private readonly like?: Shown,
+  ) {
+    const inputTiming = like?.summary.inputTiming;
+    this.summary = summarize({ ...trace, timing: { ...trace.timing, timeline: true }, inputTiming });
+  }
+
+  instrs(): Pick<PageSchedule, 'instrs' | 'members'> {
+    this.texts ??= this.like?.trace.input === this.trace.input ? this.like.instrs() : instrsOf(this.trace);
+    return this.texts;
   }
 
   order(sets: readonly RegisterSet[], isInput: boolean): Omit<PageOrder, 'label' | 'occupancy'> {
@@ -174,20 +188,26 @@ export class Shown {
   }
 
   private result(sets: readonly RegisterSet[]): Omit<PageOrder, 'label' | 'occupancy'> {
-    const { trace, summary } = this;
+    const { trace, summary, like } = this;
     const regions = byIndex(summary);
-    const order = orderData(trace.code, sets, summary, trace.result, false);
+    const known = trace.result.regions.map((region, index) =>
+      like?.trace.result.regions[index] === region ? like.order(sets, false).regions[index] : undefined,
+    );
+    const order = orderData(trace.code, sets, summary, trace.result, false, known);
     return {
       ...order,
       hints: summary.hints.map((one) => [one.line, `${one.hint} ${hintSentence(one)}.`, one.stoppedBy === undefined]),
-      regions: order.regions.map((region, index) => ({
-        ...region,
-        story: storyOf(summary, regions[index]),
-        reasons: trace.result.regions[index].graph.instrs
-          .map(regionReasons(trace, index, 0))
-          .map((reasons) => reasonSentences(reasons, folded)),
-        ...edgesOf(trace, index),
-      })),
+      regions: order.regions.map(
+        (region, index) =>
+          known[index] ?? {
+            ...region,
+            story: storyOf(summary, regions[index]),
+            reasons: trace.result.regions[index].graph.instrs
+              .map(regionReasons(trace, index, 0))
+              .map((reasons) => reasonSentences(reasons, folded)),
+            ...edgesOf(trace, index),
+          },
+      ),
     };
   }
 }
@@ -214,7 +234,7 @@ export function scheduleData(
     return { ...shown.order(sets, false), label: labels[i], occupancy, ...(final >= 0 && { final }) };
   });
   return {
-    ...instrsOf(trace),
+    ...all[0].instrs(),
     finals,
     files: sets.map((set) => registerFile(trace.code, set)),
     regions: summary.regions.map(({ index, block, loopDepth, weightedCycles: cost }) => ({

@@ -13,7 +13,7 @@ import {
 } from '@ms/scheduler';
 import { pickCounter } from '@ms/scheduler/internal';
 import type { Code, Instr } from '@ms/targets';
-import type { TimingOptions } from '@ms/timing';
+import type { CodeTiming, TimingOptions } from '@ms/timing';
 import { type InstrRef, refOf } from '../instructions.js';
 import { costlyMutations, type MutedSchedule } from './ablation.js';
 import { type Pick, PickLog } from './picks.js';
@@ -104,6 +104,8 @@ export interface Trace {
   readonly cited: readonly Cause[];
   readonly picks: ReadonlyMap<string, number>;
   readonly timing?: TimingOptions;
+  /** The time of the input, if it is known from another trace. */
+  readonly inputTiming?: CodeTiming;
 }
 
 /** Options of {@link recordSchedule}. */

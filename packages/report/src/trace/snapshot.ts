@@ -18,11 +18,14 @@ export interface Snapshot {
   readonly regions: readonly RegionSnapshot[];
 }
 
-export function takeSnapshot(run: Run): Snapshot {
+/** `known` has, by index, the regions that are as they were in an earlier snapshot of the run. */
+export function takeSnapshot(run: Run, known: readonly (RegionSnapshot | undefined)[] = []): Snapshot {
   return {
     liveness: run.liveness,
     blocks: run.code.blocks.map(({ instrs }) => instrs.filter((instr) => !instr.isDebug)),
     regions: run.regions.map((region) => {
+      const same = known[region.index];
+      if (same) return same;
       // Mutations may keep state from one graph to the next, so applying them here would change the schedule.
       const graph = run.graph(region, { mutations: [] });
       return { graph, timeline: timeline(graph), liveOut: run.liveOut(region) };

@@ -1,4 +1,4 @@
-import { type AliasResult, aliasAnalysis, type MemOperand } from '@ms/mir';
+import { type AliasResult, aliasAnalysis, type MachineFunction, type MemOperand } from '@ms/mir';
 import { underlyingObject } from '@ms/mir/internal';
 import * as aarch64 from '../aarch64/address.js';
 import type { Code } from '../code.js';
@@ -32,17 +32,30 @@ export interface MemorySite {
   readonly place: unknown;
 }
 
+type AskIr = (a: MemOperand, b: MemOperand) => AliasResult;
+
+function remembering(ask: AskIr, answers: Map<MemOperand, Map<MemOperand, AliasResult>>): AskIr {
+  return (a, b) => {
+    const known = answers.get(a) ?? new Map<MemOperand, AliasResult>();
+    if (!known.has(b)) answers.set(a, known.set(b, ask(a, b)));
+    return known.get(b) as AliasResult;
+  };
+}
+
 /** Answers for the accesses of one function. */
 export class AliasOracle {
   private static readonly byCode = new WeakMap<Code, AliasOracle>();
-  readonly askIr: ((a: MemOperand, b: MemOperand) => AliasResult) | undefined;
+  private static readonly answers = new WeakMap<MachineFunction, Map<MemOperand, Map<MemOperand, AliasResult>>>();
+  readonly askIr: AskIr | undefined;
   private readonly rules: MemoryRules;
   private readonly sites: (MemorySite | undefined)[];
 
   private constructor(code: Code) {
     this.rules = RULES.get(code.target.arch)?.(code) ?? {};
     const usesIr = code.usesAliasAnalysis && !this.rules.ignoresIr;
-    this.askIr = usesIr ? aliasAnalysis(code.fn, this.rules.arePointersDisjoint) : undefined;
+    const ask = usesIr ? aliasAnalysis(code.fn, this.rules.arePointersDisjoint) : undefined;
+    const answers = AliasOracle.answers.get(code.fn);
+    this.askIr = ask && answers ? remembering(ask, answers) : ask;
     this.sites = new Array(code.instrs.length);
   }
 
@@ -53,6 +66,11 @@ export class AliasOracle {
       AliasOracle.byCode.set(code, oracle);
     }
     return oracle;
+  }
+
+  /** For a function that is scheduled again and again: keeps what its IR says of each pair, at a cost in memory. */
+  static remember(fn: MachineFunction): void {
+    if (!AliasOracle.answers.has(fn)) AliasOracle.answers.set(fn, new Map());
   }
 
   /** To be called when an instruction's operands have changed. */
