@@ -22,10 +22,13 @@ const STOPWATCH = `
 
 async function lap(page: Page, action: () => Promise<unknown>): Promise<number> {
   await action();
-  // Polling from here would take the processor from the page.
-  await new Promise((resolve) => setTimeout(resolve, 500));
-  await page.waitForFunction('laps.length > 0', undefined, { polling: 500 });
-  return page.evaluate('laps.splice(0).at(-1)');
+  for (let tries = 0; tries < 50; tries++) {
+    // Asking more often would take the processor from the page.
+    await page.waitForTimeout(700);
+    const time = await page.evaluate<number | undefined>('laps.splice(0).at(-1)');
+    if (time !== undefined) return time;
+  }
+  throw new Error('the page did not answer');
 }
 
 async function timeMoves(page: Page, opcode: string): Promise<number[]> {

@@ -55,11 +55,12 @@ function row(view: View, side: number, index: number, selected: Selection | unde
     style: `top:${index * ROW}px`,
     title: problem ?? text,
   };
+  // One line of padded text is laid out several times faster than a box for each column.
+  const numbers = `${String(line).padStart(5)} ${cycle ? `${cycle.text.padStart(5)} ` : ''}`;
   const element = html('div', attributes, [
-    html('span', { class: 'number' }, [String(line)]),
-    cycle ? html('span', { class: 'number' }, [cycle.text]) : '',
-    view.twins ? html('span', { class: 'change' }, [CHANGE_MARKS[change]?.[side] ?? '']) : '',
-    html('b', { class: classOfLine(column, line) }, [letter]),
+    html('span', { class: 'number' }, [numbers]),
+    view.twins ? html('span', { class: 'change' }, [`${CHANGE_MARKS[change]?.[side] ?? ' '} `]) : '',
+    html('b', { class: classOfLine(column, line) }, [`${letter || ' '} `]),
     html('span', { class: 'text' }, [text]),
   ]);
   element.addEventListener('click', () => view.select(line, side));

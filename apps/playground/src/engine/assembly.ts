@@ -9,6 +9,7 @@ import { DEVICES, timeAssembly } from '@ms/timing';
 import type { About, Figure, Job, Subject } from '../protocol.js';
 import { editsOf, type Version } from '../session.js';
 import { timingFigures } from './figures.js';
+import { withoutFlags } from './modules.js';
 import { orderAfter, surroundingsIn, type Unit } from './moves.js';
 import { Recent } from './recent.js';
 import { choose, labelOf, strategiesFor } from './strategy.js';
@@ -153,7 +154,10 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
       const assembly = readAssembly(text, reading);
       const timing = timeAssembly(assembly, { ...launch, file, timeline: true, isSafe: true });
       const { vgprs } = assembly.functions[0].resources;
-      const build = { assembly: assembly.functions, timing };
+      const build = {
+        assembly: assembly.functions,
+        timing: { ...timing, warnings: timing.warnings.map(withoutFlags) },
+      };
       return {
         text,
         assembly,

@@ -11,7 +11,7 @@ import { timingWarnings } from '@ms/timing/internal';
 import type { About, Job, Subject } from '../protocol.js';
 import { type Edits, editsOf, type Version } from '../session.js';
 import { summaryFigures } from './figures.js';
-import { defaultExport } from './modules.js';
+import { defaultExport, withoutFlags } from './modules.js';
 import { attemptsAt, stepOf } from './picks.js';
 import { Recent } from './recent.js';
 import { type Plan, Scheduling, scheduleWithMoves } from './scheduling.js';
@@ -107,7 +107,7 @@ export async function openMir(job: Job, about: About): Promise<Subject> {
       const base = baseline();
       const own = fn.attributes.get('target-cpu');
       const warnings = [
-        ...(target.gcn ? timingWarnings(base.trace.code, launch) : []),
+        ...(target.gcn ? timingWarnings(base.trace.code, launch).map(withoutFlags) : []),
         ...(own && own !== target.cpu
           ? [`Its instructions and features are those of ${own}, and only its timing is that of ${target.cpu}.`]
           : []),

@@ -55,10 +55,14 @@ function lineOf(thrown: unknown, depth = 0): number | undefined {
   return line ? Number(line) : cause && depth < 8 ? lineOf(cause, depth + 1) : undefined;
 }
 
+/** The libraries' messages name the flags of the command line. */
+export const withoutFlags = (message: string): string =>
+  message
+    .replace(/(,? as)? with --mcpu( gfx\w+)?/, ' under Processor')
+    .replace(/ with --(lds|workgroup-size|trips)/, ' under Launch');
+
 export function failureOf(thrown: unknown): Failure {
   const line = lineOf(thrown);
-  const message = String(Object(thrown).message ?? thrown)
-    .replace(/ \(\d+:\d+\)$/, '')
-    .replace(/(,? as)? with --mcpu( gfx\w+)?/, ' under Processor');
-  return { message: line ? `${OWN_FILE}:${line}: ${message}` : message, line };
+  const message = String(Object(thrown).message ?? thrown).replace(/ \(\d+:\d+\)$/, '');
+  return { message: line ? `${OWN_FILE}:${line}: ${message}` : withoutFlags(message), line };
 }
