@@ -3,6 +3,7 @@ import { clocksText, count, folded } from '../src/text/words.js';
 import type { Selection } from './address.js';
 import { CAUSE_TEXTS } from './clocks.js';
 import { disclosure, html, small, sourcePlace } from './dom.js';
+import { isPaired } from './twins.js';
 import { keyOf, lineLink, type Side, selectedOn, sentence, type View } from './view.js';
 
 /** The nearest edges are in sight, and the others one click away. */
@@ -112,7 +113,10 @@ function finalDetails(view: View, selection: Selection): HTMLElement[] {
     const { label, loop: open, problems = [] } = view.columns[side];
     const line = selectedOn(view, selection, side);
     const heading = html('h3', { class: keyOf(view, side) }, [label]);
-    if (line === undefined) return [heading, sentence(view, 'It has no counterpart here.')];
+    if (line === undefined)
+      return isPaired(view.columns[selection.side].instrs[selection.line][1])
+        ? [heading, sentence(view, 'It has no counterpart here.')]
+        : [];
     const loop = open ?? view.fn.finals[view.state.finals[side]].loops.findLast(({ lines }) => lines.includes(line));
     const waits = waitSentences(loop, [line]);
     const hasMoved = view.twins?.moved[side].has(line);

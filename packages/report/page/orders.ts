@@ -1,5 +1,6 @@
 import type { Selection } from './address.js';
 import { card, html, small, svg } from './dom.js';
+import { isPaired } from './twins.js';
 import { classOfLine, keyOf, selectedOn, type View } from './view.js';
 
 /** In pixels, as in the style sheet. */
@@ -34,7 +35,7 @@ function cycleOf({ sides }: View, side: number, line: number): { text: string; k
 const CHANGE_MARKS: Readonly<Record<string, string>> = { moved: '↕↕', alone: '−+' };
 
 function changeOf({ twins, columns }: View, side: number, line: number): string {
-  if (twins === undefined || ['', '.'].includes(columns[side].instrs[line][1])) return '';
+  if (twins === undefined || !isPaired(columns[side].instrs[line][1])) return '';
   return twins.moved[side].has(line) ? 'moved' : twins.of[side].has(line) ? '' : 'alone';
 }
 

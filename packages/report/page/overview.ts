@@ -77,8 +77,11 @@ function interleaves({ sides }: View): HTMLElement[] {
   return [html('div', { class: 'interleave' }, lines), html('div', { class: 'legend' }, legend)];
 }
 
-export function warningsCard({ warnings }: PageData): HTMLElement[] {
-  const items = warnings.map((text) => html('p', {}, [text]));
+export function warningsCard({ warnings }: PageData, view: View): HTMLElement[] {
+  const problems = view.columns.flatMap(({ label, problems = [] }, side) =>
+    problems.map(([line, message]) => sentence(view, `In ${label}, line ${line}: ${message}`, side)),
+  );
+  const items = [...problems, ...warnings.map((text) => html('p', {}, [text]))];
   const rest = items.slice(WARNINGS_SHOWN);
   const more = rest.length > 0 ? [disclosure(count(rest.length, 'more warning'), () => rest)] : [];
   return items.length > 0 ? [card(['Warnings'], [...items.slice(0, WARNINGS_SHOWN), ...more], 'warnings')] : [];

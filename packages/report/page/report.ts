@@ -44,7 +44,7 @@ function partsOf(data: PageData, view: View): Parts {
   const ofMir = (part: Part): Part => (view.sides.length > 0 ? part : () => []);
   const timelines = (): HTMLElement[] => view.sides.map((_, side) => timelinePlot(view, side));
   return {
-    warnings: () => warningsCard(data),
+    warnings: () => warningsCard(data, view),
     overview: () => [...overview(view), ...hintsCard(view)],
     orders: () => [ordersCard(view)],
     clocks: () => clocksCard(view),

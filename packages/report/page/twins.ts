@@ -16,6 +16,9 @@ export interface Twins {
 const REGISTER = /\b([vsa])(?:(\d+)|\[(\d+):(\d+)\])/g;
 const HAS_NO_RESULT = /^(\w+_store|ds_write|s_(cmp|bitcmp|cbranch|branch|set)|v_cmpx|exp)/;
 
+/** Labels and waits belong to their place, and do not move. */
+export const isPaired = (kind: string): boolean => kind !== '' && kind !== '.';
+
 const unitsOf = ([, file, only, first = only, last = only]: readonly string[]): string[] =>
   Array.from({ length: Number(last) - Number(first) + 1 }, (_, at) => `${file}${Number(first) + at}`);
 
@@ -32,8 +35,7 @@ function keysOf({ instrs, rows }: Listing, numbers: Map<string, number>): Map<nu
     if (!numbers.has(computation)) numbers.set(computation, numbers.size);
     const value = numbers.get(computation) as number;
     for (const unit of result) values.set(unit, value);
-    // Labels and waits belong to their place, and do not move.
-    if (kind !== '' && kind !== '.') keys.set(line, [`${value} ${text}`, `${value}`, text, shape, text.split(' ')[0]]);
+    if (isPaired(kind)) keys.set(line, [`${value} ${text}`, `${value}`, text, shape, text.split(' ')[0]]);
   }
   return keys;
 }

@@ -387,6 +387,15 @@ test('there is one piece of advice on waves, which holds for the final code of e
   }
 });
 
+test("Triton's final code gets no advice that the IR beside it forbids", () => {
+  const descriptor =
+    '.amdhsa_kernel k\n.amdhsa_next_free_vgpr 174\n.amdhsa_next_free_sgpr 8\n.amdhsa_accum_offset 176\n.end_amdhsa_kernel';
+  const code = `.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\nk:\nv_mov_b32 v173, 0\ns_endpgm\n${descriptor}\n`;
+  const folder = scratch({ 'held.amdgcn': code, 'held.llir': '"amdgpu-waves-per-eu"="2, 2"', 'free.amdgcn': code });
+  const advises = (name) => ms(['report', join(folder, name), '-o', '-']).stdout.includes('shed 6 VGPRs');
+  expect(['held.amdgcn', 'free.amdgcn'].map(advises)).toEqual([false, true]);
+});
+
 test('hints have the total of ms explain, with the unmet first', async () => {
   const [total, met, all] = /Hints: (\d+) of (\d+) met/.exec(ms(['explain', 'examples/gemm-hints.mir']).stdout);
   const page = await open(['report', 'examples/gemm-hints.mir']);

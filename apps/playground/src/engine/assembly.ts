@@ -200,13 +200,10 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
           label: `pinned: ${labelOf(ordered.get(pinned)?.name ?? 'as written', pinned, editsOf(pinned, name))}`,
         },
       ];
-      const warnings = builds.flatMap(({ label, problems = [] }) =>
-        problems.map(([line, message]) => `${label}, line ${line}: ${message}`),
-      );
       const [block, id] = editsOf(current, name).moves?.at(-1) ?? [];
       const last = block === undefined ? undefined : placed(block);
       return {
-        page: reportData([], builds, file, warnings),
+        page: reportData([], builds, file),
         figures: { current: now.figures, pinned: base.figures },
         isUnproved: now.problems === undefined,
         followed: last?.lines[last.order.indexOf(last.unit.ids.indexOf(id ?? 0))],

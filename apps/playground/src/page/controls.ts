@@ -81,6 +81,7 @@ function openAsCode(store: Store): void {
   // No code from a link is left then, unless the baseline has some.
   const isForeign = session.isForeign && session.pinned.code !== undefined;
   store.changeStrategy({ ...UNCHANGED, strategy: OWN, code: about.code ?? '' }, undefined, { isForeign });
+  if (session.current.code !== undefined) store.say('This replaced your earlier code. Undo brings that back.');
 }
 
 function strategyFields(store: Store): HTMLElement[] {

@@ -19,6 +19,9 @@ export class Engine {
   private finish: ((answer: Answer) => void) | undefined;
   private hasRunOwnCode = false;
   private stops = 0;
+  private loads = 0;
+  private seconds: number | undefined;
+  private timer = 0;
 
   /** Requests are answered in turn. It never rejects. */
   ask<Name extends keyof Subject>(job: Job, name: Name, ...args: Parameters<Subject[Name]>): Promise<Answer<Name>> {
@@ -51,16 +54,35 @@ export class Engine {
     // Such code may have changed anything in the worker.
     if (this.hasRunOwnCode && !isOwn) this.discard();
     this.hasRunOwnCode = isOwn;
-    const seconds = secondsFor(request.job);
-    const overdue = (): void => this.stop(`The strategy did not end within ${seconds} seconds, and was stopped.`);
-    const timer = isOwn ? setTimeout(overdue, 1000 * seconds) : undefined;
+    this.seconds = isOwn ? secondsFor(request.job) : undefined;
     return new Promise((resolve) => {
       this.finish = (answer) => {
-        clearTimeout(timer);
         this.finish = undefined;
+        this.watch();
         resolve(answer);
       };
       this.start().postMessage({ request } satisfies ToEngine);
+      this.watch();
+    });
+  }
+
+  /** Starts the strategy's time anew, unless the engine is waiting for the site. */
+  private watch(): void {
+    const { seconds } = this;
+    clearTimeout(this.timer);
+    if (!this.finish || seconds === undefined || this.loads > 0) return;
+    this.timer = setTimeout(
+      () => this.stop(`The strategy did not end within ${seconds} seconds, and was stopped.`),
+      1000 * seconds,
+    );
+  }
+
+  private load(name: string): Promise<string> {
+    this.loads++;
+    this.watch();
+    return asset(name).finally(() => {
+      this.loads--;
+      this.watch();
     });
   }
 
@@ -69,14 +91,14 @@ export class Engine {
     const { port1: port, port2 } = new MessageChannel();
     const frame = html('iframe', { sandbox: 'allow-scripts', src: 'sandbox.html', hidden: '' });
     const loaded = new Promise((resolve) => frame.addEventListener('load', resolve));
-    Promise.all([asset('engine'), loaded]).then(
+    Promise.all([this.load('engine'), loaded]).then(
       ([code]) => frame.contentWindow?.postMessage(code, '*', [port2]),
       (error: Error) => this.stop(error.message),
     );
     port.onmessage = async ({ data }: MessageEvent<FromEngine>) => {
       if ('answer' in data) return this.finish?.(data.answer);
       if (!TABLES.includes(data.table)) return;
-      const json = await asset(`tables/${data.table}`).catch(() => undefined);
+      const json = await this.load(`tables/${data.table}`).catch(() => undefined);
       port.postMessage({ table: data.table, json } satisfies ToEngine);
     };
     document.body.append(frame);

@@ -94,6 +94,11 @@ export class Mover {
     this.draw();
 
     view.onSelect((selection) => {
+      // The user has chosen another, while the engine is still at work on the last.
+      if (selection !== view.state.selection && this.store.isBusy) {
+        this.isFollowing = false;
+        this.show(HINT);
+      }
       // The orders of MIR share their lines.
       if (side >= 0 && (selection.side === side || view.sides.length > 0)) return this.select(selection.line, view);
       this.asked++;

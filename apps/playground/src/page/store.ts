@@ -147,8 +147,8 @@ export class Store {
   private async prove(asked: Session): Promise<void> {
     if (asked !== this.session || !this.job) return;
     const { value } = await this.engine.ask(this.job, 'picture', true);
-    if (asked !== this.session || value?.page.warnings.length === this.picture?.page.warnings.length) return;
-    this.picture = value ?? this.picture;
+    if (asked !== this.session || !value?.page.functions[0].finals[0].problems?.length) return;
+    this.picture = value;
     this.emit('answer');
   }
 }

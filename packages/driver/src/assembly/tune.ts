@@ -1,4 +1,5 @@
 // Tunes assembly or a code object, through the loop that IR goes through.
+
 import { basename } from 'node:path';
 import { readAssembly, repairAssembly } from '@ms/assembly';
 import { assemble } from '@ms/llvm/internal';
@@ -9,6 +10,7 @@ import type { Code } from '../build/build.js';
 import { UsageError } from '../errors.js';
 import { installedLlvm } from '../input/llvm.js';
 import { targetOf } from '../input/target.js';
+import { tritonWavesOf } from '../input/triton.js';
 import { withFits } from '../kernels/traces.js';
 import { type Options, timingOf } from '../options.js';
 import { createPool } from '../pool.js';
@@ -53,7 +55,7 @@ async function pageOf(file: string, texts: Record<'tuned' | 'input', string>, op
   const builds = Object.entries(texts).map(([label, assembly]) => {
     const read = readAssembly(assembly, options);
     const timing = timeAssembly(read, { ...optionsFor(read, input, options), timeline: true, ranges: true });
-    return { label, assembly, timing };
+    return { label, assembly, timing, attributeWaves: tritonWavesOf(file) };
   });
   return reportWithBuilds([], builds, basename(file));
 }

@@ -1,7 +1,7 @@
 // Triton's IR names neither its processor, its launch, nor how it is compiled. Its cache has them in a file beside the IR.
 import { existsSync, readFileSync } from 'node:fs';
 import { checkFoundInputs } from '../destinations.js';
-import { causeOf, InputError } from '../errors.js';
+import { causeOf, InputError, onFile } from '../errors.js';
 
 /** What the `.json` beside a file of Triton's says. */
 export interface TritonLaunch {
@@ -53,6 +53,14 @@ export function tritonLaunchOf(input: string): TritonLaunch | undefined {
     fuses: fuses as boolean | undefined,
     isCooperative: json.launch_cooperative_grid === true,
   };
+}
+
+/** The most waves that the IR beside a file of Triton's allows, if it sets a limit. */
+export function tritonWavesOf(input: string): number | undefined {
+  const path = input.replace(TRITON_FILE, '.llir');
+  const ir =
+    TRITON_FILE.test(input) && existsSync(path) ? onFile('read', path, () => readFileSync(path, 'latin1')) : '';
+  return Number(/"amdgpu-waves-per-eu"="\d+, ?(\d+)"/.exec(ir)?.[1]) || undefined;
 }
 
 /** Other compilers that are built on MLIR name their modules alike, so one of Triton's own marks must be there too. */

@@ -1,6 +1,7 @@
 // Final code as the report's page shows it.
 import { type FinalBuild, shortPaths } from '@ms/report/internal';
 import type { AssemblyTiming } from '@ms/timing';
+import { tritonWavesOf } from '../input/triton.js';
 import { type Options, timingOf } from '../options.js';
 import { warn } from '../warnings.js';
 import type { Opened } from './files.js';
@@ -41,6 +42,7 @@ export async function finalBuildsOf(
     });
     return {
       label: [...labels.values()][Math.min(at, labels.size - 1)],
+      attributeWaves: side.length === 1 ? tritonWavesOf(side[0].kernels.path) : undefined,
       assembly: parts.flatMap(({ read }) => read),
       timing: {
         cpu: side[0].timing.cpu,

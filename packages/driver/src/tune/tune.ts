@@ -9,7 +9,7 @@ import { call, type Warned } from '../call.js';
 import { UsageError } from '../errors.js';
 import { isAssembly } from '../input/kind.js';
 import { irRequestFor } from '../input/request.js';
-import { tritonLaunchOf } from '../input/triton.js';
+import { tritonLaunchOf, tritonWavesOf } from '../input/triton.js';
 import { withFits } from '../kernels/traces.js';
 import { withStrategy } from '../options.js';
 import { isPortable } from '../plugins/files.js';
@@ -51,7 +51,13 @@ function checkFitsCpu(file: string, { goal, waves, baseline, ignoreHints, report
 async function pageOf({ request }: Subject, products: Record<string, Product | undefined>): Promise<string> {
   const { reportWithBuilds } = await import('@ms/report/internal');
   const builds = Object.entries(products).flatMap(([label, product]) =>
-    product ? { label, ...timeCode(request, product.assembly, { timeline: true }) } : [],
+    product
+      ? {
+          label,
+          attributeWaves: tritonWavesOf(request.file),
+          ...timeCode(request, product.assembly, { timeline: true }),
+        }
+      : [],
   );
   return reportWithBuilds([], builds, basename(request.file));
 }

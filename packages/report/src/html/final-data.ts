@@ -13,6 +13,8 @@ export interface FinalBuild {
   readonly label: string;
   /** Which of each function's traces it was compiled from. It then goes by that strategy's name. */
   readonly trace?: number;
+  /** The most waves that its IR's `amdgpu-waves-per-eu` allows, which the assembly does not say. */
+  readonly attributeWaves?: number;
   /** To show at their lines. */
   readonly problems?: PageFinal['problems'];
   /** Its text, or its functions as they were read. */
@@ -108,7 +110,7 @@ export function versionsIn(build: FinalBuild): Map<string, Version> {
     const final = {
       label,
       figures: { ...registers, residentWaves: timing.waves, clocks: timing.clocks },
-      notes: finalNotes(timing),
+      notes: finalNotes(timing, build.attributeWaves),
       problems,
       instrs: instrsOf(fn.blocks),
       loops: loopsOf(fn, timing),
