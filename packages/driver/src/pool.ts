@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
 import { DriverError, failureOf } from './errors.js';
+import { isOwnProcess } from './plugins/thrown.js';
 import { TASKS, type Task, type TaskName } from './tasks.js';
 import { tell } from './warnings.js';
 import type { Outcome } from './worker.js';
@@ -31,10 +32,17 @@ export const THIS_THREAD: Pool = {
   close: async () => {},
 };
 
+/**
+ * V8 spends much of a short run on compiling, and less with this. Every Node from 20 to 26 has the
+ * flag. It holds for the whole process, so a library's caller is spared it.
+ */
+const LESS_INLINING = '--max-inlined-bytecode-size-cumulative=200';
+
 /** Threads start as they are needed. With 0 it is {@link THIS_THREAD}. Each has the heap of a process. */
 export async function createPool(threads: number): Promise<Pool> {
   if (threads === 0) return THIS_THREAD;
   const { Tinypool } = await import('tinypool');
+  if (isOwnProcess()) (await import('node:v8')).setFlagsFromString(LESS_INLINING);
   const pool = new Tinypool({
     filename: new URL(WORKER, import.meta.url).href,
     name: 'runTask',

@@ -5,7 +5,7 @@ import type { Op } from './program.js';
 
 const limitOf = ({ limits }: Op): number => limits?.[Counter.load] ?? Infinity;
 const countsAsLoad = ({ cost }: Op): boolean => (cost.counters & (1 << Counter.load)) !== 0;
-const loadsIntoLds = ({ cost, text }: Op): boolean => cost.role === Role.load && /[_ ]lds(_| |$)/i.test(text);
+export const loadsIntoLds = ({ cost, text }: Op): boolean => cost.role === Role.load && /[_ ]lds(_| |$)/i.test(text);
 const needsLds = ({ cost }: Op): boolean => [Role.ldsLoad, Role.barrier, Role.barrierSignal].includes(cost.role);
 
 /** How many loads into LDS the wait at `at` in a loop's body completes, though nothing needs them before the next wait. */

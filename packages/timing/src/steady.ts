@@ -1,7 +1,7 @@
 // Runs a SIMD until its loop is steady, and then takes its measure.
 import { CAUSES, causeOfSlowIssue, type StallCause } from './causes.js';
 import { Pipe, Port, Role } from './cost.js';
-import { drainedBy } from './drains.js';
+import { drainedBy, loadsIntoLds } from './drains.js';
 import type { Machine } from './machine.js';
 import type { Op } from './program.js';
 import { type Issue, Simd } from './simd.js';
@@ -89,18 +89,21 @@ class Ledger {
   }
 
   waits(scale: number): Wait[] {
-    return this.ops.flatMap(({ line, text }, at) => {
-      if (this.waited[at] === 0) return [];
+    const waits: Wait[] = [];
+    const mayDrain = this.ops.some(loadsIntoLds);
+    for (const [at, { line, text }] of this.ops.entries()) {
+      if (this.waited[at] === 0) continue;
       const culprit = this.ops[this.culprits[at]];
       const on = culprit && {
         line: culprit.line,
         text: culprit.text,
         wave: this.areOthers[at] ? ('other' as const) : ('own' as const),
       };
-      const drains = drainedBy(this.ops, at);
-      const cause = CAUSES[this.causes[at]];
-      return { line, text, clocks: this.waited[at] * scale, cause, on, ...(drains > 0 && { drains }) };
-    });
+      const drains = mayDrain ? drainedBy(this.ops, at) : 0;
+      const wait = { line, text, clocks: this.waited[at] * scale, cause: CAUSES[this.causes[at]], on };
+      waits.push(drains > 0 ? { ...wait, drains } : wait);
+    }
+    return waits;
   }
 }
 

@@ -129,9 +129,16 @@ export function opcodeOf(mnemonic: string, variant: Variant, subtarget: GcnSubta
   };
 }
 
+const knownLikes = new WeakMap<GcnSubtarget, Map<string, Opcode>>();
+
 /** For the name of an opcode of MIR, in lower case, which is a mnemonic with more after it. */
 export function opcodeLike(name: string, variant: Variant, subtarget: GcnSubtarget): Opcode {
+  const known = knownLikes.get(subtarget) ?? new Map<string, Opcode>();
+  let opcode = known.get(`${name} ${variant}`);
+  if (opcode !== undefined) return opcode;
   let stem = name;
   while (stem.includes('_') && listedName(stem) === undefined) stem = stem.slice(0, stem.lastIndexOf('_'));
-  return opcodeOf(listedName(stem) ?? name, variant, subtarget, 0);
+  opcode = opcodeOf(listedName(stem) ?? name, variant, subtarget, 0);
+  knownLikes.set(subtarget, known.set(`${name} ${variant}`, opcode));
+  return opcode;
 }

@@ -14,10 +14,14 @@ export function describeThrown(thrown: unknown): string {
   return `${Object(thrown).message ?? String(thrown)}${placeOf(thrown)}`;
 }
 
+let isClaimed = false;
 let isToPrepare = false;
+
+export const isOwnProcess = (): boolean => isClaimed;
 
 /** Says that this process or thread is ours, so that loading a plug-in may change how it behaves. */
 export function claimProcess(): void {
+  isClaimed = true;
   isToPrepare = true;
 }
 

@@ -1,6 +1,5 @@
 // Two bindings of a function share its MIR and its target's tables. Their types say that they are read-only, but a
 // plug-in in JavaScript has no types. What never changes is frozen, and the rest is put back after the stages.
-import type { MachineInstr } from '@ms/mir';
 import type { ParsedFunction, ParsedInstr } from '@ms/mir/internal';
 import type { Code, Instr } from '@ms/targets';
 
@@ -16,25 +15,23 @@ function freezeDeep(value: unknown): void {
   Object.values(Object.freeze(value)).forEach(freezeDeep);
 }
 
-function freezeFacts({ desc, schedClass, mir, bundled }: Instr): void {
-  freezeDeep(desc);
-  freezeDeep(schedClass);
-  for (const list of [bundled, mir.bundled, mir.flags, mir.memOperands]) Object.freeze(list);
+function freezeFacts({ mir, bundled }: Instr): void {
+  for (const list of [bundled, mir.bundled, mir.flags]) Object.freeze(list);
+  bundled.forEach(freezeFacts);
+  if (Object.isFrozen(mir.memOperands)) return;
+  Object.freeze(mir.memOperands);
   // Not deeply: the IR behind an access is read on demand.
   for (const access of mir.memOperands) [access, access.pseudo, access.targetFlags].forEach(Object.freeze);
-  bundled.forEach(freezeFacts);
 }
 
 /** Returns a function that gives an object the properties that it has now. */
 function remember(object: object): () => void {
-  const saved = { ...object };
+  const [fields, saved] = [object, { ...object }] as Record<string, unknown>[];
   return () => {
-    for (const key of Object.keys(object)) if (!(key in saved)) Reflect.deleteProperty(object, key);
-    for (const [key, value] of Object.entries(saved)) Reflect.set(object, key, value);
+    for (const key in fields) if (!(key in saved)) Reflect.deleteProperty(fields, key);
+    for (const key in saved) if (fields[key] !== saved[key]) Reflect.set(fields, key, saved[key]);
   };
 }
-
-const withMembers = (instr: MachineInstr): MachineInstr[] => [instr, ...instr.bundled];
 
 /** Guards what `code` shares with other bindings. Returns a function that undoes every write that it could not forbid. */
 export function guardSharedData(code: Code): () => void {
@@ -52,6 +49,10 @@ export function guardSharedData(code: Code): () => void {
     ...virtualRegs,
     fn.virtualRegisters,
   ].forEach(freezeDeep);
+  const tables = new Set<unknown>();
+  for (const instr of code.instrs)
+    for (const { desc, schedClass } of [instr, ...instr.bundled]) tables.add(desc).add(schedClass);
+  tables.forEach(freezeDeep);
   code.instrs.forEach(freezeFacts);
   Object.freeze(fn.blocks);
   for (const { successors, liveIns } of fn.blocks) [successors, liveIns].forEach(freezeDeep);
@@ -59,7 +60,8 @@ export function guardSharedData(code: Code): () => void {
   const { operands } = fn;
   const flags = operands.flags.slice();
   const lists = fn.blocks.map((block) => block.instructions.slice());
-  const instrs = lists.flat().flatMap(withMembers) as ParsedInstr[];
+  const instrs: ParsedInstr[] = [];
+  for (const list of lists as ParsedInstr[][]) for (const instr of list) instrs.push(instr, ...instr.bundled);
   const undos = [target, registers, instructions, fn, operands, ...fn.blocks, ...instrs].map(remember);
   return () => {
     for (const undo of undos) undo();

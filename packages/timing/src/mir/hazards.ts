@@ -21,6 +21,7 @@ export const MOST_WAIT_STATES = 20;
 
 /** What an instruction does with the shared register. `part`: it adds to a tuple that holds only some of a result. */
 type Use = 'writes' | 'reads' | 'adds' | 'part';
+const USES = { writes: 0, reads: 1, adds: 2, part: 3 };
 
 /** Instructions that the table cannot tell apart. */
 interface Kind {
@@ -34,7 +35,7 @@ export class Hazards {
   private readonly rows: readonly WaitStateRow[];
   private readonly kinds = new Map<string, Kind>();
   private readonly kindOfOp = new Map<MirOp, Kind>();
-  private readonly known = new Map<string, number>();
+  private readonly known = new Map<number, number>();
 
   constructor(
     private readonly lowering: Lowering,
@@ -65,7 +66,7 @@ export class Hazards {
     if (this.areAbsent || earlier.cost.port >= Port.lds || later.cost.port === Port.none) return 0;
     const [first, second] = [this.kindOf(earlier), this.kindOf(later)];
     const shared = this.lowering.likeOf(register);
-    const key = `${first.id} ${earlierUse} ${second.id} ${laterUse} ${shared}`;
+    const key = ((first.id * 4 + USES[earlierUse]) * 2 ** 16 + second.id * 4 + USES[laterUse]) * 2 ** 16 + shared;
     let waitStates = this.known.get(key);
     if (waitStates === undefined) {
       const [before, after] = [operationOf(first, earlierUse, shared), operationOf(second, laterUse, shared)];

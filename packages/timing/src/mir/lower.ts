@@ -125,12 +125,14 @@ export class Lowering {
       ];
     if (cost.role === Role.nop) return [{ ...nopOp(value + 1, mir.line, this.machine), instr }];
 
-    // An implicit mention of a tuple only keeps it alive.
-    const real = operands.filter(
-      (it) => !(it.flags & RegFlag.implicit && this.registersOf(it).some((at) => at < UNITS)),
-    );
-    const reads = real.flatMap((it) => (isDef(it) || it.flags & RegFlag.undef ? NOTHING : this.registersOf(it)));
-    const writes = real.flatMap((it) => (isDef(it) ? this.registersOf(it) : NOTHING));
+    const [reads, writes]: number[][] = [[], []];
+    for (const operand of operands) {
+      const registers = this.registersOf(operand);
+      // An implicit mention of a tuple only keeps it alive.
+      if (operand.flags & RegFlag.implicit && registers.some((at) => at < UNITS)) continue;
+      if (isDef(operand)) writes.push(...registers);
+      else if (!(operand.flags & RegFlag.undef)) reads.push(...registers);
+    }
     if (this.ldsCopies.includes(instr)) writes.push(LDS_COPIES + this.ldsCopies.indexOf(instr));
     // Assembly has its waits for those already.
     else if (isDs(instr) && instr.memOperands.length > 0 && !mir.assembly) reads.push(...this.copiesReadBy(instr));
