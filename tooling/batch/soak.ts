@@ -1,17 +1,23 @@
 // Runs a batch over some files and over ten times as many, and then the first again with a kill halfway and --resume.
 // It fails if memory grows or the records differ. Linux only, for /proc.
-import { spawn } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { batch } from '@ms/driver';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
-const { values } = parseArgs({
+const { values, positionals } = parseArgs({
   options: { files: { type: 'string', default: '3000' }, like: { type: 'string' } },
+  allowPositionals: true,
 });
+// Each run is a process of its own, to have its own peak and to be killed.
+if (process.send) {
+  await batch(positionals[0], { output: positionals[1], jobs: 2, resume: true });
+  process.exit();
+}
 const fileCount = Number(values.files);
 
 /** One file in this many is not MIR, so that failures are resumed too. */
@@ -40,9 +46,8 @@ function writeInputs(folder: string, count: number): void {
 }
 
 /** Returns the peak of resident memory, in MiB. */
-async function batch(inputs: string, output: string, killAtBytes = Number.POSITIVE_INFINITY): Promise<number> {
-  const args = [join(root, 'tooling/bootstrap.mjs'), 'ms', 'batch', inputs, '--jobs', '2', '--resume', '-o', output];
-  const child = spawn(process.execPath, args, { stdio: 'ignore' });
+async function peakOf(inputs: string, output: string, killAtBytes = Number.POSITIVE_INFINITY): Promise<number> {
+  const child = fork(fileURLToPath(import.meta.url), [inputs, output]);
   let peak = 0;
   const timer = setInterval(() => {
     const highest = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'));
@@ -52,7 +57,7 @@ async function batch(inputs: string, output: string, killAtBytes = Number.POSITI
   const [status, signal] = await once(child, 'exit');
   clearInterval(timer);
   const isAsPlanned = Number.isFinite(killAtBytes) ? signal === 'SIGKILL' : status === 0;
-  if (!isAsPlanned) throw new Error(`ms batch ended with ${signal ?? status}`);
+  if (!isAsPlanned) throw new Error(`the batch ended with ${signal ?? status}`);
   return peak;
 }
 
@@ -61,12 +66,12 @@ const at = (name: string): string => join(folder, name);
 try {
   writeInputs(at('few'), fileCount);
   writeInputs(at('many'), 10 * fileCount);
-  const few = await batch(at('few'), at('whole.jsonl'));
-  const many = await batch(at('many'), at('many.jsonl'));
+  const few = await peakOf(at('few'), at('whole.jsonl'));
+  const many = await peakOf(at('many'), at('many.jsonl'));
   console.log(`peak resident MiB: ${few} for ${fileCount} files, ${many} for ${10 * fileCount}`);
 
-  await batch(at('few'), at('resumed.jsonl'), statSync(at('whole.jsonl')).size / 2);
-  await batch(at('few'), at('resumed.jsonl'));
+  await peakOf(at('few'), at('resumed.jsonl'), statSync(at('whole.jsonl')).size / 2);
+  await peakOf(at('few'), at('resumed.jsonl'));
   const [whole, resumed] = ['whole.jsonl', 'resumed.jsonl'].map((name) =>
     readFileSync(at(name), 'utf8').replace(/"milliseconds":[\d.]+/g, ''),
   );

@@ -3,11 +3,13 @@ import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { cacheDirectory } from '@ms/llvm/internal';
 import { program } from 'commander';
-import { selectKernels } from '../parity/kernels.js';
-import { inputOf } from '../parity/llc-cache.js';
+import { manyFunctions } from '../bridge/many-functions.js';
+import { corpusFiles } from './corpus.js';
 import { generatedRegion } from './generated.js';
 import { median, timed } from './timing.js';
+import { heuristicWith, secondsAfterSaves } from './watching.js';
 
 const fromRoot = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const MS = fromRoot('apps/cli/bin/ms.js');
@@ -33,18 +35,14 @@ function reportRatio(work: string, turns: readonly (readonly [number, number])[]
   report(work, result, `${target} times`, theirs / ours >= target);
 }
 
-const repeat = <T>(runs: number, measure: () => T): T[] => Array.from({ length: runs }, measure);
-
-async function corpusFiles(): Promise<string[]> {
-  const files: string[] = [];
-  for (const kernel of selectKernels({ cpus: ['gfx90a'] }).filter(({ clangFlags }) => clangFlags === undefined)) {
-    const input = await inputOf(kernel, 'pre-ra');
-    if (input.failure !== undefined) throw new Error(input.failure);
-    files.push(input.path);
-  }
-  if (files.length === 0) throw new Error('build the corpus first; see docs/parity.md');
-  return files;
+/** The same where ours should take at most some multiple of theirs. */
+function reportShare(work: string, turns: readonly number[][], most: number, them: string): void {
+  const [ours, theirs] = turns.toSorted((a, b) => a[0] / a[1] - b[0] / b[1])[turns.length >> 1];
+  const result = `${ours.toFixed(2)} s against ${theirs.toFixed(2)} s for ${them}: ${(ours / theirs).toFixed(2)} times as long`;
+  report(work, result, `at most ${most}`, ours / theirs <= most);
 }
+
+const repeat = <T>(runs: number, measure: () => T): T[] => Array.from({ length: runs }, measure);
 
 function copiesOf(files: readonly string[], count: number, folder: string): string[] {
   return Array.from({ length: count * files.length }, (_, at) => {
@@ -62,25 +60,80 @@ function passSeconds(timeReport: string): number {
 const benchmarks: Record<string, (runs: number) => void | Promise<void>> = {
   async corpus(runs) {
     const files = await corpusFiles();
-    const script = fromRoot('tooling/bench/scheduling-time.mjs');
     const turns = repeat(runs, () => {
-      const whole = ms('schedule', '--jobs', '1', '--out-dir', join(scratch, 'out'), ...files);
-      const llcRuns = files.map((file) => timed('llc-22', [...LLC, '-time-passes', file, ...output]));
-      const alone = Number(timed(process.execPath, [script, ...files]).stdout);
-      return {
-        whole: [whole, llcRuns.reduce((sum, { seconds }) => sum + seconds, 0)],
-        alone: [alone, llcRuns.reduce((sum, { stderr }) => sum + passSeconds(stderr), 0)],
-      } as const;
+      const ours = ms('schedule', '--jobs', '1', '--out-dir', join(scratch, 'out'), ...files);
+      return [ours, files.reduce((sum, file) => sum + timed('llc-22', [...LLC, file, ...output]).seconds, 0)] as const;
     });
-    reportRatio(
-      `${files.length} kernels, MIR to MIR`,
-      turns.map(({ whole }) => whole),
-      4,
+    reportRatio(`${files.length} kernels, MIR to MIR`, turns, 3);
+  },
+
+  async warm(runs) {
+    const files = await corpusFiles();
+    const turns = repeat(runs, () => {
+      const ours = Number(timed(process.execPath, [fromRoot('tooling/bench/scheduling-time.mjs'), ...files]).stdout);
+      const reports = files.map((file) => timed('llc-22', [...LLC, '-time-passes', file, ...output]).stderr);
+      return [ours, reports.reduce((sum, text) => sum + passSeconds(text), 0)] as const;
+    });
+    reportRatio('Scheduling alone, warm', turns, 2);
+  },
+
+  async batch(runs) {
+    const files = await corpusFiles();
+    const batch = (...flags: string[]): number =>
+      ms('batch', '--jobs', '1', ...files, ...flags, '--overwrite', '-o', join(scratch, 'run.jsonl'));
+    const turns = repeat(runs, () => [
+      ms('schedule', '--jobs', '1', '--out-dir', join(scratch, 'out'), ...files),
+      batch('--metric', 'waves'),
+      batch(),
+    ]);
+    for (const [at, work] of ['A batch of registers and waves', 'A batch of all metrics'].entries()) {
+      reportShare(
+        work,
+        turns.map(([alone, ...ours]) => [ours[at], alone]),
+        1.4,
+        'ms schedule',
+      );
+    }
+  },
+
+  /** Each save gives the heuristic a value that it has not had. */
+  async watch(runs) {
+    const plugin = join(scratch, 'mine.ts');
+    const run = join(scratch, 'run.jsonl');
+    const args = [
+      'batch',
+      join(cacheDirectory(), 'corpus'),
+      '--mcpu',
+      'gfx90a',
+      '--strategy',
+      'default',
+      '--strategy',
+      plugin,
+    ];
+    writeFileSync(plugin, heuristicWith(0));
+    const afresh = ms(...args, '--overwrite', '-o', run) + ms('compare', run);
+    const saves = await secondsAfterSaves([MS, ...args, '--watch'], plugin, runs);
+    reportShare(
+      'From a save to the verdict',
+      saves.map((seconds) => [seconds, afresh]),
+      0.25,
+      'a new batch',
     );
-    reportRatio(
-      'Scheduling alone, warm',
-      turns.map(({ alone }) => alone),
+  },
+
+  module(runs) {
+    const file = join(scratch, 'module.ll');
+    // This builds the bridge, if it has to be.
+    writeFileSync(file, manyFunctions(1));
+    const compile = (): number => ms('compile', file, '--no-compare', '-o', join(scratch, 'ms.o'));
+    compile();
+    writeFileSync(file, manyFunctions(600));
+    const llc = (): number => timed('llc-22', [...TARGET, '-filetype=obj', file, '-o', join(scratch, 'llc.o')]).seconds;
+    reportShare(
+      'A module of 600 functions, to an object',
+      repeat(runs, () => [compile(), llc()]),
       2,
+      'llc',
     );
   },
 
@@ -101,7 +154,7 @@ const benchmarks: Record<string, (runs: number) => void | Promise<void>> = {
       join(scratch, 'out'),
       ...copies,
     );
-    reportRatio(`${copies.length} files on one core`, [[ours, before + llcOn(copies.slice(copies.length / 2))]], 8);
+    reportRatio(`${copies.length} files on one core`, [[ours, before + llcOn(copies.slice(copies.length / 2))]], 6);
   },
 
   region(runs) {

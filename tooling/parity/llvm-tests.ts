@@ -1,13 +1,14 @@
-// Compares `ms schedule` with llc on hand-written MIR that has RUN lines, such as LLVM's own tests.
+// Compares our schedules with llc on hand-written MIR that has RUN lines, such as LLVM's own tests.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { LLC_FLAGS, translatedValue } from '@ms/driver/internal/llc-options';
+import type { Options } from '@ms/driver/internal/options';
+import { scheduleFile } from '@ms/driver/internal/schedule/file';
 import { readListings } from './listing.js';
 import { llvm } from './llc-cache.js';
 import { firstLine } from './survey.js';
 
-const MS = fileURLToPath(new URL('../../apps/cli/bin/ms.js', import.meta.url));
 const SCHEDULES = /(?:run-pass|passes|start-before|stop-after)[= ]\S*?(machine-scheduler|postmisched)/;
 /** The flags that both sides take. The others, most of which ask for debug output, go to neither. */
 const SHARED_FLAG =
@@ -27,6 +28,23 @@ function runsOf(text: string, pass: string | undefined): string[][] {
       return name && (flags.length > 0 || !pass) ? [[name, ...flags].join(' ')] : [];
     });
   return [...new Set(runs)].slice(0, pass ? 1 : undefined).map((run) => run.split(' '));
+}
+
+function optionsOf(pass: string, flags: readonly string[]): Options {
+  const pairs = flags.map((flag) => /^-([\w-]+)=?(.*)/.exec(flag)?.slice(1) as [string, string]);
+  const given = Object.fromEntries(pairs);
+  const byAttribute = given['amdgpu-sched-strategy']?.replace('maxocc', 'max-occupancy-experimental');
+  return {
+    postRa: pass === 'postmisched',
+    mtriple: given.mtriple ?? given.march,
+    mcpu: given.mcpu,
+    mattr: pairs.flatMap(([flag, value]) => (flag === 'mattr' ? value : [])).join() || undefined,
+    strategy: given.misched ?? (byAttribute && `gcn-${byAttribute}`),
+    direction: (given['misched-prera-direction'] ?? given['misched-postra-direction']) as Options['direction'],
+    set: [...LLC_FLAGS].flatMap(([name, flag]) =>
+      flag in given ? `${name}=${translatedValue(flag, given[flag])}` : [],
+    ),
+  };
 }
 
 function output(program: string, args: readonly string[], input: string): string | Error {
@@ -75,7 +93,11 @@ export async function compareTests(
       }
       // Other RUN lines would supply what this one leaves open.
       const bare = text.replaceAll('RUN:', 'run:');
-      const scheduled = output(process.execPath, [MS, 'schedule', '-', ...flags, `--passes=${name}`], bare);
+      const job = { file: '-', source: { file, text: bare }, options: optionsOf(name, flags) };
+      const scheduled = await scheduleFile(job).then(
+        ({ text }) => text as string,
+        (error: Error) => error,
+      );
       const differing = (reference: string | Error, mir: string | Error): string[] => {
         const own = mir instanceof Error ? undefined : orders(mir);
         // llc cannot load all that it prints.

@@ -1,3 +1,4 @@
+import { PassThrough } from 'node:stream';
 import { assemble } from './assemble.js';
 import { type AppliedSchedule, type BridgeOptions, bridgePlugin, orderAnswer, type Scheduler } from './bridge.js';
 import { type FinalCode, RESOURCE_REMARKS, readFinalCode, withCountsResolved } from './final-code.js';
@@ -6,7 +7,7 @@ import { type Input, type LlcOptions, readInput } from './ir.js';
 import { runLlc } from './llc.js';
 import { encodeOrder } from './order.js';
 import type { RunResult } from './process.js';
-import { type Answer, converse, type Responder } from './protocol.js';
+import { converse, type Responder } from './protocol.js';
 
 /** How to compile. */
 export interface CompileOptions extends LlcOptions, BridgeOptions {
@@ -14,7 +15,7 @@ export interface CompileOptions extends LlcOptions, BridgeOptions {
   readonly schedule?: Scheduler;
   /** Runs LLVM's verifier after every pass. Some of LLVM's own schedulers emit invalid code without it. */
   readonly verify?: boolean;
-  /** Also makes an object file, by a second run of llc that is given the same schedules. */
+  /** Also makes an object file, by a second run of llc, beside the first, that is given the same schedules. */
   readonly object?: boolean;
 }
 
@@ -45,8 +46,8 @@ export interface Job extends Pick<CompileOptions, 'phases' | 'verify' | 'object'
   readonly repair?: (assembly: string) => Promise<string>;
 }
 
-/** Keeps the answers, for a second run to be given, and if asked what came of them. */
-function recording(respond: Responder, answers: Answer[], applied: AppliedSchedule[] | undefined): Responder {
+/** Passes the answers on, for a second run to be given, and if asked keeps what came of them. */
+function recording(respond: Responder, answers: PassThrough, applied: AppliedSchedule[] | undefined): Responder {
   let before = '';
   return async (request) => {
     const { kind, name, phase, mir } = request;
@@ -56,7 +57,7 @@ function recording(respond: Responder, answers: Answer[], applied: AppliedSchedu
     }
     before = mir;
     const answer = await respond(request);
-    answers.push(answer);
+    answers.write(answer);
     return { ...answer, report: applied && kind === 'schedule' };
   };
 }
@@ -66,35 +67,47 @@ export async function runJob(llvm: Llvm, input: Input, job: Job): Promise<Compil
   // llc ignores a plug-in that does not load, but then rejects its option as unknown.
   const settings = [...phases, ...(job.isLenient ? [] : ['strict']), ...(job.mayPipeline ? ['pipeliner'] : [])];
   const bridge = job.respond ? [`-load=${await bridgePlugin(llvm)}`, `-ms-bridge=${settings}`] : [];
-  const llc = (flags: string[], respond: Responder | undefined): Promise<RunResult> =>
-    runLlc(llvm, input, [...bridge, ...flags], { converse: respond && ((channel) => converse(channel, respond)) });
+  const llc = (flags: string[], respond: Responder | undefined, signal = input.signal): Promise<RunResult> =>
+    runLlc(llvm, { ...input, signal }, [...bridge, ...flags], {
+      converse: respond && ((channel) => converse(channel, respond)),
+    });
 
-  const answers: Answer[] = [];
+  const answers = new PassThrough({ objectMode: true });
+  const replayed = answers[Symbol.asyncIterator]();
   const applied: AppliedSchedule[] = [];
   const isObjectOnly = job.object && job.skipsAssembly;
-  const { stdout, stderr } = await llc(
-    [
-      ...(isObjectOnly ? ['-filetype=obj'] : ['-filetype=asm', '-asm-verbose', RESOURCE_REMARKS]),
-      ...(job.verify ? ['-verify-machineinstrs'] : []),
-    ],
-    job.respond && recording(job.respond, answers, job.keepsApplied ? applied : undefined),
-  );
-  const warnings = stderr.replace(/^remark: .*\n/gm, '');
-  if (isObjectOnly) return { assembly: '', object: stdout, functions: [], applied, warnings };
+  // The run for the object follows the other by one answer. It counts only if the text turns out to need no repair.
+  const needless = new AbortController();
+  const stop = (): void => needless.abort(input.signal?.reason);
+  input.signal?.addEventListener('abort', stop);
+  const replay = job.respond && (async () => (await replayed.next()).value ?? {});
+  const second = job.object && !isObjectOnly ? llc(['-filetype=obj'], replay, needless.signal) : undefined;
+  const ended = second?.catch(() => {});
+  try {
+    const { stdout, stderr } = await llc(
+      [
+        ...(isObjectOnly ? ['-filetype=obj'] : ['-filetype=asm', '-asm-verbose', RESOURCE_REMARKS]),
+        ...(job.verify ? ['-verify-machineinstrs'] : []),
+      ],
+      job.respond && recording(job.respond, answers, job.keepsApplied ? applied : undefined),
+    ).finally(() => answers.end());
+    const warnings = stderr.replace(/^remark: .*\n/gm, '');
+    if (isObjectOnly) return { assembly: '', object: stdout, functions: [], applied, warnings };
 
-  const emitted = stdout.toString();
-  const assembly = (await job.repair?.(emitted)) ?? emitted;
-  const makeObject = async (): Promise<Uint8Array> =>
-    assembly === emitted
-      ? (await llc(['-filetype=obj'], job.respond && (() => answers.shift() ?? {}))).stdout
-      : assemble(llvm, assembly, input);
-  return {
-    assembly,
-    object: job.object ? await makeObject() : undefined,
-    functions: readFinalCode(await withCountsResolved(llvm, assembly, input), stderr),
-    applied,
-    warnings,
-  };
+    const emitted = stdout.toString();
+    const assembly = (await job.repair?.(emitted)) ?? emitted;
+    return {
+      assembly,
+      object: second && (assembly === emitted ? (await second).stdout : await assemble(llvm, assembly, input)),
+      functions: readFinalCode(await withCountsResolved(llvm, assembly, input), stderr),
+      applied,
+      warnings,
+    };
+  } finally {
+    stop();
+    input.signal?.removeEventListener('abort', stop);
+    await ended;
+  }
 }
 
 /** Compiles a file of IR or bitcode with llc. An error thrown by `schedule` ends the compile and is thrown on. */
