@@ -13,7 +13,7 @@ import { addTimingOptions } from '../timing-options.js';
 type ReduceFlags = ReduceOptions & { readonly against?: string; readonly output?: string };
 
 const describeChoice = (who: string, { line, opcode, zone, heuristic, reverted }: Choice): string =>
-  `    ${who}: line ${line} (${opcode})${zone ? ` at the ${zone}` : ''}${heuristic ? `, by ${heuristic}` : ''}` +
+  `    ${who}: line ${line} (${opcode})${zone ? ` at the ${zone}` : ''}${heuristic ? `; the other lost by ${heuristic}` : ''}` +
   `${reverted ? `; it reverts that order, as ${reverted}` : ''}\n`;
 
 function describe(title: string, { instructions, against, strategy, parting }: Case, metric?: string): string {

@@ -1,5 +1,5 @@
 import { recordSchedule, type Trace } from '@ms/report';
-import type { ScheduleOptions } from '@ms/scheduler';
+import type { Observer, ScheduleOptions } from '@ms/scheduler';
 import { loopDepths, loopWeight } from '@ms/timing';
 import { groupOf } from '../compare/metrics.js';
 
@@ -7,7 +7,7 @@ import { groupOf } from '../compare/metrics.js';
 export interface Choice {
   readonly line: number;
   readonly opcode: string;
-  /** These are absent where the order did not come from a pick. */
+  /** In a pick: where it was placed, and what put the other strategy's choice out, if that took part. */
   readonly zone?: 'top' | 'bottom';
   readonly heuristic?: string;
   /** The rule by which it took the whole order back. */
@@ -26,12 +26,23 @@ export interface Parting {
   readonly against: Choice;
 }
 
-type Pick = Trace['histories'][number]['picks'][number][number];
+type Schedule = (options: ScheduleOptions) => unknown;
 
-function choiceOf({ line, opcode, zone, wins }: Pick, other: Pick): Choice {
-  // Two that never met were still parted by whatever put the closest rival out.
-  const win = wins.find(({ loser }) => loser.line === other.line) ?? wins[0];
-  return { line, opcode, zone, heuristic: win?.heuristic };
+/** The heuristic that put the instruction on a line out of one pick, if it took part. A trace keeps only a pick's wins. */
+function heuristicAgainst(schedule: Schedule, line: number, where: { region: number; attempt: number; step: number }) {
+  let [attempt, step] = [0, 0];
+  let heuristic: string | undefined;
+  const observer: Observer = {
+    attempt({ region }) {
+      if (region.index === where.region) attempt++;
+    },
+    pick({ duels }, { region, instrs }) {
+      if (region.index !== where.region || attempt !== where.attempt || ++step !== where.step) return;
+      heuristic = duels.find(({ loser }) => instrs[loser].mir.line === line)?.heuristic;
+    },
+  };
+  schedule({ observer, dryRun: true });
+  return heuristic;
 }
 
 function costOf({ histories, result, code }: Trace, region: number, metric: string | undefined): number {
@@ -46,10 +57,7 @@ function costOf({ histories, result, code }: Trace, region: number, metric: stri
 }
 
 /** Each function schedules the same code. Undefined if they give the same order. */
-export function partingOf(
-  schedulers: readonly ((options: ScheduleOptions) => unknown)[],
-  metric: string | undefined,
-): Parting | undefined {
+export function partingOf(schedulers: readonly Schedule[], metric: string | undefined): Parting | undefined {
   const [ours, theirs] = schedulers.map((schedule) => recordSchedule(schedule, { allPicks: true }));
   if (!ours || !theirs) return undefined;
   const ordersIn = (region: number) => [ours, theirs].map(({ result }) => result.regions[region]?.graph.instrs ?? []);
@@ -71,8 +79,12 @@ export function partingOf(
       (it, i) => i < others.length && (it.line !== others[i].line || it.zone !== others[i].zone),
     );
     if (at < 0) continue;
-    const [strategy, against] = [choiceOf(picks[at], others[at]), choiceOf(others[at], picks[at])].map((it, side) => ({
-      ...it,
+    const both = [picks[at], others[at]];
+    const [strategy, against] = both.map(({ line, opcode, zone }, side) => ({
+      line,
+      opcode,
+      zone,
+      heuristic: heuristicAgainst(schedulers[side], both[1 - side].line, { region, attempt, step: at + 1 }),
       reverted: histories[side].attempts[attempt].reverted,
     }));
     return { region, block, stage: histories[0].attempts[attempt].stage, step: at + 1, strategy, against };
