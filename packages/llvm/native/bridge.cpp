@@ -99,13 +99,18 @@ class Passage {
   std::optional<SchedulerChoice> Choice;
   std::optional<VerifierOff> Unverified;
 
+  void post(StringRef Kind, const MachineFunction &MF, StringRef Mir) {
+    Ms->post(Kind, {phase(), nameOf(MF), MF.getTarget().getTargetTriple().str(), MF.getSubtarget().getCPU(), Mir});
+  }
+
   Answer ask(StringRef Kind, const MachineFunction &MF, StringRef Mir = "") {
-    return Ms->ask(Kind, {phase(), nameOf(MF), MF.getTarget().getTargetTriple().str(), MF.getSubtarget().getCPU(), Mir});
+    post(Kind, MF, Mir);
+    return Ms->collect();
   }
 
   void askForOrder(MachineFunction &MF, const MachineModuleInfo &Info) {
     Sent.emplace(MF);
-    Plan = ask("schedule", MF, Printer.print(MF, Info));
+    post("schedule", MF, Printer.print(MF, Info));
   }
 
 public:
@@ -145,15 +150,18 @@ public:
     while (true) {
       if (Plan.count("dropHints"))
         dropHints(MF, Intervals);
-      if (Plan.lookup("ask") != "before")
+      if (!Plan.count("ask"))
         break;
       askForOrder(MF, Info);
+      if (Plan["ask"] == "meanwhile")
+        break;
+      Plan = Ms->collect();
     }
     if (Plan.count("llvm"))
       Choice.emplace(Plan["llvm"]);
     else
       Off.emplace(MF.getFunction());
-    if (Plan.count("llvm") && Plan.count("order"))
+    if (Plan.count("llvm") && (Plan.count("order") || Plan.count("ask")))
       Unverified.emplace(MF);
   }
 
@@ -161,8 +169,8 @@ public:
     Off.reset();
     Choice.reset();
     Unverified.reset();
-    if (Plan.lookup("ask") == "after")
-      askForOrder(MF, Info);
+    if (Plan.lookup("ask") == "meanwhile")
+      Plan = Ms->collect();
     SlotIndexes *Slots = Intervals ? Intervals->getSlotIndexes() : nullptr;
     bool IsChanged = Plan.count("order") && Sent->apply(Plan["order"], Slots, Plan.count("llvm"));
     if (Slots && Plan.count("renumber")) {

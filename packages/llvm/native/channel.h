@@ -92,7 +92,8 @@ class Channel {
   static constexpr int ServersTried = 4;
   const std::string Folder, SocketName;
   int Socket = -1;
-  std::string Unread;
+  std::string Unread, Request;
+  bool IsSent = false;
 
   bool readMore() {
     char Buffer[1 << 16];
@@ -139,14 +140,20 @@ class Channel {
     Unread.clear();
   }
 
+  void sendRequest() {
+    if (Socket < 0)
+      Socket = Folder.empty() ? InheritedDescriptor : connectToServer(Folder, SocketName);
+    IsSent = send(Request);
+  }
+
   // No request depends on an earlier one, so a new server can take over from one that died.
-  Answer exchange(StringRef Request) {
-    for (int Left = Folder.empty() ? 1 : ServersTried; Left; --Left) {
-      if (Socket < 0)
-        Socket = Folder.empty() ? InheritedDescriptor : connectToServer(Folder, SocketName);
-      if (std::optional<Answer> Parts = send(Request) ? receive() : std::nullopt)
+  Answer awaitAnswer() {
+    for (int Left = Folder.empty() ? 1 : ServersTried; Left;) {
+      if (std::optional<Answer> Parts = IsSent ? receive() : std::nullopt)
         return std::move(*Parts);
       disconnect();
+      if (--Left)
+        sendRequest();
     }
     fail("the scheduler ended without an answer\n" + (Folder.empty() ? "" : readFile(Folder + "/log")));
   }
@@ -158,8 +165,19 @@ public:
   ~Channel() { disconnect(); }
 
   Answer ask(StringRef Kind, ArrayRef<StringRef> Fields) {
+    post(Kind, Fields);
+    return collect();
+  }
+
+  // The two halves of `ask`. Nothing else may be asked between them.
+  void post(StringRef Kind, ArrayRef<StringRef> Fields) {
     std::string Payload = join(Fields, StringRef("\0", 1));
-    Answer Parts = exchange((Kind + " " + Twine(Payload.size()) + "\n" + Payload).str());
+    Request = (Kind + " " + Twine(Payload.size()) + "\n" + Payload).str();
+    sendRequest();
+  }
+
+  Answer collect() {
+    Answer Parts = awaitAnswer();
     errs() << Parts.lookup("print");
     if (Parts.count("warn"))
       warnOnce(Parts["warn"]);

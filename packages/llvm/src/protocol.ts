@@ -42,8 +42,11 @@ export interface LineEdit {
 
 /** Each answer about a function takes the place of the one before. */
 export interface Answer {
-  /** When to send `schedule`: before LLVM's scheduler or after it. */
-  readonly ask?: 'before' | 'after';
+  /**
+   * Has `schedule` sent, before LLVM's scheduler. With `meanwhile` that one runs, as `llvm` says, while the answer is worked
+   * out, which must then name it too.
+   */
+  readonly ask?: 'before' | 'meanwhile';
   /** Of an answer to `meet`: it holds for all functions of this processor, which are then not met. */
   readonly always?: boolean;
   /** Lets LLVM's scheduler run, with this value of `-misched` or, if it is empty, the compile's own. */

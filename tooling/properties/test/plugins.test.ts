@@ -13,7 +13,7 @@ import { blocksOf } from '../../docs/examples.js';
 const fromRoot = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const read = (path) => readFileSync(fromRoot(path), 'utf8');
 const target = await loadTarget({ triple: 'amdgcn-amd-amdhsa', cpu: 'gfx942' });
-const manual = read('docs/strategies.md');
+const manual = read('docs/strategies.md') + read('docs/tutorial.md');
 
 // The examples import our packages by name, as they would where those are installed.
 const folder = mkdtempSync(join(tmpdir(), 'ms-plugins-'));

@@ -139,7 +139,9 @@ class Conversation {
     if (!mustSee && !recipes.some((recipe) => stepOf(recipe, message)))
       return { ...byLlvm(recipes[0], message), always };
     if (this.request.model !== undefined || (await isKnown(message))) {
-      return { ask: 'before', dropHints: phase === 'pre-ra' && !saved && aids?.dropHints, always };
+      const isFresh = phase === 'pre-ra' && !saved;
+      const llvm = isFresh && !aids?.renumber ? this.referenceOf(stepOf(recipes[0], message)) : undefined;
+      return { ask: llvm ? 'meanwhile' : 'before', llvm, dropHints: isFresh && aids?.dropHints, always };
     }
     const problem = `ms does not know the processor '${message.cpu || 'generic'}' of ${message.triple}`;
     this.complain(problem, 'LLVM schedules its code', "'ms list processors' shows the known ones");
@@ -184,6 +186,12 @@ class Conversation {
     return this.follow(this.plan.otherwise, message, module);
   }
 
+  private referenceOf(step: Step | undefined): string | undefined {
+    return step && 'options' in step
+      ? REFERENCES.get(step.options.strategy ?? this.request.strategy ?? 'default')
+      : undefined;
+  }
+
   private recipesFor(message: Message): readonly Recipe[] {
     const named = this.plan.functions.get(message.name)?.filter(({ saved }) => !saved || saved.cpu === cpuOf(message));
     return named?.length ? named : [this.plan.otherwise];
@@ -218,11 +226,10 @@ class Conversation {
     }
 
     let report: SearchReport | undefined;
-    let reference: string | undefined;
+    const reference = this.referenceOf(step);
     const observer = onRecorded && recorder((recorded) => onRecorded(name, phase, recorded, report));
     if ('options' in step) {
       this.schedulers.get(step)?.(fn, target, { observer });
-      reference = REFERENCES.get(step.options.strategy ?? request.strategy ?? 'default');
     } else {
       const searching = (): ReturnType<typeof search> =>
         search({ starts: 'starts' in step ? step.starts : [], onReport: (given) => (report = given) });

@@ -61,8 +61,9 @@ function patternsOf({ blocks }: MachineFunction): string[][] {
 export function litLines(sides: readonly Expected[], target: TargetOptions, isPostRa: boolean): string {
   const runs = sides.map((side) => ({ ...side, ...flagsOf(side.options, isPostRa ? 'postra' : 'prera') }));
   const [ours, theirs] = runs;
-  if (!ours.isWhole) warn('llc does not have this strategy, so the test passes only once LLVM has your change');
-  const checked = theirs?.isWhole && theirs.flags.join() !== ours.flags.join() ? runs : [ours];
+  const foreign = runs.find(({ isWhole }) => !isWhole);
+  if (foreign) warn('llc lacks the strategy whose order the test expects, so it passes only once LLVM has your change');
+  const checked = foreign || !theirs || theirs.flags.join() === ours.flags.join() ? [foreign ?? ours] : runs;
   const { triple, cpu, features } = target;
   const hasFeatures = features && !ours.fn.attributes.has('target-features');
   const common = [
