@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as driver from '@ms/driver';
 import { expect, test } from 'vitest';
 import { bin, ms, root, scratch } from './run.js';
 import { SMALL } from './small.js';
@@ -95,4 +96,20 @@ test('--overwrite leaves a header that a source includes', () => {
   const result = ms(['batch', 'k.c', '--mcpu', 'znver3', '--overwrite', '-o', 'k.h'], { cwd });
   expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('would replace the input') });
   expect(readFileSync(join(cwd, 'k.h'), 'utf8')).toBe('#define N 1\n');
+});
+
+test('on a CPU, --final gives the cycles that a tune gives the plain compile, and takes a strategy for after allocation', async () => {
+  const fir =
+    'void fir(float *restrict y, float *x, float *h, long n) { for (long i = 0; i < n; i++) y[i] = h[0]*x[i] + h[1]*x[i+1] + h[2]*x[i+2]; }';
+  const file = join(scratch({ 'k.c': fir }), 'k.c');
+  const target = {
+    mcpu: 'cortex-a55',
+    mtriple: 'aarch64-linux-gnu',
+    llcFlags: ['-fno-unroll-loops', '-fno-vectorize'],
+  };
+  const strategies = ['default', { strategy: 'default', postRaStrategy: 'random' }];
+  const { records } = await driver.batch(file, { ...target, final: true, strategies, jobs: 1 });
+  const [plain, shuffled] = records.map(({ metrics }) => metrics.finalCycles);
+  expect(plain).toBe((await driver.tune(file, { ...target, effort: 0.01, jobs: 1 })).functions[0].llc.cycles);
+  expect(shuffled).toBeGreaterThan(plain);
 });

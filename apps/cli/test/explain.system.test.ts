@@ -41,3 +41,12 @@ test.each([
   expect([status, stdout]).toEqual([0, expect.stringMatching(expected)]);
   expect(stderr.match(/leave out its inline assembly/g)).toHaveLength(1);
 });
+
+test('inline assembly is named where it hides a pair from fusion', () => {
+  const round = 'asm("aese %0.16b, %1.16b" : "+w"(x) : "w"(k)); asm("aesmc %0.16b, %0.16b" : "+w"(x));';
+  const cwd = scratch({
+    'k.c': `typedef char v __attribute__((vector_size(16))); v f(v x, v k) { ${round} return x; }`,
+  });
+  const flags = ['--mtriple', 'aarch64-linux-gnu', '--mcpu', 'neoverse-n2', '--causes'];
+  expect(ms(['explain', 'k.c', ...flags], { cwd }).stdout).toContain('Inline assembly hid aese and the aesmc');
+});
