@@ -4,6 +4,7 @@ export { Draft, obstacleIn } from './assembly/draft.js';
 export { graphOf } from './assembly/graph.js';
 export { optionsFor } from './assembly/options.js';
 export { poolOf } from './assembly/rewrite.js';
+export { headsOf, isRotatable, rotated } from './assembly/rotate.js';
 export { makeVersions, type Version, versionsIn, type Wish } from './assembly/versions.js';
 export { ANNEALING, LENGTH, LOOPS, OCCUPANCY, SINKING, WAVES } from './constants.js';
 export { Budget } from './function/budget.js';

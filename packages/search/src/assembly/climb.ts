@@ -47,6 +47,8 @@ export class Climb {
   score: number;
   /** What its steps have cost, in instructions. */
   work = 0;
+  /** The orders after each step that gained. */
+  private readonly gains: Orders[] = [];
   private glance: number;
   private readonly states = new Map<Body, State>();
   private mended = new Map<number, readonly Instruction[]>();
@@ -76,6 +78,12 @@ export class Climb {
 
   get orders(): Orders {
     return new Map([...this.states].map(([body, { order }]) => [body, order]));
+  }
+
+  /** Its best, and two from on the way there: the real waits, or a longer simulation, may undo the last gains. */
+  get results(): Orders[] {
+    const earlier = new Set([2, 4].map((part) => this.gains[Math.ceil(this.gains.length / part) - 1]));
+    return [this.orders, ...[...earlier].filter((orders) => orders !== undefined)];
   }
 
   /** Takes steps until they have cost so much more. */
@@ -133,6 +141,7 @@ export class Climb {
     this.work += 2 * body.items.length + 8 * this.simulating;
     if (score > this.score * (1 - leastGain)) return;
     this.states.set(body, state);
+    if (score < this.score) this.gains.push(this.orders);
     [this.mended, this.glance, this.score] = [blocks, glance, score];
   }
 

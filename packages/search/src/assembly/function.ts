@@ -19,12 +19,16 @@ const PLAIN_SHARE = 0.2;
 const RACE_SHARE = 0.5;
 /** In a race a rotation gets at least so many times its instructions. */
 const LEAST_RACE = 60;
-/** Estimates of what it costs to write a file and read it again, in instructions for each of its lines. */
-const REWRITING = 2;
+/** Estimates of what it costs to write a file, read it again and time it: for each line, and for each loop. */
+const REWRITING = { line: 2, loop: 500 };
 /** A loop this near its floor is left at that. */
 const AT_FLOOR = 1.005;
 
 const HINT = /^\s*;( (sched_(group_)?barrier|iglp_opt) |;#ASM)/;
+
+/** In the instructions that work is counted in. */
+export const rewritingCost = (lines: number, { loops }: FunctionTiming): number =>
+  REWRITING.line * lines + REWRITING.loop * loops.length;
 
 /** One text of the file, with the function's time in it. */
 interface Text {
@@ -41,9 +45,6 @@ export class FunctionSearch {
   private readonly rewriting: number;
   private refusal: string | undefined;
 
-  /** What it takes to try anything on a function whose loops have so many instructions. */
-  static leastWork = (text: string, size: number): number => 2 * REWRITING * text.split('\n').length + 4 * size;
-
   /** `options` name the function, and their lines are those of `input`. */
   constructor(
     private readonly start: string,
@@ -55,7 +56,7 @@ export class FunctionSearch {
     this.best = { draft, timer, rotated: [] };
     this.first = timer.timing;
     this.random = new Random(options.seed ?? 0);
-    this.rewriting = REWRITING * draft.lines.length;
+    this.rewriting = rewritingCost(draft.lines.length, this.first);
   }
 
   get text(): string {
@@ -151,7 +152,7 @@ export class FunctionSearch {
     );
     let label = '.Lrotated';
     for (let count = 1; best.draft.text.includes(label); count++) label = `.Lrotated${count}`;
-    let racing = (mayRotate ? headsOf(order, body).slice(0, Math.max(0, entries)) : []).flatMap((head) => {
+    let racing = (mayRotate ? headsOf(order, body, entries) : []).flatMap((head) => {
       const version = this.versionOf(rotated(best.draft, body, order, head, label), [...best.rotated, at], false);
       return version && this.bodiesOf(version, at).length > 0 ? this.climbOf(version, at, renames) : [];
     });
@@ -166,21 +167,23 @@ export class FunctionSearch {
     winners[0].run(left);
     this.refusal = undefined;
     const isKept = winners.some((climb) =>
-      this.keep(climb, at, climb === plain ? best.rotated : [...best.rotated, at]),
+      climb.results.some((orders) =>
+        this.keep(climb.draft.write(orders), at, climb === plain ? best.rotated : [...best.rotated, at]),
+      ),
     );
     return isKept || this.refusal === undefined;
   }
 
-  private keep(climb: Climb, at: number, rotated: readonly number[]): boolean {
+  private keep(text: string, at: number, rotated: readonly number[]): boolean {
     const { first, options } = this;
-    const version = this.versionOf(climb.draft.write(climb.orders), rotated, true);
+    const version = this.versionOf(text, rotated, true);
     if (version === undefined) return false;
     const { clocks, waves, loops } = version.timer.timing;
     const gains = loops[at].clocks < (1 - LEAST_GAIN) * first.loops[at].clocks && clocks < this.timing.clocks;
     const slows =
       loops.some((loop, at) => loop.clocks > first.loops[at].clocks) || slowsHotLoop(first.loops, loops, first.clocks);
     if (!gains || slows || waves < first.waves) return false;
-    const texts = [this.start, version.draft.text].map((text) => ({ ...options, text }));
+    const texts = [this.start, text].map((each) => ({ ...options, text: each }));
     const [difference] = proveAssembly(texts[0], texts[1]).differences;
     if (difference) this.refusal = `a faster order could not be proved: ${difference.message}`;
     else this.best = version;

@@ -11,6 +11,9 @@ import { LOCATION } from './rewrite.js';
 /** A branch reaches 128 KiB. With no more instructions than this, of 8 bytes and each copied, all still do. */
 const LONGEST_FUNCTION = 8000;
 
+/** Many cuts give the same head, or the whole loop. */
+const CUTS_PER_HEAD = 8;
+
 /** The places in an order that make the head. */
 export type Head = ReadonlySet<number>;
 
@@ -26,7 +29,7 @@ export function isRotatable({ subject: { fn, flow } }: Draft, { block, items }: 
  * The heads worth trying, the likeliest first. Each has the loads up to a place between two barriers, the loop's
  * condition, and what those need. For the first loads, that is all. Others also take all that stands before that place.
  */
-export function headsOf(order: readonly Item[], body: Body): Head[] {
+export function headsOf(order: readonly Item[], body: Body, most: number): Head[] {
   const graph = graphOf(order, body, Pinned.matrixWork);
   const branch = order.length - 1;
   const condition = [...order.keys()].filter((place) => graph[place].get(branch) === 'result');
@@ -37,11 +40,13 @@ export function headsOf(order: readonly Item[], body: Body): Head[] {
   });
   const loads = phases.flat();
   const ends = [0.5, 1, 0.25].flatMap((share) => phases.flatMap((own) => own[Math.ceil(share * own.length) - 1] ?? []));
-  const heads = [loads, [...order.keys()]]
-    .flatMap((places) => ends.map((end) => places.filter((place) => place <= end)))
-    .map((places) => withAncestors(graph, new Set([...places, ...condition])))
-    .filter(({ size }) => size < branch);
-  return [...new Map(heads.map((head) => [[...head].sort().join(), head])).values()];
+  const heads = new Map<string, Head>();
+  const cuts = [loads, [...order.keys()]].flatMap((places) => ends.map((end) => ({ places, end })));
+  for (const { places, end } of cuts.slice(0, Math.max(0, CUTS_PER_HEAD * most))) {
+    const head = withAncestors(graph, new Set([...places.filter((place) => place <= end), ...condition]));
+    if (head.size < branch && heads.size < most) heads.set([...head].sort().join(), head);
+  }
+  return [...heads.values()];
 }
 
 /** The whole file. `label` is one that it does not have. */

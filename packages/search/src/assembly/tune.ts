@@ -2,7 +2,7 @@
 import { AssemblyError, readAssembly, repairAssembly } from '@ms/assembly';
 import { type FunctionTiming, timeAssembly } from '@ms/timing';
 import { addressTakenIn } from './draft.js';
-import { FunctionSearch } from './function.js';
+import { FunctionSearch, rewritingCost } from './function.js';
 import { optionsFor, type TuneAssemblyOptions } from './options.js';
 
 /** One function before and after. */
@@ -44,12 +44,13 @@ export function tuneAssembly(input: string, options: TuneAssemblyOptions = {}): 
   const sizes = before.functions.map(({ loops }) => loops.reduce((sum, loop) => sum + loop.instructions, 0));
   let [left, waiting] = [WORK * effort, sizes.filter((size) => size > 0).length];
   let { text } = safe;
+  const lines = text.split('\n').length;
   const functions = before.functions.map((timing, at): TunedKernel => {
     const unchanged = (kept: string): TunedKernel => ({ name: timing.name, before: timing, after: timing, kept });
     if (timing.loops.length === 0) return unchanged('it has no loop');
     if (taken !== undefined) return unchanged(`the address on line ${taken} depends on where the code lies`);
     // Where the work does not reach for all, the first functions get enough.
-    const least = FunctionSearch.leastWork(text, sizes[at]);
+    const least = 2 * rewritingCost(lines, timing) + 4 * sizes[at];
     const work = Math.min(left, Math.max(least, Math.min(left / waiting--, MOST_STEPS * effort * sizes[at])));
     if (work < least) return unchanged('the effort is too low for so much code');
     left -= work;
