@@ -44,64 +44,54 @@ export interface Body {
 export const queueOf = ({ instruction }: Effectful, counter: Counter): Queue =>
   instruction.queues?.[counter] ?? Queue.none;
 
+const withEffects = (instruction: Instruction): Effectful => ({ instruction, effects: effectsOf(instruction) });
+
 /** What may be under way on one counter at the start of a block, on any path. */
 interface Entering {
   /** How many accesses that end in order. */
   readonly ordered: number;
-  readonly hasUnordered: boolean;
+  /** One access of each kind. */
+  readonly kinds: ReadonlyMap<string, Effectful>;
 }
 
+/** By block. */
 function enteringOf({ flow, fn }: Subject, counter: Counter): Entering[] {
   const capacity = capacityOf(counter, fn.subtarget);
-  const all: Entering[] = [{ ordered: 0, hasUnordered: flow.entry !== undefined }];
+  const all: Entering[] = [{ ordered: 0, kinds: new Map(flow.entry && [['caller', withEffects(flow.entry)]]) }];
+  const accesses = flow.blocks.map((block) =>
+    block.filter(({ limits, queues }) => limits || queues?.[counter]).map(withEffects),
+  );
   const work = new Set([0]);
   for (const block of work) {
     work.delete(block);
-    let { ordered, hasUnordered } = all[block];
-    for (const { limits, queues } of flow.blocks[block]) {
-      ordered = Math.min(capacity, limits?.[counter] ?? capacity, ordered + Number(queues?.[counter] === Queue.main));
-      hasUnordered = limits?.[counter] !== 0 && (hasUnordered || queues?.[counter] === Queue.any);
+    let { ordered } = all[block];
+    const kinds = new Map(all[block].kinds);
+    for (const each of accesses[block]) {
+      const { limits, opcode } = each.instruction;
+      ordered = Math.min(
+        capacity,
+        limits?.[counter] ?? capacity,
+        ordered + Number(queueOf(each, counter) === Queue.main),
+      );
+      if (limits?.[counter] === 0) kinds.clear();
+      if (queueOf(each, counter) !== Queue.none) kinds.set(`${opcode.id} ${each.effects.synchronizes}`, each);
     }
     for (const next of flow.successors[block]) {
       const known: Entering | undefined = all[next];
-      if (known && known.ordered >= ordered && (known.hasUnordered || !hasUnordered)) continue;
-      all[next] = {
+      const joined = {
         ordered: Math.max(ordered, known?.ordered ?? 0),
-        hasUnordered: hasUnordered || !!known?.hasUnordered,
+        kinds: new Map([...(known?.kinds ?? []), ...kinds]),
       };
+      if (joined.ordered === known?.ordered && joined.kinds.size === known.kinds.size) continue;
+      all[next] = joined;
       work.add(next);
     }
   }
   return all;
 }
 
-const withEffects = (instruction: Instruction): Effectful => ({ instruction, effects: effectsOf(instruction) });
-
-/** What the blocks of a function share, for one counter. */
-interface Counted {
-  readonly counter: Counter;
-  readonly capacity: number;
-  /** By block. */
-  readonly entering: readonly Entering[];
-  /** One access of each kind that the function has. Any may be under way at the start of a block. */
-  readonly kinds: readonly Effectful[];
-}
-
-const counted = new WeakMap<Subject, Counted[]>();
-
-function countedIn(subject: Subject): Counted[] {
-  const keyOf = ({ instruction, effects }: Effectful): string => `${instruction.opcode.id} ${effects.synchronizes}`;
-  const all =
-    counted.get(subject) ??
-    COUNTERS.map((counter) => {
-      const accesses = subject.flow.blocks.flat().filter(({ queues }) => queues?.[counter]);
-      const kinds = [...new Map(accesses.map(withEffects).map((it) => [keyOf(it), it])).values()];
-      const capacity = capacityOf(counter, subject.fn.subtarget);
-      return { counter, capacity, entering: enteringOf(subject, counter), kinds };
-    });
-  counted.set(subject, all);
-  return all;
-}
+/** By counter, and then by block. */
+const enterings = new WeakMap<Subject, Entering[][]>();
 
 /** Follows one counter through the block as it was written. */
 class Ledger {
@@ -112,36 +102,36 @@ class Ledger {
   private hasDrained = false;
 
   constructor(
-    private readonly counted: Counted,
-    private readonly block: number,
+    private readonly counter: Counter,
+    private readonly capacity: number,
+    private readonly entering: Entering,
   ) {}
 
   wait(limit: number): void {
     this.earlier = Math.min(this.earlier, Math.max(0, limit - this.issued));
     this.hasDrained ||= limit === 0;
-    const ordered = this.pending.filter((it) => queueOf(it, this.counted.counter) === Queue.main);
+    const ordered = this.pending.filter((it) => queueOf(it, this.counter) === Queue.main);
     for (const item of limit === 0 ? [...this.pending] : ordered.slice(0, Math.max(0, ordered.length - limit)))
       this.ended.push(...this.pending.splice(this.pending.indexOf(item), 1));
   }
 
   issue(item: Item): void {
-    const queue = queueOf(item, this.counted.counter);
+    const queue = queueOf(item, this.counter);
     if (queue !== Queue.none) this.pending.push(item);
     if (queue !== Queue.main) return;
     this.issued++;
-    this.wait(this.counted.capacity);
+    this.wait(this.capacity);
   }
 
   /** For an instruction, or else for the end of the block. */
   need(later?: Effectful): Need[] {
-    const { counter, entering } = this.counted;
-    const { ordered, hasUnordered } = entering[this.block];
+    const { counter, entering } = this;
     const matters = (access: Effectful): boolean => later === undefined || mayRelyOn(later, access);
     const accesses = this.ended.filter(matters);
     const isUnordered = (access: Effectful): boolean => queueOf(access, counter) === Queue.any;
-    const kinds = this.counted.kinds.filter(matters);
-    const earlier = this.earlier < ordered && kinds.some((it) => !isUnordered(it)) ? this.earlier : Infinity;
-    const drains = accesses.some(isUnordered) || (this.hasDrained && hasUnordered && kinds.some(isUnordered));
+    const kinds = [...entering.kinds.values()].filter(matters);
+    const earlier = this.earlier < entering.ordered && kinds.some((it) => !isUnordered(it)) ? this.earlier : Infinity;
+    const drains = accesses.some(isUnordered) || (this.hasDrained && kinds.some(isUnordered));
     const isEmpty = accesses.length === 0 && earlier === Infinity && !drains;
     return isEmpty ? [] : [{ counter, accesses: accesses.map(({ index }) => index), earlier, drains }];
   }
@@ -149,7 +139,11 @@ class Ledger {
 
 /** Undefined if the block holds something that nothing may cross, but for its last. */
 export function bodyOf(subject: Subject, block: number): Body | undefined {
-  const ledgers = countedIn(subject).map((each) => new Ledger(each, block));
+  const entering = enterings.get(subject) ?? COUNTERS.map((counter) => enteringOf(subject, counter));
+  enterings.set(subject, entering);
+  const ledgers = COUNTERS.map(
+    (counter, at) => new Ledger(counter, capacityOf(counter, subject.fn.subtarget), entering[at][block]),
+  );
   const items: Item[] = [];
   for (const each of subject.flow.blocks[block].map(withEffects)) {
     const { instruction, effects } = each;
