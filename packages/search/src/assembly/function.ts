@@ -179,7 +179,8 @@ export class FunctionSearch {
     const version = this.versionOf(text, rotated, true);
     if (version === undefined) return false;
     const { clocks, waves, loops } = version.timer.timing;
-    const gains = loops[at].clocks < (1 - LEAST_GAIN) * first.loops[at].clocks && clocks < this.timing.clocks;
+    // A loop that is off the way which the function is taken to go adds nothing to its clocks.
+    const gains = loops[at].clocks < (1 - LEAST_GAIN) * first.loops[at].clocks && clocks <= this.timing.clocks;
     const slows =
       loops.some((loop, at) => loop.clocks > first.loops[at].clocks) || slowsHotLoop(first.loops, loops, first.clocks);
     if (!gains || slows || waves < first.waves) return false;
