@@ -50,9 +50,11 @@ async function opened(address, expected = undefined) {
   return page;
 }
 
+/** The address changes once the typing has been taken in. */
 async function type(page, code) {
+  const before = page.url().replace(/.*choices=/, '');
   await page.locator('.cm-content').fill(code);
-  await after(page, page.locator('.cm-content').blur());
+  await soon(() => page.url()).not.toContain(before);
 }
 
 test('from a folder, every example has the figures of the command line', async () => {
@@ -131,6 +133,11 @@ test('in MIR: choices, moves, the graph, the picks, the search, undo and the add
   await soon(() => selected(page)).toBe('row-1-11');
   await page.click('#tab-reasons');
   expect(await details(page)).toMatch(/in pick 3/);
+
+  await after(page, page.getByLabel('relaxed-occupancy').check());
+  await after(page, page.reload());
+  expect(await page.innerText('#group-options')).toContain('relaxed-occupancy');
+  await page.click('#group-options');
 
   await after(page, page.selectOption('#strategy', 'gcn-max-ilp'));
   await after(page, page.selectOption('#direction', 'topdown'));
@@ -239,6 +246,10 @@ test('in assembly, a problem shows in place and the waits follow a move', async 
 
   await after(page, page.selectOption('#strategy', 'default'));
   expect(await downloaded(page)).toBe(ms(['schedule', join(scratch({ 'k.s': text }), 'k.s'), '--mcpu', cpu]).stdout);
+  await button(page, 'Paste…').click();
+  await page.getByLabel('MIR or assembly').fill(text.replace('v6, v5, v6', 'v7, v5, v7'));
+  await after(page, button(page, 'Use this code').click());
+  expect(await texts(page)).toContain('v_add_f32 v7, v5, v7');
   const before = await score(page, 'clocks');
   await page.fill('#effort', '0.05');
   await button(page, 'Run the search').click();
@@ -262,12 +273,11 @@ test("a strategy's faults leave the page in use, and a link's code waits for con
 
   const ordering = (body) =>
     `export default {\n  apiVersion: 1, name: 'mine',\n  order({ instrs }): number[] {\n${body}\n}};`;
-  await type(page, ordering('return 1 +;'));
+  await after(page, type(page, ordering('return 1 +;')));
   expect(await page.innerText('.cm-lintRange-error')).toBe('return 1 +;');
-  await type(page, ordering("throw new Error('no luck');"));
+  await after(page, type(page, ordering("throw new Error('no luck');")));
   expect(await page.innerText('[role=alert]')).toMatch(/^strategy.ts:4: .*no luck/);
-  await page.locator('.cm-content').fill(ordering('for (;;);'));
-  await page.locator('.cm-content').blur();
+  await type(page, ordering('for (;;);'));
   await page.click('#row-1-9');
   await after(page, page.clock.fastForward(6000));
   expect(await page.innerText('[role=alert]')).toMatch(/did not end within 5 seconds/);
@@ -279,12 +289,16 @@ test("a strategy's faults leave the page in use, and a link's code waits for con
     }
     try { indexedDB.open('x'); found.push('stored'); } catch {}
     export default { apiVersion: 1, name: found.join(), order: ({ instrs }) => [...instrs.keys()] };`;
-  await type(page, probe);
+  await after(page, type(page, probe));
   const label = () => page.locator('.order-keys h3').last().innerText();
   await after(page, page.reload());
   expect(await label()).toBe('null,undefined,undefined');
 
-  const link = page.url().replace(/\?[^#]*/, '');
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await button(page, 'Share').click();
+  await page.getByText('The link is copied').waitFor();
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  expect(link).not.toContain(address.searchParams.get('key'));
   await page.goto('about:blank');
   await after(page, page.goto(link));
   await after(page, page.reload());

@@ -12,7 +12,8 @@ let query = '';
 export function searchBox(view: View): HTMLElement {
   const input = html('input', {
     ...{ id: 'search', type: 'search', 'aria-label': 'Search', autocomplete: 'off', spellcheck: 'false' },
-    placeholder: 'Opcode, register or line   /',
+    placeholder: 'Search   /',
+    title: 'An opcode, a register or a line',
   });
   const results = html('div', { class: 'results card', role: 'status', tabindex: -1 });
   // The orders of MIR share their lines, so one side is enough.

@@ -101,6 +101,8 @@ describe('the CLI', () => {
       // A time limit puts the work on a worker thread.
       const record = installedMs(folder, 'batch', 'kernel.mir', '--strategy', './mine.ts', '--timeout', '300');
       expect(JSON.parse(record).metrics.weightedCycles).toBeGreaterThan(0);
+      installedMs(folder, 'playground', '--out-dir', 'site');
+      expect(readdirSync(join(folder, 'site'))).toContain('index.html');
       expect(installedMs(folder, 'tune', 'examples/kernels/scoped_noalias.ll', ...QUICK_TUNE)).toContain('s_endpgm');
 
       const server = spawn(join(folder, 'node_modules/.bin/ms'), ['playground', '--port', '0'], { cwd: folder });

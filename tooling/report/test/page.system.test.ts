@@ -396,12 +396,16 @@ test("Triton's final code gets no advice that the IR beside it forbids", () => {
   expect(['held.amdgcn', 'free.amdgcn'].map(advises)).toEqual([false, true]);
 });
 
-test('hints have the total of ms explain, with the unmet first', async () => {
-  const [total, met, all] = /Hints: (\d+) of (\d+) met/.exec(ms(['explain', 'examples/gemm-hints.mir']).stdout);
-  const page = await open(['report', 'examples/gemm-hints.mir']);
-  expect(await page.locator('.hints h2').innerText()).toContain(total);
+test('hints have a total, with the unmet first', async () => {
+  // The last group now asks for nine LDS writes, and there are four.
+  const mir = readFileSync(join(root, 'examples/gemm-hints.mir'), 'utf8').replace(
+    /(.*SCHED_GROUP_BARRIER 512), 1/s,
+    '$1, 9',
+  );
+  const page = await open(['report', '-'], mir);
+  expect(await page.locator('.hints h2').innerText()).toContain('Hints: 17 of 18 met');
   await page.locator('.hints summary').click();
-  const marks = [...Array(all - met).fill('Unmet'), ...Array(Number(met)).fill('Met')];
+  const marks = ['Unmet', ...Array(17).fill('Met')];
   await expect.poll(() => page.locator('.hints p > b').allInnerTexts()).toEqual(marks);
 });
 

@@ -93,7 +93,7 @@ function strategyFields(store: Store): HTMLElement[] {
     ...strategies
       .filter(([name]) => name !== 'default' || kind === 'assembly')
       .map(([name, summary]): Option => [name, name, summary]),
-    [OWN, 'my own, in TypeScript'],
+    [OWN, 'my own', 'Written in TypeScript'],
   ];
   const choose = (name?: string): void =>
     name === OWN && code === undefined
