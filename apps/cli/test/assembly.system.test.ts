@@ -25,3 +25,8 @@ test('a repair that must be refused still lists the problems', () => {
     stderr: expect.stringContaining('must go into'),
   });
 });
+
+test("the assembler's error names the file", () => {
+  const text = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\nk:\n  v_mov_b32 v0, v1, v2\n  s_endpgm\n';
+  expect(ms(['tune', 'k.s', '-o', 'k.o'], { cwd: scratch({ 'k.s': text }) }).stderr).toMatch(/llvm-mc failed: k\.s:3:/);
+});

@@ -1,5 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { tune } from '@ms/driver';
+import { scheduleAssembly } from '@ms/search';
+import { builtinStrategy } from '@ms/strategies';
 import { expect, test } from 'vitest';
 import { ms, root, scratch } from './run.js';
 
@@ -14,6 +17,20 @@ test('assembly is tuned to a result that ms check proves, with the bytes of its 
   expect(readFileSync(join(cwd, 'out.s')).subarray(0, comment.length)).toEqual(comment);
   const checked = ms(['check', 'k.s', 'out.s'], { cwd });
   expect(checked).toMatchObject({ status: 0, stdout: expect.stringContaining('out.s has the data flow') });
+});
+
+test("a timing chooses among the user's strategy, the searches and their variations", async () => {
+  const stop = new AbortController();
+  const timed = new Set();
+  // Each new text is the best so far, and the sixth ends the search.
+  function measure({ assembly }) {
+    if (timed.add(assembly).size === 6) stop.abort();
+    return 10 - [...timed].indexOf(assembly);
+  }
+  const options = { strategy: 'interleave', effort: 0.01, jobs: 1, measure, signal: stop.signal };
+  const { assembly } = await tune(join(scratch({ 'k.s': gemm }), 'k.s'), options);
+  expect([...timed]).toContain(await scheduleAssembly(gemm, (context) => builtinStrategy('interleave', context)));
+  expect([...timed].indexOf(assembly)).toBeGreaterThan(3);
 });
 
 test.each([

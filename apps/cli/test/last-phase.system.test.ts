@@ -31,5 +31,5 @@ write_files("gluon-gemm", "gfx950", specialized(gluon_gemm, {"*fp16": "A B C"}, 
   const { functions, assembly } = await tune(file, { ...launch, ...quick, effort: 0.1 });
   const interleaved = functions[0].ranked.find(({ scheduler }) => scheduler === 'interleave');
   expect(loopOf(functions[0].ms)).toBeLessThan(0.9 * loopOf(interleaved));
-  expect(assembly).toContain('.Lrotated:');
+  expect(assembly).toContain('.Lrotated');
 });

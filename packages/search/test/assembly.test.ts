@@ -99,7 +99,7 @@ test('a loop is rotated, and runs one trip fewer', () => {
   expect(rotated).toEqual([0]);
   expect([before, after].map(({ loops }) => loops[0].trips)).toEqual([10, 9]);
   expect(text.match(/v_mfma/g)).toHaveLength(16);
-  expect(text.split('.Lrotated:')[1]).toMatch(/ds_read.*v_mfma.*s_cbranch_scc1/s);
+  expect(text.split('.Lrotated0_k:')[1]).toMatch(/ds_read.*v_mfma.*s_cbranch_scc1/s);
   expect(proveAssembly(stalling(), text).differences).toEqual([]);
 });
 

@@ -59,7 +59,7 @@ export async function lastPhase(
       {
         input: product.assembly,
         wishes: new Map(names.map((name) => [name, { change: 'search' }])),
-        options: { ...options, effort, seed: seed + turn, keepsHints: !ignoreHints },
+        options: { ...options, effort, seed: seed + turn, keepsHints: !ignoreHints, keepsInlineAssembly: true },
       },
       { signal },
     );

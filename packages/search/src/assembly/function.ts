@@ -24,7 +24,8 @@ const REWRITING = { line: 2, loop: 500 };
 /** A loop this near its floor is left at that. */
 const AT_FLOOR = 1.005;
 
-const HINT = /^\s*;( (sched_(group_)?barrier|iglp_opt) |;#ASM)/;
+const HINT = /^\s*; (sched_(group_)?barrier|iglp_opt) /;
+const INLINE_ASSEMBLY = /^\s*;;#ASM/;
 
 /** In the instructions that work is counted in. */
 export const rewritingCost = (lines: number, { loops }: FunctionTiming): number =>
@@ -116,10 +117,13 @@ export class FunctionSearch {
 
   private bodiesOf({ draft, timer }: Text, at: number) {
     const { blocks } = draft.subject.fn;
-    const hasHint = (block: number): boolean =>
-      draft.lines.slice(blocks[block].line, blocks[block].statements.at(-1)?.line).some((line) => HINT.test(line));
+    const { keepsHints, keepsInlineAssembly } = this.options;
+    const isKept = (block: number): boolean =>
+      draft.lines
+        .slice(blocks[block].line, blocks[block].statements.at(-1)?.line)
+        .some((line) => (keepsHints && HINT.test(line)) || (keepsInlineAssembly && INLINE_ASSEMBLY.test(line)));
     return timer.loops[at].blocks
-      .filter((block) => block < blocks.length && !(this.options.keepsHints && hasHint(block)))
+      .filter((block) => block < blocks.length && !isKept(block))
       .flatMap((block) => draft.body(block) ?? []);
   }
 
@@ -150,8 +154,9 @@ export class FunctionSearch {
     const entries = Math.ceil(
       (RACE_SHARE * work - 2 * this.rewriting) / (2 * (2 * this.rewriting + LEAST_RACE * size)),
     );
-    let label = '.Lrotated';
-    for (let count = 1; best.draft.text.includes(label); count++) label = `.Lrotated${count}`;
+    // Versions of several functions, from several searches, may come to share a file.
+    let label = `.Lrotated${at}_${first.name.replace(/\W/g, '_')}`;
+    while (best.draft.text.includes(label)) label += '_';
     let racing = (mayRotate ? headsOf(order, body, entries) : []).flatMap((head) => {
       const version = this.versionOf(rotated(best.draft, body, order, head, label), [...best.rotated, at], false);
       return version && this.bodiesOf(version, at).length > 0 ? this.climbOf(version, at, renames) : [];

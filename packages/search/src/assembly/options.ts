@@ -6,8 +6,9 @@ export interface TuneAssemblyOptions extends Omit<AssemblyOptions, 'expansion' |
   /** The work that the search may do, as a multiple of the usual. */
   readonly effort?: number;
   readonly seed?: number;
-  /** Leaves each block alone in which llc's comments show a scheduling hint or inline assembly. */
+  /** Leaves each block alone in which llc's comments show a scheduling hint, or inline assembly. */
   readonly keepsHints?: boolean;
+  readonly keepsInlineAssembly?: boolean;
 }
 
 /** The options for another version of the input. Those that name lines follow their loops and branches. */
