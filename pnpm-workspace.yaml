@@ -2,5 +2,6 @@ packages:
   - packages/*
   - apps/*
   - tooling
+  - tooling/reference
 allowBuilds:
   esbuild: false

@@ -14,14 +14,13 @@ import { plainAssembly, scheduledMir } from './llc-outputs.js';
 const PHASES: Record<string, [object, object]> = {
   'Annealing hot loops': [LOOPS, { draws: [] }],
   'Shortening other regions': [LENGTH, { maxRounds: 0 }],
-  'Shortening in small steps': [LENGTH.smallSteps, { regions: 0 }],
   'Branch and bound': [ANNEALING, { exactSize: 0 }],
   'Trying other numbers of waves': [WAVES, { worthwhile: 1 }],
   'Reordering for pressure': [OCCUPANCY, { work: 0 }],
   'Moving cheap values': [SINKING, { maxPlaces: 0 }],
 };
 
-const { count } = new Command('phases').option('-n, --count <n>', 'kernels for each goal', Number, 8).parse().opts();
+const { count } = new Command('phases').option('-n, --count <n>', 'kernels for each goal', Number, 6).parse().opts();
 const llvm = await findLlvm();
 
 async function searched(kernel: LaunchedKernel, goal: string): Promise<Prediction> {

@@ -30,8 +30,6 @@ export const LENGTH = {
   leastShare: 0.5,
   /** The work of a round for each instruction of a region. */
   work: 8000,
-  /** Each small step predicts the whole function's allocation, so steps times instructions is bounded too. */
-  smallSteps: { regions: 3, steps: 200, instructions: 400_000, work: 30, minWork: 1000, heat: 0.3 },
 };
 
 /** Trying more waves, and fewer. */

@@ -36,7 +36,7 @@ export interface TimingOptions extends Launch {
   readonly hardware?: Partial<Hardware>;
   /** Keeps a `timeline` of each loop. */
   readonly timeline?: boolean;
-  /** Gives each loop its `range`, which takes about twice as long. {@link timeAssembly} does unless this is false. */
+  /** Gives each loop its `range`, which takes about twice as long. `timeAssembly` does unless this is false. */
   readonly ranges?: boolean;
   /** Also gives `longRun`, and each loop's `doubted`. */
   readonly doubts?: boolean;

@@ -10,8 +10,6 @@ interface Trial {
   readonly index: number;
   readonly region: RegionSearch;
   solution: Solution;
-  /** The least length seen, whatever the allocator made of it. */
-  shortest: number;
   /** Below the function's cap where the allocator has been seen to waste registers. */
   cap: Registers;
   /** The share of the usual work for the next round. It halves with each round that gains little. */
@@ -36,7 +34,7 @@ export class LengthSearch {
     this.trials = workspace.regions
       .map((region, index): Trial => {
         const solution = region.bestStart(region.current, cap);
-        return { index, region, solution, shortest: solution.length, cap, workShare: 1 };
+        return { index, region, solution, cap, workShare: 1 };
       })
       .filter(({ region }) => isIncluded(region));
     this.total = workspace.length(workspace.current);
@@ -49,12 +47,6 @@ export class LengthSearch {
       const gainful = active.filter(({ region, solution }) => solution.length < region.current.length);
       this.adopt(gainful.sort((a, b) => vectorsOf(a.solution.peak) - vectorsOf(b.solution.peak)));
     }
-    const lossOf = ({ region, shortest }: Trial): number => region.weight * (region.current.length - shortest);
-    const heldBack = this.trials.filter(
-      ({ region, shortest }) => shortest < region.current.length * (1 - LENGTH.worthwhile),
-    );
-    for (const trial of heldBack.sort((a, b) => lossOf(b) - lossOf(a)).slice(0, LENGTH.smallSteps.regions))
-      this.shortenInSmallSteps(trial);
   }
 
   /** Work goes where the function has the most to gain. */
@@ -70,7 +62,6 @@ export class LengthSearch {
     const work = LENGTH.work * this.effort * workShare * promise * Math.sqrt(size * (size + ANNEALING.padding));
     const start = this.judge.estimate?.excess ? solution : region.relieve(solution, cap, work / 2, ANNEALING.gentle);
     trial.solution = region.shorten(start, cap, work, heat);
-    trial.shortest = Math.min(trial.shortest, trial.solution.length);
     trial.workShare = trial.solution.length < solution.length * (1 - LENGTH.worthwhile) ? 1 : workShare / 2;
   }
 
@@ -88,27 +79,5 @@ export class LengthSearch {
     const [trial] = trials;
     trial.cap = judge.tighten(trial.cap, trial.solution.peak, this.cap);
     trial.workShare = Math.max(trial.workShare, LENGTH.leastShare);
-  }
-
-  /**
-   * Where the allocator's waste has held a region back, anneals in steps so small that many of them leave the
-   * allocation as it is, and keeps those.
-   */
-  private shortenInSmallSteps({ index, region }: Trial): void {
-    const { workspace, judge } = this;
-    const steps =
-      this.effort *
-      Math.min(LENGTH.smallSteps.steps, LENGTH.smallSteps.instructions / workspace.run.code.instrs.length);
-    let work = LENGTH.smallSteps.work * region.problem.size;
-    for (let step = 0, idle = 0; step < steps && idle < steps / 4; step++) {
-      const { length } = region.current;
-      const next = region.shorten(region.current, this.cap, work, LENGTH.smallSteps.heat);
-      const isKept = judge.offer(workspace.current.with(index, next));
-      work = Math.max(
-        LENGTH.smallSteps.minWork,
-        Math.min(8 * LENGTH.smallSteps.work * region.problem.size, work * (isKept ? 1.5 : 0.8)),
-      );
-      idle = region.current.length < length ? 0 : idle + 1;
-    }
   }
 }

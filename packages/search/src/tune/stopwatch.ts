@@ -5,7 +5,7 @@ import { signTest } from './sign-test.js';
 export interface Comparison {
   /** The median. */
   readonly ratio: number;
-  /** Its 95% interval, by the sign test. There is none with fewer than {@link LEAST_PAIRS}. */
+  /** Its 95% interval, by the sign test. There is none with fewer than six pairs. */
   readonly interval: readonly [low: number, high: number] | undefined;
   readonly pairs: number;
   /** The median measure of each side. */
