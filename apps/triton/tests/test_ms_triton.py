@@ -203,10 +203,11 @@ class Test(unittest.TestCase):
         self.assertEqual((backend.schedule("", "Triton's", metadata, options), self.calls()), ("Triton's", []))
 
     def test_of_another_version_of_triton_the_assembly_is_tuned(self):
-        plain = compiled()
         with mock.patch.object(triton, "__version__", "3.7.0"):
             self.install(args=QUICK)
-        self.assertNotEqual(code(compiled()), code(plain))
+        tuned = compiled()
+        [kept] = (self.folder / "kept").iterdir()
+        self.assertEqual(tuned.asm["amdgcn"], (kept / "best.s").read_text())
         self.assertEqual([(call[0], Path(call[1]).name) for call in self.calls()], [("tune", "kernel.amdgcn")])
         with self.assertWarnsRegex(ms_triton.FallbackWarning, "assembly only for gfx90a"):
             compiled(GPUTarget("hip", "gfx1100", 32))
