@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { reduce } from '../src/index.js';
-import { copies, scratch } from './scratch.js';
+import { copies, example, scratch } from './scratch.js';
 
 const file = () => join(scratch({ 'k.mir': copies('one', 1) + copies('six', 6) }), 'k.mir');
 
@@ -28,6 +29,15 @@ test('it names the function and the first pick that differs, and leaves the fewe
     'GLOBAL_LOAD_DWORD',
   ]);
   expect(output.strategy).toBeGreaterThan(output.against);
+});
+
+test('a file that was saved on Windows gives the same', async () => {
+  const saved = `\ufeff${readFileSync(example('pixel-shader.mir'), 'utf8').replaceAll('\n', '\r\n')}`;
+  const files = [example('pixel-shader.mir'), join(scratch({ 'k.mir': saved }), 'k.mir')];
+  const [clean, other] = await Promise.all(
+    files.map((it) => reduce(it, { strategy: 'source', metric: 'weightedCycles' })),
+  );
+  expect(other).toEqual(clean);
 });
 
 test('a command can be the condition', async () => {

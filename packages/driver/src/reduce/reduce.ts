@@ -190,7 +190,8 @@ export function reduce(file: string, options: ReduceOptions = {}): Promise<Warne
     const request = await requestFor(file, options);
     const sides = [request, withStrategy(request, request.against ?? 'default')];
     const schedulers = [await loadScheduler(sides[0]), await loadScheduler(sides[1])];
-    const source = await readSource(request);
+    const read = await readSource(request);
+    const source = { ...read, text: read.text.replace(/^\ufeff|\r(?=\n)/g, '') };
     return inScratchFolder(async (folder) => {
       const condition = new Condition(request, schedulers, join(folder, 'candidate.mir'));
       const faults: string[] = [];

@@ -2,11 +2,11 @@
 import type { ParsedFunction } from '@ms/mir/internal';
 import type { TargetOptions } from '@ms/targets';
 
-const IR_DOCUMENT = /^\ufeff?--- *\|.*\n(?:(?:[ \t].*)?\r?\n)*/m;
+const IR_DOCUMENT = /^---\s+\|.*\n(?:(?:[ \t].*)?\n)*/m;
 /** These speak of registers and instructions by number. */
 const STALE_KEY = /^(body|registers|liveins|callSites|calledGlobals|debugValueSubstitutions) *:/;
 /** A key that says what llc would assume. Those of `mode`, which are true by default, lie deeper. */
-const IDLE_KEY = /^(?: {2})?(?!isSSA|noVRegs|noPhis|returnsVoid)\w+: +(?:false|0|''|\[\])\r?\n/gm;
+const IDLE_KEY = /^(?: {2})?(?!isSSA|noVRegs|noPhis|returnsVoid)\w+: +(?:false|0|''|\[\])\n/gm;
 const NAME = String.raw`(?:"[^"\n]*"|[\w.$-]+)`;
 const GLOBAL = new RegExp(`"[^"\\n]*"|@(${NAME})`, 'g');
 const DEFINITION = new RegExp(`^( *)define [^@\\n]*@(${NAME})\\((?:.*\\}|[^]*?^ *\\})(?= *$)`, 'gm');
