@@ -83,4 +83,7 @@ export const withEdits = (version: Version, fn: string, edits: Edits): Version =
   edits: [...new Map(version.edits).set(fn, edits)].filter(([, { found, moves }]) => found || moves?.length),
 });
 
+export const isSameSource = (a: Source, b: Source): boolean =>
+  'text' in a ? 'text' in b && a.name === b.name && a.text === b.text : 'example' in b && a.example === b.example;
+
 export const runsOwnCode = ({ current, pinned }: Choices): boolean => [current, pinned].some((v) => v.strategy === OWN);

@@ -9,7 +9,7 @@ import { proveAssembly } from '@ms/assembly';
 import { expect, onTestFinished, test } from 'vitest';
 import { details, newPage, overflowOf, selected } from '../../../tooling/report/test/browser.js';
 import { bin, ms, root, scratch } from '../../cli/test/run.js';
-import { SMALL } from '../../cli/test/small.js';
+import { renamed, SMALL } from '../../cli/test/small.js';
 import examples from '../src/examples.json' with { type: 'json' };
 
 const WINDOW = { width: 1600, height: 1000 };
@@ -176,6 +176,54 @@ test('in MIR: choices, moves, the graph, the picks, the search, undo and the add
   await page.getByText(/^Done. Best/).waitFor();
   await idle(page);
   expect(await downloaded(page)).toBe(scheduled('--strategy', 'search', '--effort', '0.1', '--lds', '65536'));
+});
+
+test('work survives a change of function or file, and a download has the latest change', async () => {
+  const kernel = renamed(SMALL, 'kernel').replace(/.*\n/, '');
+  const helper = SMALL.replace(/.*\n/, '').replace('S_ENDPGM', 'S_NOP 0\n    S_ENDPGM');
+  const ir =
+    '--- |\n  target triple = "amdgcn-amd-amdhsa"\n  define amdgpu_kernel void @kernel() { ret void }\n  define void @small() { ret void }\n...\n';
+  const file = join(scratch({ 'k (2).mir': `${ir}${kernel}${helper}` }), 'k (2).mir');
+  const page = await opened(await serving(file, '--mcpu', 'gfx942'));
+  expect(await page.inputValue('#function')).toBe('kernel');
+
+  const expected = await downloaded(page);
+  // The loads are on lines 13 and 15.
+  await page.click('#row-1-15');
+  await page.getByText(/go 1 up/).waitFor();
+  await page.keyboard.press('Alt+ArrowUp');
+  const moved = [12, 15, 13, 14, 16, 17, 18];
+  await soon(() => lines(page)).toEqual(moved);
+  // The clicks come in one task, so the engine cannot answer between them.
+  const [saved] = await Promise.all([
+    page.waitForEvent('download'),
+    page.evaluate(() => {
+      const buttons = [...document.querySelectorAll('button')];
+      for (const name of ['Undo', 'Download']) buttons.find((one) => one.textContent === name).click();
+    }),
+  ]);
+  expect([saved.suggestedFilename(), readFileSync(await saved.path(), 'utf8')]).toEqual([
+    'k (2).scheduled.mir',
+    expected,
+  ]);
+
+  await after(page, button(page, 'Redo').click());
+  await after(
+    page,
+    page.setInputFiles('[type=file]', { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('?') }),
+  );
+  await page.getByRole('alert').waitFor();
+  await after(page, page.selectOption('#code', '0'));
+  expect(await lines(page)).toEqual(moved);
+
+  await page.fill('#effort', '0.05');
+  await button(page, 'Run the search').click();
+  await page.selectOption('#function', 'small');
+  await page.getByText(/^Done. Best/).waitFor();
+  await idle(page);
+  expect(await page.innerText('.order-keys')).not.toContain('search');
+  await after(page, page.selectOption('#function', 'kernel'));
+  expect(await page.innerText('.order-keys')).toContain('search');
 });
 
 test('in assembly, a problem shows in place and the waits follow a move', async () => {

@@ -5,7 +5,7 @@ export { originOf } from './facts/reasons.js';
 export { comparisonPage, type PlottedComparison } from './html/comparison-page.js';
 export type { FinalBuild } from './html/final-data.js';
 export type { PageData } from './html/page-data.js';
-export { reportData } from './html/report-data.js';
+export { isEntry, reportData } from './html/report-data.js';
 export { reportWithBuilds } from './html/report-page.js';
 export { Shown } from './html/schedule-data.js';
 export { shortPaths } from './html/short-paths.js';

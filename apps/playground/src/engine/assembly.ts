@@ -83,14 +83,18 @@ class Opened {
 
 const files = new Recent<Opened>();
 
+const sizeOf = ({ blocks }: Assembly['functions'][number]): number =>
+  blocks.reduce((sum, { statements }) => sum + statements.length, 0);
+
 export async function openAssembly(job: Job, about: About): Promise<Subject> {
   const { name: file, text: given, cpu, launch, current, pinned } = job;
   about.kind = 'assembly';
   about.processors = processorNames('amdgcn');
   const opened = files.get(`${file} ${cpu}\n${given}`, () => new Opened(readAssembly(given, { file, cpu })));
   const { functions } = opened.whole;
-  const sizes = functions.map(({ blocks }) => blocks.reduce((sum, { statements }) => sum + statements.length, 0));
-  const { name } = functions.find((fn) => fn.name === job.function) ?? functions[sizes.indexOf(Math.max(...sizes))];
+  const { name } =
+    functions.find((fn) => fn.name === job.function) ??
+    functions.toSorted((a, b) => Number(b.isKernel) - Number(a.isKernel) || sizeOf(b) - sizeOf(a))[0];
   const reading = { file, cpu, function: name };
   about.functions = functions.map((fn) => fn.name);
   about.function = name;
@@ -229,7 +233,8 @@ export async function openAssembly(job: Job, about: About): Promise<Subject> {
       const { text, problems = [] } = checked(written(current));
       const [[line, message] = []] = text === given ? [] : problems;
       if (message) throw new Error(`the result is not proved to do what ${file} does: line ${line}: ${message}`);
-      return text;
+      // No assembler takes a byte order mark.
+      return text.replace(/^\uFEFF/, '');
     },
 
     search(effort) {

@@ -1,7 +1,7 @@
 import { guarded } from '@ms/driver/internal/schedule/guard';
 import { type MachineModel, processorNames } from '@ms/machine-model';
 import { type MachineFunction, type MirModule, parseMir, printMir } from '@ms/mir';
-import { reportData, type Shown } from '@ms/report/internal';
+import { isEntry, reportData, type Shown } from '@ms/report/internal';
 import { checkSchedule, type Observer, schedule } from '@ms/scheduler';
 import { recorder, replay, search } from '@ms/search';
 import { loadTarget, type Target, targetOptionsOf } from '@ms/targets';
@@ -38,7 +38,8 @@ export async function openMir(job: Job, about: About): Promise<Subject> {
   const opened = files.get(`${file}\n${text}`, () => new Opened(read()));
   const { functions } = opened.module;
   const fn =
-    functions.find(({ name }) => name === job.function) ?? functions.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+    functions.find(({ name }) => name === job.function) ??
+    functions.toSorted((a, b) => Number(isEntry(b)) - Number(isEntry(a)) || sizeOf(b) - sizeOf(a))[0];
   const model = job.model === undefined ? undefined : (defaultExport(job.model, 'model.ts') as MachineModel);
   const arch = model ? undefined : (archOfTriple(fn.triple ?? '') ?? likelyArchitecture(fn));
   about.functions = functions.map(({ name }) => name);

@@ -63,6 +63,10 @@ export const withoutFlags = (message: string): string =>
 
 export function failureOf(thrown: unknown): Failure {
   const line = lineOf(thrown);
-  const message = String(Object(thrown).message ?? thrown).replace(/ \(\d+:\d+\)$/, '');
+  // The text runs as a function, where V8's advice on await does not hold.
+  const message = String(Object(thrown).message ?? thrown).replace(
+    / \(\d+:\d+\)$| and the top level bodies of modules$/,
+    '',
+  );
   return { message: line ? `${OWN_FILE}:${line}: ${message}` : withoutFlags(message), line };
 }

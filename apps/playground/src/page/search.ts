@@ -2,7 +2,7 @@
 // something to show when it is stopped.
 import { button, html } from '@ms/report/internal/page';
 import type { Job } from '../protocol.js';
-import type { Edits } from '../session.js';
+import { type Edits, editsOf, withEdits } from '../session.js';
 import { Engine } from './engine.js';
 import type { Store } from './store.js';
 import { field, numberBox } from './widgets.js';
@@ -12,7 +12,7 @@ const ROUNDS = [1 / 16, 1 / 4, 1];
 const ALL_ROUNDS = ROUNDS.reduce((sum, share) => sum + share);
 
 const subjectOf = (job: Job | undefined): string =>
-  JSON.stringify([job?.text.length, job?.name, job?.function, job?.cpu, job?.llvm, job?.launch]);
+  JSON.stringify([job?.text.length, job?.name, job?.cpu, job?.llvm, job?.launch]);
 
 export function searchPane(store: Store): HTMLElement {
   const engine = new Engine();
@@ -22,10 +22,13 @@ export function searchPane(store: Store): HTMLElement {
   let running: Job | undefined;
 
   async function run(job: Job): Promise<void> {
-    let best: { found: Edits['found']; value: number; name: string } | undefined;
+    let best: { found: Edits['found']; fn: string; value: number; name: string } | undefined;
     let [done, paceMilliseconds, ending] = [0, 0, 'Done.'];
     const started = performance.now();
-    const said = (): string => (best ? `Best: ${best.value.toLocaleString('en')} ${best.name}.` : '');
+    const said = (): string =>
+      best
+        ? `Best: ${best.value.toLocaleString('en')} ${best.name}${best.fn === store.about.function ? '' : `, in ${best.fn}`}.`
+        : '';
     for (const [round, share] of ROUNDS.entries()) {
       const since = performance.now();
       const tick = (): void => {
@@ -36,17 +39,22 @@ export function searchPane(store: Store): HTMLElement {
       };
       tick();
       const timer = setInterval(tick, 500);
-      const { value, failure } = await engine.ask(job, 'search', effort * share);
+      const { about, value, failure } = await engine.ask(job, 'search', effort * share);
       clearInterval(timer);
       if (value === undefined) {
         ending = failure?.message ?? '';
         break;
       }
-      if (!best || value.figures[0].value <= best.value) best = { found: value.found, ...value.figures[0] };
+      if (!best || value.figures[0].value <= best.value)
+        best = { found: value.found, fn: about.function ?? '', ...value.figures[0] };
       [done, paceMilliseconds] = [done + share, (performance.now() - since) / share];
     }
     status.textContent = `${ending} ${isFor(job) ? said() : ''}`;
-    if (best && isFor(job)) store.edit({ found: best.found });
+    if (!best || !isFor(job)) return;
+    const { current } = store.session;
+    store.change({ current: withEdits(current, best.fn, { found: best.found }) });
+    if (editsOf(current, best.fn).moves?.length)
+      store.say('The search’s order replaced your moves. Undo brings them back.');
   }
 
   const isFor = (job: Job): boolean => subjectOf(job) === subjectOf(store.job) && job.text === store.job?.text;
@@ -54,7 +62,12 @@ export function searchPane(store: Store): HTMLElement {
   const start = button({ id: 'run-search', class: 'action primary' }, ['Run the search'], async () => {
     if (running || !store.job) return engine.stop();
     const { seed, aliasAnalysis } = store.job.current;
-    running = { ...store.job, current: { seed, aliasAnalysis }, pinned: {} };
+    running = {
+      ...store.job,
+      function: store.session.function ?? store.job.function,
+      current: { seed, aliasAnalysis },
+      pinned: {},
+    };
     [start.textContent, progress.hidden] = ['Stop the search', false];
     await run(running);
     engine.stop();
@@ -63,8 +76,9 @@ export function searchPane(store: Store): HTMLElement {
   let searched: Job | undefined;
   store.on('answer', () => {
     if (running && !isFor(running))
-      engine.stop('It was stopped, as the code, the processor or the launch has changed.');
-    else if (searched && !isFor(searched)) status.textContent = '';
+      engine.stop('It was stopped, as the code, the processor, the LLVM or the launch has changed.');
+    else if (!running && searched && (!isFor(searched) || searched.function !== store.job?.function))
+      status.textContent = '';
     searched = store.job;
   });
   const setEffort = (value = 1): void => {

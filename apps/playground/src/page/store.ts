@@ -5,6 +5,7 @@ import {
   type Choices,
   type Edits,
   editsOf,
+  isSameSource,
   OWN,
   runsOwnCode,
   type Session,
@@ -24,7 +25,7 @@ const PATIENCE_MILLISECONDS = 1500;
 
 const PROOF_MILLISECONDS = 700;
 
-async function jobOf({ source, isForeign, ...choices }: Session): Promise<Job> {
+export async function jobOf({ source, isForeign, ...choices }: Session): Promise<Job> {
   // Code that has not been agreed to does not even reach the engine.
   const allowed = (version: Version): Version =>
     !isForeign ? version : version.strategy === OWN ? {} : { ...version, code: undefined };
@@ -82,20 +83,28 @@ export class Store {
   changeStrategy(changes: Partial<Version>, cause?: string, more: Partial<Session> = {}): void {
     const { current } = this.session;
     this.change({ current: { ...current, ...changes, edits: undefined }, ...more }, cause);
-    if (current.edits?.length) this.say('The moves and the search’s order were dropped. Undo brings them back.');
+    if (current.edits?.some(([, { found }]) => found))
+      this.say('The search’s order was dropped, with any moves. Undo brings it back.');
+    else if (current.edits?.length) this.say('The moves were dropped. Undo brings them back.');
   }
 
   edit(edits: Edits, cause?: string): void {
     this.change({ current: withEdits(this.session.current, this.about.function ?? '', edits) }, cause);
   }
 
-  /** A strategy of one's own comes along, to be tried on the new code. */
+  /**
+   * A strategy of one's own comes along, to be tried on the new code. Code that was left with moves or a search's order
+   * opens as it was left, unless that strategy has been rewritten since.
+   */
   load(source: Source, choices: Partial<Choices> = {}): void {
     const { current, isForeign } = this.session;
     this.past.push(this.session);
     this.future.length = 0;
     const strategy = current.strategy === OWN ? OWN : undefined;
-    this.show({ ...FRESH, current: { strategy, code: current.code }, ...choices, source, isForeign });
+    const left = this.past.findLast((session) => isSameSource(session.source, source));
+    if (left?.current.code === current.code && (left?.current.edits?.length || left?.pinned.edits?.length))
+      this.show(left);
+    else this.show({ ...FRESH, current: { strategy, code: current.code }, ...choices, source, isForeign });
   }
 
   travel(from: Session[], to: Session[]): void {

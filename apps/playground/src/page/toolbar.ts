@@ -1,9 +1,9 @@
 // Getting code in and out, undo, and sharing.
 import { button, html } from '@ms/report/internal/page';
 import examples from '../examples.json' with { type: 'json' };
-import { type Choices, OWN } from '../session.js';
+import { type Choices, isSameSource, OWN } from '../session.js';
 import { fieldsOf, sourceField } from './address.js';
-import type { Store } from './store.js';
+import { jobOf, type Store } from './store.js';
 import { download, menu, type Option, redraw } from './widgets.js';
 
 /** A file that `ms playground` was started with. */
@@ -64,16 +64,17 @@ function codeDialog(store: Store): [HTMLElement, HTMLElement] {
 }
 
 async function saveResult(store: Store): Promise<void> {
-  const { job, about } = store;
-  if (job === undefined) return;
-  const { value, failure } = await store.engine.ask(job, 'result');
+  // The store's own job lags behind while the engine is busy.
+  const job = await jobOf(store.session).catch((error) => store.say(`Nothing was saved: ${error.message}`));
+  if (!job) return;
+  const { about, value, failure } = await store.engine.ask(job, 'result');
   if (value === undefined) return store.say(`Nothing was saved: ${failure?.message}`);
-  const name = `${job.name.replace(/.*[/\\]| \(.*/g, '').replace(/\.\w+$/, '')}.scheduled.${about.kind === 'mir' ? 'mir' : 's'}`;
+  const name = `${job.name.replace(/.*[/\\]/, '').replace(/(\.\w+)?( \([^()]*\))*$/, '')}.scheduled.${about.kind === 'mir' ? 'mir' : 's'}`;
   download(name, value);
   const others = about.kind === 'assembly' && job.current.edits?.some(([fn]) => fn !== about.function);
   store.say(
     about.kind === 'mir'
-      ? `To compile it: ms compile FILE.ll --order ${name}`
+      ? `To compile it: ms compile FILE.ll --order ${/^[\w.-]+$/.test(name) ? name : `"${name}"`}`
       : `Saved ${name}${others ? ', with the changes to this function only' : ''}.`,
   );
 }
@@ -140,8 +141,7 @@ export function toolbar(store: Store, served: readonly Served[], remember: () =>
 
   function draw(): void {
     const { source } = store.session;
-    const isOpen = (one: Served): boolean =>
-      'text' in source && one.source.text === source.text && one.source.name === source.name;
+    const isOpen = (one: Served): boolean => isSameSource(one.source, source);
     if ('text' in source && !all.some(isOpen)) all.push({ source });
     const options = [
       ...all.map(({ source: { name } }, at): Option => [String(at), name]),

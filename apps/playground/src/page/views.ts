@@ -10,7 +10,8 @@ import { idOf, redraw } from './widgets.js';
 
 function score({ name, value, isHigherBetter = false }: Figure, before: number | undefined): HTMLElement {
   const change = value - (before ?? value);
-  const share = before && before >= 100 ? `${Math.abs((100 * change) / before).toFixed(1)}%` : String(Math.abs(change));
+  const percent = before && before >= 100 ? Math.abs((100 * change) / before) : 0;
+  const share = percent >= 0.05 ? `${percent.toFixed(1)}%` : Math.abs(change).toLocaleString('en');
   const tone = change === 0 ? '' : change > 0 === isHigherBetter ? 'met' : 'unmet';
   return html('div', { class: 'score', id: idOf(`score ${name}`), title: `Pinned: ${before?.toLocaleString('en')}` }, [
     html('b', {}, [value.toLocaleString('en')]),

@@ -4,8 +4,9 @@ import { type Shown, scheduleData } from './schedule-data.js';
 
 const NO_SCHEDULE: PageSchedule = { instrs: {}, members: {}, files: [], regions: [], orders: [] };
 
-/** The calling conventions of kernels and shaders, which nothing calls. */
-const ENTRY = /^(amdgpu_(kernel|[cpvghel]s)|spir_kernel)$/;
+/** Kernels and shaders, which nothing calls. */
+export const isEntry = (fn: { readonly callingConvention: string }): boolean =>
+  /^(amdgpu_(kernel|[cpvghel]s)|spir_kernel)$/.test(fn.callingConvention);
 
 const costOf = ({ regions, finals }: PageFunction): number =>
   regions.length > 0 ? regions.reduce((sum, { cost }) => sum + cost, 0) : (finals[0].figures.clocks ?? 0);
@@ -18,14 +19,14 @@ function scheduledFunctions(all: readonly Shown[], builds: Builds): PageFunction
   return [...byFunction.values()]
     .map((own): PageFunction => {
       const { code, phase } = own[0].trace;
-      const { name, callingConvention } = code.fn;
+      const { name } = code.fn;
       // Assembly names a function without the mark that keeps it from being mangled.
       const versions = builds.flatMap((build) => build.get(name.replace(/^\cA/, '')) ?? []);
       return {
         name,
         cpu: code.target.cpu,
         phase: phase === 'pre-ra' ? 'before' : 'after',
-        isKernel: ENTRY.test(callingConvention),
+        isKernel: isEntry(code.fn),
         ...scheduleData(own, versions),
         loops: matchLoops(versions),
       };
