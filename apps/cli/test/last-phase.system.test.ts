@@ -10,7 +10,7 @@ const quick = { effort: 0.05, jobs: 1 };
 const loopOf = ({ loops }) => loops[0].clocks;
 
 test('work moves across s_setprio, unless the schedule is saved', async () => {
-  const options = { ...quick, mcpu: 'gfx942' };
+  const options = { ...quick, effort: 0.2, mcpu: 'gfx942' };
   const tuned = (more) => tune(given('setprio.hip'), { ...options, ...more });
   const [free] = (await tuned({ llcFlags: ['-DNOPRIO'], saves: true })).functions;
   const { functions, schedule } = await tuned({});
