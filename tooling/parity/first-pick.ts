@@ -1,5 +1,6 @@
 import type { SUnit } from '@ms/dag';
-import type { Observer, Placement, RegionGraph } from '@ms/scheduler';
+import type { Observer, RegionGraph } from '@ms/scheduler';
+import type { Placement } from '@ms/scheduler/internal';
 import { type Line, type Listing, placesInInput, readListings } from './listing.js';
 import { inputOf, referenceOf } from './llc-cache.js';
 import { scheduleOurs } from './ours.js';

@@ -1,4 +1,4 @@
-import type { Direction } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import { type Command, Option, program } from 'commander';
 import { showFirstDifference } from './first-pick.js';
 import { graphs } from './graphs.js';

@@ -1,5 +1,5 @@
 import type { Phase } from '@ms/llvm';
-import type { Direction } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 
 /** How both sides are asked to schedule. */
 export interface Setting {

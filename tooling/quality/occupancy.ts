@@ -1,6 +1,6 @@
 // Measures the last table of docs/search.md: the waves that `ms tune --goal occupancy` gains, and the spills it removes.
 import { findLlvm } from '@ms/llvm';
-import type { Figures } from '@ms/search';
+import type { Figures } from '@ms/search/internal';
 import { timeAssembly } from '@ms/timing';
 import { Command } from 'commander';
 import { openClKernels } from '../corpus/launches.js';

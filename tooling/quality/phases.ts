@@ -2,8 +2,17 @@
 import { findLlvm } from '@ms/llvm';
 import { parseMir } from '@ms/mir';
 import { schedule } from '@ms/scheduler';
-import { type Prediction, type SearchReport, search } from '@ms/search';
-import { ANNEALING, LENGTH, LOOPS, OCCUPANCY, SINKING, WAVES } from '@ms/search/internal';
+import { search } from '@ms/search';
+import {
+  ANNEALING,
+  LENGTH,
+  LOOPS,
+  OCCUPANCY,
+  type Prediction,
+  type SearchReport,
+  SINKING,
+  WAVES,
+} from '@ms/search/internal';
 import { loadTarget, targetOptionsOf } from '@ms/targets';
 import { Command } from 'commander';
 import { type LaunchedKernel, openClKernels, tritonKernels } from '../corpus/launches.js';

@@ -4,7 +4,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { eachKernelFile, type KernelFile } from '@ms/driver/internal/kernels/index';
 import { inScratchFolder, toolsOf } from '@ms/driver/internal/kernels/tools';
 import { residency } from '@ms/regpressure';

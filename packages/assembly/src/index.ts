@@ -1,14 +1,8 @@
 export type { Excess } from './check/excess.js';
 export { type Checked, type CheckOptions, checkAssembly } from './check/index.js';
 export type { Problem } from './check/problem.js';
-export type { Unjudged } from './check/subject.js';
-export { AssemblyError, type AssemblyErrorCode } from './error.js';
+export { AssemblyError } from './error.js';
 export { type AssemblyText, type Proof, proveAssembly } from './prove/index.js';
-export type { Difference } from './prove/side.js';
-export type { AssemblyBlock, Gap } from './read/functions.js';
-export { type Assembly, type AssemblyFunction, type ReadOptions, readAssembly } from './read/index.js';
-export { ASSEMBLY_LIMITS, type ExpandedLine } from './read/lines.js';
-export type { Metadata, Statement } from './read/listing.js';
-export type { Resources } from './read/resources.js';
-export type { Edit } from './repair/edits.js';
+export { type Assembly, type ReadOptions, readAssembly } from './read/index.js';
+export { ASSEMBLY_LIMITS } from './read/lines.js';
 export { type Repaired, repairAssembly } from './repair/index.js';

@@ -33,8 +33,9 @@ export {
 export { bundleParts, bundleTarget } from './read/dialects.js';
 export { Symbols } from './read/expression.js';
 export { BRANCH, branchTarget, oppositeBranch } from './read/flow.js';
-export { successorOf } from './read/index.js';
-export { CommentCutter, splitLines } from './read/lines.js';
+export { type AssemblyFunction, successorOf } from './read/index.js';
+export { CommentCutter, type ExpandedLine, splitLines } from './read/lines.js';
+export type { Metadata, Statement } from './read/listing.js';
 export { applyEdits } from './repair/edits.js';
 export { roughMender } from './repair/mend.js';
 export { waitStateRows } from './rules/index.js';

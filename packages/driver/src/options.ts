@@ -1,8 +1,8 @@
-import type { LlvmRelease } from '@ms/machine-model';
+import type { LlvmRelease } from '@ms/machine-model/internal';
 import type { Launch } from '@ms/regpressure';
 import type { Mutation, Strategy } from '@ms/scheduler';
 import type { StrategyContext } from '@ms/strategies';
-import type { Direction } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import type { TimingOptions } from '@ms/timing';
 import { UsageError } from './errors.js';
 

@@ -1,6 +1,5 @@
 import { type Llvm, runTool } from './install.js';
-import type { LlcOptions } from './ir.js';
-import { runMca, VSETVLI } from './loop-cycles.js';
+import { VSETVLI } from './loop-cycles.js';
 import type { RunLimits } from './process.js';
 
 /** One function after register allocation. A count is undefined where LLVM does not know it or the target has none. */
@@ -82,13 +81,4 @@ export async function withCountsResolved(llvm: Llvm, assembly: string, limits: R
   });
   const values = stdout.matchAll(/\.quad\t(.*)/g);
   return assembly.replace(SYMBOLIC_COUNT, (expression) => values.next().value?.[1] ?? expression);
-}
-
-/** The cycles that llvm-mca gives for one pass over a function as if it were straight-line code: an estimate. */
-export async function estimateCycles(
-  llvm: Llvm,
-  code: Pick<FinalCode, 'assembly'>,
-  options: LlcOptions & { readonly triple: string; readonly cpu: string },
-): Promise<number> {
-  return (await runMca(llvm, [code.assembly.split('\n')], 1, [], options))[0];
 }

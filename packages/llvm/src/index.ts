@@ -1,8 +1,5 @@
-export type { AppliedSchedule, BridgeOptions, Scheduler } from './bridge.js';
 export { type Compiled, type CompileOptions, compile } from './compile.js';
 export { LlvmError } from './error.js';
-export { estimateCycles, type FinalCode } from './final-code.js';
 export { findLlvm, type Llvm } from './install.js';
 export type { LlcOptions } from './ir.js';
 export { lowerToMir, type Phase } from './llc.js';
-export type { RunLimits } from './process.js';

@@ -43,7 +43,7 @@ function loopsIn(body: string): (Omit<LoopCycles, 'cycles'> & { lines: string[] 
 }
 
 /** The cycles of one pass over each piece of code. On a processor that has no model, each instruction takes one. */
-export async function runMca(
+async function runMca(
   llvm: Llvm,
   pieces: readonly (readonly string[])[],
   iterations: number,

@@ -16,3 +16,8 @@ export { loadWriteNames, type WriteNames } from './tables/write-names.js';
 
 /** What turns an LLVM's answers into tables. */
 export const loadExtractor = (): Promise<typeof import('./extract/index.js')> => import('./extract/index.js');
+export type { PredicateInstr } from './custom/definition.js';
+export type { InstrDesc, InstructionTable } from './instructions.js';
+export type { PhysReg, RegClass, RegisterTable, SubRegIndex } from './registers.js';
+export type { ResourceUse, SchedClass, SchedModel } from './sched-model.js';
+export type { LlvmRelease } from './tables/format.js';

@@ -21,7 +21,7 @@ export { GenericTracker } from './generic-tracker.js';
 export { occupancyOf } from './occupancy.js';
 export { definesSubReg, normalizeFlags, repairUndefFlags } from './operand-flags.js';
 export { PieceTracker } from './piece-tracker.js';
-export { InstrTrait, lanesBefore } from './references.js';
+export { InstrTrait, lanesBefore, RefFlag } from './references.js';
 export { RegionEnds } from './region-ends.js';
 export type { TrackedRegion, UnitLiveness } from './region-registers.js';
 export { countNames, namedCounts, peakCounts, raiseCounts, walkCounts } from './register-counts.js';

@@ -1,4 +1,4 @@
-import type { PhysReg } from '@ms/machine-model';
+import type { PhysReg } from '@ms/machine-model/internal';
 import { RegFlag } from '@ms/mir';
 import type { Code, Lanes } from '@ms/targets';
 import { Extent } from '@ms/targets/internal';

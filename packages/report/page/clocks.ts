@@ -1,5 +1,5 @@
 // A GPU loop in its steady state: what each wave and unit does, and what the waves wait for.
-import type { StallCause } from '@ms/timing';
+import type { StallCause } from '@ms/timing/internal';
 import type { PageLoop, WaveSpan } from '../src/html/page-data.js';
 import { clocksText, count } from '../src/text/words.js';
 import { barOf } from './address.js';

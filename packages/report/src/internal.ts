@@ -34,4 +34,5 @@ export {
 } from './text/timed-kernels.js';
 export { count, indent, joinLines, table } from './text/words.js';
 export { PickLog } from './trace/picks.js';
+export type { RecordOptions } from './trace/record.js';
 export { takeSnapshot } from './trace/snapshot.js';

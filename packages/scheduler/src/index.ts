@@ -3,10 +3,8 @@ export { type ScheduledBlock, scheduleBlock } from './block.js';
 export type { BlockInstruction, BlockValues, MemoryEffect } from './block-text.js';
 export { checkSchedule } from './check/check-schedule.js';
 export type { ScheduleProblem } from './check/problem.js';
-export type { Edit } from './edit.js';
 export {
   type Candidate,
-  type Comparison,
   type Heuristic,
   type PressureChange,
   prefer,
@@ -15,23 +13,18 @@ export {
   type Zone,
 } from './heuristic.js';
 export { StdHeap, stdSort } from './libstdcxx.js';
-export type { LoadMetrics } from './metrics/loads.js';
-export { type FunctionMetrics, measure, type RegionMetrics } from './metrics/measure.js';
-export type { RegisterCounts } from './metrics/registers.js';
-export { type Stall, type Timeline, timeline } from './metrics/timeline.js';
-export type { Duel, Observer, Placement } from './observer.js';
+export { type FunctionMetrics, measure } from './metrics/measure.js';
+export { type Timeline, timeline } from './metrics/timeline.js';
+export type { Observer } from './observer.js';
 export { commonScores } from './picking/scores.js';
 export { StrategyError } from './plugin-check.js';
-export type { Mutation, Phase, Region, RegionGraph, Setting, UseDef } from './region.js';
-export type { StageOutcome } from './run/function-run.js';
+export type { Mutation, Phase, Region, RegionGraph, Setting } from './region.js';
 export { type ScheduleOptions, type ScheduleResult, schedule } from './schedule.js';
 export type {
   Attempt,
   GcnLimits,
   OptionSpec,
-  RegionCrossing,
   RegionPlan,
-  RuleOverrides,
   Run,
   ScheduleMetrics,
   Stage,

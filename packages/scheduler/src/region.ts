@@ -1,5 +1,5 @@
 import type { Dag, Edge, Mutation as GraphMutation, SUnit } from '@ms/dag';
-import type { PhysReg } from '@ms/machine-model';
+import type { PhysReg } from '@ms/machine-model/internal';
 import type { Phase } from '@ms/mir';
 import type { Liveness, LiveSet } from '@ms/regpressure';
 import type { Block, Code, Instr, Target } from '@ms/targets';

@@ -1,6 +1,6 @@
 import { type MachineFunction, MirError } from '@ms/mir';
-import { bindFunction, type Code, type Direction, type Target } from '@ms/targets';
-import { splitRegisters } from '@ms/targets/internal';
+import { bindFunction, type Code, type Target } from '@ms/targets';
+import { type Direction, splitRegisters } from '@ms/targets/internal';
 import type { TimingOptions } from '@ms/timing';
 import type { Edit } from './edit.js';
 import { FairCopy } from './gate/fair-copy.js';

@@ -1,6 +1,7 @@
 import type { SUnit } from '@ms/dag';
 import type { GcnPressure, Liveness, LiveSet } from '@ms/regpressure';
-import type { Code, Direction, Instr, Lanes, Target } from '@ms/targets';
+import type { Code, Instr, Lanes, Target } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import type { TimingOptions } from '@ms/timing';
 import type { Edit } from './edit.js';
 import type { Heuristic, Tracker } from './heuristic.js';

@@ -9,8 +9,12 @@ export { makeVersions, type Version, versionsIn, type Wish } from './assembly/ve
 export { ANNEALING, LENGTH, LOOPS, OCCUPANCY, SINKING, WAVES } from './constants.js';
 export { Budget } from './function/budget.js';
 export { Random } from './random.js';
+export type { Prediction, SearchReport } from './report.js';
 export { fingerprint } from './saved/record.js';
+export type { TunedFunction } from './tune/field.js';
 export { compareFigures, residentOf } from './tune/goal.js';
 export { affordable } from './tune/profile.js';
+export type { Aids, Figures, Sketch } from './tune/recipe.js';
 export { signTest } from './tune/sign-test.js';
+export type { Comparison } from './tune/stopwatch.js';
 export { vary } from './tune/vary.js';

@@ -1,5 +1,5 @@
 export { builtinStrategy, type StrategyContext, strategyNames } from './builtins.js';
-export { type GcnStageRules, gcnStageHooks, type PressureCheck } from './gcn/checked-stage.js';
+export { type GcnStageRules, gcnStageHooks } from './gcn/checked-stage.js';
 export { gcnMaxIlp, gcnMaxMemoryClause, gcnMaxOccupancy, gcnPostRa, gcnStages } from './gcn/strategies.js';
 export { converge, postRaGeneric } from './generic.js';
 export { heuristics } from './heuristics/index.js';

@@ -1,6 +1,6 @@
 // A function knows its target, and a target's rules are asked about functions, so the two share a file.
+import type { GcnSubtarget } from '@ms/machine-model';
 import type {
-  GcnSubtarget,
   InstrDesc,
   InstructionTable,
   LlvmRelease,
@@ -9,7 +9,7 @@ import type {
   RegisterTable,
   SchedClass,
   SchedModel,
-} from '@ms/machine-model';
+} from '@ms/machine-model/internal';
 import type { MachineFunction } from '@ms/mir';
 import type { Mentions } from './bind/mentions.js';
 import type { Block, Instr, VirtualReg } from './instr.js';

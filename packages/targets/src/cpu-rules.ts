@@ -1,5 +1,5 @@
 // What the CPU targets have in common.
-import type { RegClass } from '@ms/machine-model';
+import type { RegClass } from '@ms/machine-model/internal';
 import type { MachineFunction } from '@ms/mir';
 import type { Code } from './code.js';
 

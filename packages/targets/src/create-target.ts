@@ -1,4 +1,5 @@
-import type { InstrDesc, PredicateInstr, Processor, RegisterTable } from '@ms/machine-model';
+import type { Processor } from '@ms/machine-model';
+import type { InstrDesc, PredicateInstr, RegisterTable } from '@ms/machine-model/internal';
 import type { Target } from './code.js';
 import { isCommonBoundary, isRematerializable } from './generic-rules.js';
 import type { Instr } from './instr.js';

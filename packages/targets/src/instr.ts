@@ -1,4 +1,4 @@
-import type { InstrDesc, PhysReg, RegClass, SchedClass, SubRegIndex } from '@ms/machine-model';
+import type { InstrDesc, PhysReg, RegClass, SchedClass, SubRegIndex } from '@ms/machine-model/internal';
 import type { MachineBlock, MachineInstr, MemOperand, Operand, OperandKind } from '@ms/mir';
 
 /**

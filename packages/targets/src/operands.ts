@@ -1,4 +1,4 @@
-import type { PhysReg, RegisterTable } from '@ms/machine-model';
+import type { PhysReg, RegisterTable } from '@ms/machine-model/internal';
 import { RegFlag } from '@ms/mir';
 import type { ParsedInstr } from '@ms/mir/internal';
 import type { Code } from './code.js';

@@ -1,5 +1,5 @@
 // All that the releases of LLVM do differently when they schedule. Other code reads a rule, and never the release.
-import type { LlvmRelease } from '@ms/machine-model';
+import type { LlvmRelease } from '@ms/machine-model/internal';
 
 /** The rules that depend on the release. */
 export interface LlvmRules {

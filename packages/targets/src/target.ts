@@ -1,5 +1,5 @@
-import type { GcnSubtarget, LlvmRelease, MachineModel, PhysReg } from '@ms/machine-model';
-import type { ExtractedTables } from '@ms/machine-model/internal';
+import type { GcnSubtarget, MachineModel } from '@ms/machine-model';
+import type { ExtractedTables, LlvmRelease, PhysReg } from '@ms/machine-model/internal';
 import type { Instr, InstrOperand } from './instr.js';
 import type { LlvmRules } from './releases.js';
 

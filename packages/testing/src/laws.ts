@@ -9,7 +9,8 @@ import {
   type Strategy,
   schedule,
 } from '@ms/scheduler';
-import { type Direction, loadTarget, type Target, type TargetOptions } from '@ms/targets';
+import { loadTarget, type Target, type TargetOptions } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import fc from 'fast-check';
 import { mirFunctions } from './generate/mir-functions.js';
 import { interpret } from './interpret.js';

@@ -1,5 +1,5 @@
 // A loop that can be entered at several blocks looks like a nest, in which every trip count multiplies the others.
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 
 import { findLoops } from './loops.js';
 import type { Program } from './program.js';

@@ -2,12 +2,16 @@
 
 export { withClocks } from './assembly/excess.js';
 export { type LoopTimer, loopTimer } from './assembly/loop-timer.js';
+export type { StallCause } from './causes.js';
 export { Pipe } from './cost.js';
+export type { Unknown } from './doubts.js';
 export { DOUBTS, hedged, longRunClocks } from './doubts.js';
 export { loopBlocksOf } from './entries.js';
-export { mainLoopOf } from './equal-work.js';
+export { mainLoopOf, type WorkUnit } from './equal-work.js';
 export { findLoops, type Loop, type LoopNest } from './loops.js';
 export { familyWarning } from './machine.js';
+export type { TracedFunction, TracedLoop } from './measured/index.js';
+export type { Lending } from './measured/lend.js';
 export { timingWarnings } from './mir/index.js';
 export { CodeTimer, type Order, type RegisterUse, residencyOf } from './mir/timer.js';
 export { isHot, slowsHotLoop } from './pairs.js';
@@ -23,3 +27,4 @@ export {
   stepTableOf,
   Trait,
 } from './solo/steps.js';
+export type { Trips } from './timings.js';

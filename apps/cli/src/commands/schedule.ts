@@ -8,7 +8,7 @@ import type { Options } from '@ms/driver/internal/options';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { createPool } from '@ms/driver/internal/pool';
 import { loadScheduler } from '@ms/driver/internal/schedule/scheduler';
-import type { Prediction, SearchReport } from '@ms/search';
+import type { Prediction, SearchReport } from '@ms/search/internal';
 import { type Command, Option } from 'commander';
 import { pMapIterable } from 'p-map';
 import { causeOf, InputError, reportError, UsageError } from '../errors.js';

@@ -1,6 +1,6 @@
 // A processor's pipeline and timings as plain data, which is also what `--json` writes.
-import type { InstrDesc, Processor, SchedClass, SchedModel } from '@ms/machine-model';
-import type { WriteNames } from '@ms/machine-model/internal';
+import type { Processor } from '@ms/machine-model';
+import type { InstrDesc, SchedClass, SchedModel, WriteNames } from '@ms/machine-model/internal';
 
 const FLAGS = [
   'mayLoad',

@@ -1,6 +1,7 @@
 // The picking loop of one region, step by step.
 import { grounds, PickLog } from '@ms/report/internal';
-import type { Observer, Placement, RegionGraph } from '@ms/scheduler';
+import type { Observer, RegionGraph } from '@ms/scheduler';
+import type { Placement } from '@ms/scheduler/internal';
 import type { PickQuery, PickStep, Queue } from '../protocol.js';
 
 interface Attempt {

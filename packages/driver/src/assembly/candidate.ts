@@ -1,6 +1,7 @@
 // One candidate of tuning assembly, with its figures. It can run on any thread.
 import { createHash } from 'node:crypto';
-import type { Figures, TuneAssemblyOptions } from '@ms/search';
+import type { TuneAssemblyOptions } from '@ms/search';
+import type { Figures } from '@ms/search/internal';
 import { makeVersions, type Version, type Wish } from '@ms/search/internal';
 import type { FunctionTiming } from '@ms/timing';
 import { timeFigures } from '../tune/figures.js';

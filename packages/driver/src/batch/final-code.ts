@@ -1,5 +1,5 @@
 // The records of a file that holds final code. Two runs of those compare two builds.
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import type { FunctionTiming } from '@ms/timing';
 import { InputError } from '../errors.js';
 import type { Request } from '../input/request.js';

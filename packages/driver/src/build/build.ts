@@ -1,5 +1,5 @@
 // The one road from a request and a plan to final code.
-import type { AppliedSchedule } from '@ms/llvm';
+import type { AppliedSchedule } from '@ms/llvm/internal';
 import { bridgePlugin, type Responder, runJob } from '@ms/llvm/internal';
 import type { Context } from '../call.js';
 import { InputError } from '../errors.js';

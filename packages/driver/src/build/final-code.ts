@@ -1,5 +1,5 @@
 // One record for each function of final code: its registers, spills, resident waves, loops and their time.
-import type { FinalCode } from '@ms/llvm';
+import type { FinalCode } from '@ms/llvm/internal';
 import { type AssemblyOptions, type AssemblyTiming, type FunctionTiming, TimingError, timeAssembly } from '@ms/timing';
 import type { IrRequest } from '../input/request.js';
 import { timingOf } from '../options.js';

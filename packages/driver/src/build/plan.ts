@@ -1,7 +1,8 @@
 // A plan says, for each function and phase, who schedules it: LLVM, a strategy, a search or a recording.
 import type { Order } from '@ms/llvm/internal';
 import type { Phase } from '@ms/mir';
-import type { Aids, Step as SearchStep } from '@ms/search';
+import type { Step as SearchStep } from '@ms/search';
+import type { Aids } from '@ms/search/internal';
 import { UsageError } from '../errors.js';
 import { phaseOf } from '../input/mir.js';
 import { llcSchedulerOf, type Options, type StrategyChoice, type StrategyOptions, withStrategy } from '../options.js';

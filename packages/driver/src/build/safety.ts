@@ -1,6 +1,6 @@
 // llc leaves out some waits and wait states, and a search seeks those gaps out. So all GPU code is checked in its final form.
 import { AssemblyError, type ReadOptions, type Repaired, readAssembly, repairAssembly } from '@ms/assembly';
-import type { RunLimits } from '@ms/llvm';
+import type { RunLimits } from '@ms/llvm/internal';
 import { causeOf } from '../errors.js';
 import type { Warning } from '../warnings.js';
 

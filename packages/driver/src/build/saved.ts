@@ -1,6 +1,7 @@
 // The file that tuning saves and a compile replays. docs/file-formats.md describes it.
 import { readFileSync } from 'node:fs';
-import type { Aids, Plan, TunedFunction } from '@ms/search';
+import type { Plan } from '@ms/search';
+import type { Aids, TunedFunction } from '@ms/search/internal';
 import * as z from 'zod';
 import { causeOf, InputError, onFile, rejectUtf16 } from '../errors.js';
 import type { Subject } from '../tune/subject.js';

@@ -2,9 +2,9 @@
 // To keep the user's line numbers, each line is preceded by a relocation that does nothing and has the number as its value.
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { ASSEMBLY_LIMITS, type ExpandedLine } from '@ms/assembly';
-import { CommentCutter, Symbols, splitLines, successorOf } from '@ms/assembly/internal';
-import type { RunLimits } from '@ms/llvm';
+import { ASSEMBLY_LIMITS } from '@ms/assembly';
+import { CommentCutter, type ExpandedLine, Symbols, splitLines, successorOf } from '@ms/assembly/internal';
+import type { RunLimits } from '@ms/llvm/internal';
 import { InputError } from '../errors.js';
 import { type CodeObject, readCodeObject } from './code-object.js';
 import { headOf, instructionLine, labelLine, tailOf } from './disassembly.js';

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import type { RunLimits } from '@ms/llvm';
+import type { RunLimits } from '@ms/llvm/internal';
 import { runTool, withTemporary } from '@ms/llvm/internal';
 import { installedLlvm } from '../input/llvm.js';
 

@@ -1,8 +1,8 @@
 // Opens containers, and compiles source code, until only assembly, code objects and IR are left.
 import { writeFile } from 'node:fs/promises';
-import type { ExpandedLine } from '@ms/assembly';
+import type { ExpandedLine } from '@ms/assembly/internal';
 import { bundleParts, splitLines } from '@ms/assembly/internal';
-import type { RunLimits } from '@ms/llvm';
+import type { RunLimits } from '@ms/llvm/internal';
 import { InputError } from '../errors.js';
 import { KIND_NAMES, kindOf } from '../input/kind.js';
 import { targetIdOf } from '../input/target-id.js';

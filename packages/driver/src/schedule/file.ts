@@ -1,6 +1,6 @@
 import { printMir } from '@ms/mir';
 import type { Observer } from '@ms/scheduler';
-import type { SearchReport } from '@ms/search';
+import type { SearchReport } from '@ms/search/internal';
 import { openCode } from '../input/code.js';
 import { isAssembly } from '../input/kind.js';
 import { parseSource, readSource, type Source } from '../input/mir.js';

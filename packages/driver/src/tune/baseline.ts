@@ -1,9 +1,10 @@
 // Assembly of the same kernels from another compiler, which the result of tuning has to beat.
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Metadata, readAssembly } from '@ms/assembly';
+import { readAssembly } from '@ms/assembly';
+import type { Metadata } from '@ms/assembly/internal';
 import { assemble } from '@ms/llvm/internal';
-import type { Figures } from '@ms/search';
+import type { Figures } from '@ms/search/internal';
 import { timeCode } from '../build/final-code.js';
 import { makeSafe } from '../build/safety.js';
 import { InputError } from '../errors.js';

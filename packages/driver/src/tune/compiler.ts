@@ -1,5 +1,6 @@
 // What the tuning loop compiles with. It keeps each function to the recipes that are safe for it.
-import type { Build, Compile, Plan, Sketch } from '@ms/search';
+import type { Build, Compile, Plan } from '@ms/search';
+import type { Sketch } from '@ms/search/internal';
 import { OUR_DEFAULT, type Recipe } from '../build/plan.js';
 import { failureOf, InputError } from '../errors.js';
 import type { Pool } from '../pool.js';

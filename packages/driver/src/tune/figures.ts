@@ -3,7 +3,8 @@
 import { createHash } from 'node:crypto';
 import { estimateLoops } from '@ms/llvm/internal';
 import { type GcnSubtarget, gcnSubtarget } from '@ms/machine-model';
-import type { Aids, Figures, Outcome } from '@ms/search';
+import type { Outcome } from '@ms/search';
+import type { Aids, Figures } from '@ms/search/internal';
 import { type FunctionTiming, loopWeight } from '@ms/timing';
 import type { Built } from '../build/build.js';
 import { type FinalFunction, finalFunctions, timeCode } from '../build/final-code.js';

@@ -1,5 +1,6 @@
 // The result of tuning, as programs and the command's JSON get it.
-import type { Aids, Comparison, Figures, Goal, Outcome } from '@ms/search';
+import type { Goal, Outcome } from '@ms/search';
+import type { Aids, Comparison, Figures } from '@ms/search/internal';
 import type { Code } from '../build/build.js';
 import type { Recipe } from '../build/plan.js';
 import type { Findings } from './findings.js';

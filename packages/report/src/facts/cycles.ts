@@ -1,5 +1,6 @@
 import type { SUnit } from '@ms/dag';
-import type { RegionGraph, Stall } from '@ms/scheduler';
+import type { RegionGraph } from '@ms/scheduler';
+import type { Stall } from '@ms/scheduler/internal';
 import { cycleBounds } from '@ms/scheduler/internal';
 import { type InstrRef, membersOf, refOf } from '../instructions.js';
 import type { RegionSnapshot } from '../trace/snapshot.js';

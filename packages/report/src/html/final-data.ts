@@ -1,5 +1,6 @@
 // The page's data on code after register allocation, from its assembly.
-import { type AssemblyFunction, readAssembly } from '@ms/assembly';
+import { readAssembly } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { type AssemblyTiming, type FunctionTiming, type LoopTiming, pairLoops } from '@ms/timing';
 import { loopBlocksOf } from '@ms/timing/internal';
 import { heldTo } from '../facts/occupancy.js';

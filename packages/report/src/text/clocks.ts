@@ -1,7 +1,8 @@
 // The words for what @ms/timing estimates.
 
 import type { Residency } from '@ms/regpressure';
-import { type FunctionTiming, type LoopTiming, pairLoops, type TracedLoop, type Unit, type Unknown } from '@ms/timing';
+import { type FunctionTiming, type LoopTiming, pairLoops, type Unit } from '@ms/timing';
+import type { TracedLoop, Unknown } from '@ms/timing/internal';
 import { describeMeasured, lendingSentences } from './measured.js';
 import { clocksText, count, indent, shortened, table } from './words.js';
 

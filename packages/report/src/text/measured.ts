@@ -1,5 +1,5 @@
 // A thread trace beside the model.
-import type { Lending, StallCause, TracedLoop } from '@ms/timing';
+import type { Lending, StallCause, TracedLoop } from '@ms/timing/internal';
 import { clocksText, shortened, table } from './words.js';
 
 /** What it is of: the whole loop, a cause of stalls, or the instruction on a line. */

@@ -1,6 +1,6 @@
 // What `ms time` says: of a few kernels in full, of two versions side by side, and of many in one table.
-import { equalWork, type FunctionTiming, type TracedFunction, type TracedLoop, type WorkUnit } from '@ms/timing';
-import { mainLoopOf } from '@ms/timing/internal';
+import { equalWork, type FunctionTiming } from '@ms/timing';
+import { mainLoopOf, type TracedFunction, type TracedLoop, type WorkUnit } from '@ms/timing/internal';
 import {
   changeText,
   compareLoops,

@@ -1,5 +1,6 @@
 import type { SUnit } from '@ms/dag';
-import type { Duel, Placement, RegionGraph } from '@ms/scheduler';
+import type { RegionGraph } from '@ms/scheduler';
+import type { Duel, Placement } from '@ms/scheduler/internal';
 import { QUEUE_LIMIT } from '@ms/scheduler/internal';
 import { type InstrRef, refOf } from '../instructions.js';
 

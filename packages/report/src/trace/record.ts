@@ -4,14 +4,13 @@ import {
   type Attempt,
   type Observer,
   type Phase,
-  type Placement,
   type Region,
   type RegionGraph,
   type Run,
   type ScheduleOptions,
   timeline,
 } from '@ms/scheduler';
-import { pickCounter } from '@ms/scheduler/internal';
+import { type Placement, pickCounter } from '@ms/scheduler/internal';
 import type { Code, Instr } from '@ms/targets';
 import type { CodeTiming, TimingOptions } from '@ms/timing';
 import { type InstrRef, refOf } from '../instructions.js';

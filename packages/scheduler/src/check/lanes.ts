@@ -1,5 +1,6 @@
 import { RegFlag } from '@ms/mir';
-import type { Code, Instr, WaveRules } from '@ms/targets';
+import type { Code, Instr } from '@ms/targets';
+import type { WaveRules } from '@ms/targets/internal';
 import { cached } from './effects.js';
 import type { Slot } from './pairing.js';
 import { mention } from './problem.js';

@@ -1,7 +1,8 @@
 import type { SUnit } from '@ms/dag';
 import type { Liveness, LiveSet } from '@ms/regpressure';
 import { definesSubReg, normalizeFlags, repairUndefFlags } from '@ms/regpressure/internal';
-import type { Code, Direction, Instr } from '@ms/targets';
+import type { Code, Instr } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import { mention } from '../check/problem.js';
 import type { Edit } from '../edit.js';
 import { Graph, type GraphContext } from '../graph/graph.js';

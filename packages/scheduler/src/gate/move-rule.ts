@@ -1,5 +1,6 @@
 import { RegFlag } from '@ms/mir';
-import type { Block, Code, Instr, WaveRules } from '@ms/targets';
+import type { Block, Code, Instr } from '@ms/targets';
+import type { WaveRules } from '@ms/targets/internal';
 import { mention } from '../check/problem.js';
 import type { Layout, Position } from './layout.js';
 

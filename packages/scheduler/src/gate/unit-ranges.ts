@@ -1,7 +1,8 @@
-import type { PhysReg } from '@ms/machine-model';
+import type { PhysReg } from '@ms/machine-model/internal';
 import { RegFlag } from '@ms/mir';
 import type { UnitLiveness } from '@ms/regpressure/internal';
-import { type Code, type Direction, type Instr, operandsOf } from '@ms/targets';
+import { type Code, type Instr, operandsOf } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import type { RegionState } from './regions.js';
 
 /**

@@ -1,5 +1,5 @@
 import { type Dag, type Edge, EdgeKind, edgeKindName, type SUnit } from '@ms/dag';
-import type { PhysReg } from '@ms/machine-model';
+import type { PhysReg } from '@ms/machine-model/internal';
 import type { Liveness, LiveSet } from '@ms/regpressure';
 import type { Code, Instr } from '@ms/targets';
 import type { Phase, Region, RegionGraph, Setting, UseDef } from '../region.js';

@@ -1,5 +1,5 @@
 import { EdgeKind, type SUnit } from '@ms/dag';
-import type { PhysReg } from '@ms/machine-model';
+import type { PhysReg } from '@ms/machine-model/internal';
 import { RegFlag } from '@ms/mir';
 import type { Code, Instr } from '@ms/targets';
 import type { RegionDag } from './graph.js';

@@ -4,7 +4,8 @@
 // And a wait that leaves some accesses under way is right only while each has as many younger ones as the author gave it.
 import { EdgeKind } from '@ms/dag';
 import { RegFlag } from '@ms/mir';
-import type { Block, Code, CounterRole, Instr } from '@ms/targets';
+import type { Block, Code, Instr } from '@ms/targets';
+import type { CounterRole } from '@ms/targets/internal';
 import type { RegionDag } from './graph.js';
 
 /** By virtual register, or by the complement of a register unit: the counters of a load into it that may be under way. */

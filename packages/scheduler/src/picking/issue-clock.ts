@@ -1,4 +1,5 @@
-import type { HazardRecognizer, Instr } from '@ms/targets';
+import type { Instr } from '@ms/targets';
+import type { HazardRecognizer } from '@ms/targets/internal';
 import { Reservations } from './reservations.js';
 import { resourceUses, type Workload } from './workload.js';
 

@@ -1,5 +1,6 @@
 import { EdgeKind, type SUnit } from '@ms/dag';
-import type { Direction, Instr } from '@ms/targets';
+import type { Instr } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import type { Tracker } from '../heuristic.js';
 import type { Duel, Observer } from '../observer.js';
 import type { RegionGraph } from '../region.js';

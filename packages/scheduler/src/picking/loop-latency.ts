@@ -1,4 +1,5 @@
-import { type Liveness, RefFlag } from '@ms/regpressure';
+import type { Liveness } from '@ms/regpressure';
+import { RefFlag } from '@ms/regpressure/internal';
 import type { Block, Instr } from '@ms/targets';
 import type { RegionGraph } from '../region.js';
 import type { Scratch } from '../scratch.js';

@@ -1,5 +1,5 @@
-import { type Liveness, RefFlag } from '@ms/regpressure';
-import { InstrTrait } from '@ms/regpressure/internal';
+import type { Liveness } from '@ms/regpressure';
+import { InstrTrait, RefFlag } from '@ms/regpressure/internal';
 import type { Instr } from '@ms/targets';
 import type { GcnLimits } from '../strategy.js';
 

@@ -1,4 +1,5 @@
-import type { ProcResource, ResourceUse, SchedModel } from '@ms/machine-model';
+import type { ProcResource } from '@ms/machine-model';
+import type { ResourceUse, SchedModel } from '@ms/machine-model/internal';
 
 /** When one unit of a resource is taken. Cycles count in the zone's direction. */
 interface Bookings {

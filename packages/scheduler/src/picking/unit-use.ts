@@ -1,4 +1,4 @@
-import type { SchedModel } from '@ms/machine-model';
+import type { SchedModel } from '@ms/machine-model/internal';
 import type { Instr } from '@ms/targets';
 import { resourceUses } from './workload.js';
 

@@ -1,4 +1,4 @@
-import type { ResourceUse, SchedModel } from '@ms/machine-model';
+import type { ResourceUse, SchedModel } from '@ms/machine-model/internal';
 import type { Code, Instr } from '@ms/targets';
 import type { Scratch } from '../scratch.js';
 

@@ -1,5 +1,5 @@
 import type { SUnit } from '@ms/dag';
-import type { HazardRecognizer } from '@ms/targets';
+import type { HazardRecognizer } from '@ms/targets/internal';
 import type { Tracker, Zone } from '../heuristic.js';
 import type { RegionGraph } from '../region.js';
 import type { Scratch } from '../scratch.js';

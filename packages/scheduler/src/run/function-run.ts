@@ -1,5 +1,6 @@
 import type { GcnPressure, Liveness, LiveSet } from '@ms/regpressure';
-import type { Code, Direction, Instr } from '@ms/targets';
+import type { Code, Instr } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import type { TimingOptions } from '@ms/timing';
 import { mention } from '../check/problem.js';
 import type { Edit } from '../edit.js';

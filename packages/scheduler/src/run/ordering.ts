@@ -1,6 +1,6 @@
 import type { SUnit } from '@ms/dag';
 import { GenericTracker, PieceTracker } from '@ms/regpressure/internal';
-import type { Direction } from '@ms/targets';
+import type { Direction } from '@ms/targets/internal';
 import type { Layout } from '../gate/layout.js';
 import type { UnitRanges } from '../gate/unit-ranges.js';
 import type { Heuristic } from '../heuristic.js';

@@ -1,5 +1,5 @@
 // Puts a block's new order and a kernel's new count of registers into the text. Every other line stays as it is.
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { File, type Span, type Subject } from '@ms/assembly/internal';
 import type { Item } from './body.js';
 import { operandsOf, type Pool } from './rename.js';

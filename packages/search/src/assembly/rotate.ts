@@ -1,7 +1,8 @@
 // Rotates a loop of one block. Its head, up to some access, goes once before the loop and then at the end of each
 // iteration, and its tail once more after the loop. So the loop runs one trip fewer, and nothing runs that did not.
 import { effectsOf, oppositeBranch } from '@ms/assembly/internal';
-import type { FunctionTiming, LoopTiming, Trips } from '@ms/timing';
+import type { FunctionTiming, LoopTiming } from '@ms/timing';
+import type { Trips } from '@ms/timing/internal';
 import { longRunClocks } from '@ms/timing/internal';
 import type { Body, Item } from './body.js';
 import { Draft } from './draft.js';

@@ -1,5 +1,6 @@
 // Versions of single functions, which the tuning loop ranks one by one and then puts into one file.
-import { AssemblyError, type AssemblyFunction, proveAssembly } from '@ms/assembly';
+import { AssemblyError, proveAssembly } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { type FunctionTiming, timeAssembly } from '@ms/timing';
 import { addressTakenIn, Draft } from './draft.js';
 import { FunctionSearch } from './function.js';

@@ -1,5 +1,5 @@
 // The waits that a new order needs for memory order, and for the loads of its own block. The rest are left to the repair.
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { capacityOf, noLimits, printWait, Queue } from '@ms/assembly/internal';
 import { type Body, COUNTERS, type Item, type Need, queueOf } from './body.js';
 import { registersIn } from './graph.js';

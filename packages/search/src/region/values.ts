@@ -1,5 +1,5 @@
-import { type Liveness, type LiveSet, RefFlag } from '@ms/regpressure';
-import { lowestBit, piecesOf, type Registers, registers } from '@ms/regpressure/internal';
+import type { Liveness, LiveSet } from '@ms/regpressure';
+import { lowestBit, piecesOf, RefFlag, type Registers, registers } from '@ms/regpressure/internal';
 import type { Code, Instr, Lanes, VirtualReg } from '@ms/targets';
 import { type Orders, packLists } from './problem.js';
 

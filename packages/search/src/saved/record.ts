@@ -1,5 +1,6 @@
 import { type MachineFunction, type MachineInstr, MirError, RegFlag } from '@ms/mir';
-import type { Edit, Observer, Run, Strategy } from '@ms/scheduler';
+import type { Observer, Run, Strategy } from '@ms/scheduler';
+import type { Edit } from '@ms/scheduler/internal';
 import type { Code, Instr } from '@ms/targets';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';

@@ -1,4 +1,4 @@
-import type { InstrDesc, RegisterTable } from '@ms/machine-model';
+import type { InstrDesc, RegisterTable } from '@ms/machine-model/internal';
 import type { Code } from '../code.js';
 import type { Instr, InstrOperand } from '../instr.js';
 import { isDef, isSameOperand, writesPhysReg } from '../operands.js';

@@ -1,4 +1,4 @@
-import type { RegisterTable } from '@ms/machine-model';
+import type { RegisterTable } from '@ms/machine-model/internal';
 import type { Instr, InstrOperand } from '../instr.js';
 import { isDef, isUse, readsPhysReg, writesPhysReg } from '../operands.js';
 

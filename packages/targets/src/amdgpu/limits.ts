@@ -1,4 +1,5 @@
-import type { GcnSubtarget, PhysReg, RegisterTable } from '@ms/machine-model';
+import type { GcnSubtarget } from '@ms/machine-model';
+import type { PhysReg, RegisterTable } from '@ms/machine-model/internal';
 import type { MachineFunction } from '@ms/mir';
 import { hasFlaggedUnit, unitFlags } from '../bind/function-registers.js';
 import { existingRegs } from '../operands.js';

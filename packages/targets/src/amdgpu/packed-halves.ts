@@ -1,5 +1,5 @@
 // A packed instruction may take both of its inputs from one half of a register. LLVM 23 knows that the other is not read.
-import type { RegisterTable } from '@ms/machine-model';
+import type { RegisterTable } from '@ms/machine-model/internal';
 import type { Instr } from '../instr.js';
 import { Encoding, hasEncoding, isWmma } from './kinds.js';
 

@@ -1,4 +1,4 @@
-import type { PhysReg, RegClass, RegisterTable } from '@ms/machine-model';
+import type { PhysReg, RegClass, RegisterTable } from '@ms/machine-model/internal';
 import type { Instr, InstrOperand, VirtualReg } from '../instr.js';
 
 type RegisterFile = VirtualReg['file'];

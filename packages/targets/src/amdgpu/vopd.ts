@@ -1,4 +1,5 @@
-import type { GcnSubtarget, PhysReg } from '@ms/machine-model';
+import type { GcnSubtarget } from '@ms/machine-model';
+import type { PhysReg } from '@ms/machine-model/internal';
 import type { Target } from '../code.js';
 import type { Instr, InstrOperand } from '../instr.js';
 import { isSameOperand, isUse, namedOperand, writesPhysReg } from '../operands.js';

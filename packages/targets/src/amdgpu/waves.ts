@@ -1,4 +1,4 @@
-import type { RegisterTable } from '@ms/machine-model';
+import type { RegisterTable } from '@ms/machine-model/internal';
 import type { WaveRules } from '../code.js';
 import type { Instr } from '../instr.js';
 import { isDef, namedOperand, physRegs } from '../operands.js';

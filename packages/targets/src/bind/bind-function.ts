@@ -1,4 +1,4 @@
-import type { RegisterTable } from '@ms/machine-model';
+import type { RegisterTable } from '@ms/machine-model/internal';
 import type { MachineBlock, MachineFunction, MachineInstr } from '@ms/mir';
 import type { ParsedFunction, ParsedInstr } from '@ms/mir/internal';
 import type { Code, Target } from '../code.js';

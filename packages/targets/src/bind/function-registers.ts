@@ -1,4 +1,4 @@
-import type { PhysReg, RegisterTable } from '@ms/machine-model';
+import type { PhysReg, RegisterTable } from '@ms/machine-model/internal';
 import type { FunctionLimits } from '../target.js';
 
 export function unitFlags(registers: RegisterTable, regs: Iterable<PhysReg>): Uint8Array {

@@ -1,4 +1,5 @@
-import type { Arch, InstrDesc, SchedClass } from '@ms/machine-model';
+import type { Arch } from '@ms/machine-model';
+import type { InstrDesc, SchedClass } from '@ms/machine-model/internal';
 import { architectures } from '@ms/machine-model/internal';
 import { type MemOperand, RegFlag } from '@ms/mir';
 import type { ParsedInstr } from '@ms/mir/internal';

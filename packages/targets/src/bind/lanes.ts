@@ -1,4 +1,4 @@
-import type { RegClass, SubRegIndex } from '@ms/machine-model';
+import type { RegClass, SubRegIndex } from '@ms/machine-model/internal';
 import type { Target } from '../code.js';
 import type { Lanes, VirtualReg } from '../instr.js';
 

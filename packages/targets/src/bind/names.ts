@@ -1,4 +1,4 @@
-import type { InstrDesc, PhysReg } from '@ms/machine-model';
+import type { InstrDesc, PhysReg } from '@ms/machine-model/internal';
 import { RegFlag } from '@ms/mir';
 import type { Target } from '../code.js';
 import { type ClassLanes, classLanes } from './lanes.js';

@@ -1,4 +1,4 @@
-import type { PhysReg, RegClass, SubRegIndex } from '@ms/machine-model';
+import type { PhysReg, RegClass, SubRegIndex } from '@ms/machine-model/internal';
 import { MirError, type Operand, type OperandKind, RegFlag } from '@ms/mir';
 import { type OperandForm, operandForm, type ParsedFunction, type ParsedInstr } from '@ms/mir/internal';
 import type { Target } from '../code.js';

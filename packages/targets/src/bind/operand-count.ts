@@ -1,4 +1,4 @@
-import type { InstrDesc } from '@ms/machine-model';
+import type { InstrDesc } from '@ms/machine-model/internal';
 import { type MachineFunction, type MachineInstr, RegFlag } from '@ms/mir';
 import type { ParsedInstr } from '@ms/mir/internal';
 import type { Target } from '../code.js';

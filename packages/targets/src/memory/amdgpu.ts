@@ -1,4 +1,4 @@
-import type { IrValue } from '@ms/mir';
+import type { IrValue } from '@ms/mir/internal';
 import { isIdentifiedObject, underlyingObject } from '@ms/mir/internal';
 import { BUFFER, Encoding, hasEncoding, hasTrait, isLdsDma, Trait } from '../amdgpu/kinds.js';
 import type { Code } from '../code.js';

@@ -1,5 +1,5 @@
-import { type AliasResult, aliasAnalysis, type MachineFunction, type MemOperand } from '@ms/mir';
-import { underlyingObject } from '@ms/mir/internal';
+import { aliasAnalysis, type MachineFunction, type MemOperand } from '@ms/mir';
+import { type AliasResult, underlyingObject } from '@ms/mir/internal';
 import * as aarch64 from '../aarch64/address.js';
 import type { Code } from '../code.js';
 import type { Instr } from '../instr.js';

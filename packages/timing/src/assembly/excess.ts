@@ -1,4 +1,5 @@
-import type { Assembly, AssemblyFunction, Excess } from '@ms/assembly';
+import type { Assembly, Excess } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { noLimits, readWait } from '@ms/assembly/internal';
 import { residency } from '@ms/regpressure';
 import { hardwareOf } from '../hardware.js';

@@ -2,13 +2,11 @@ import {
   ASSEMBLY_LIMITS,
   type Assembly,
   AssemblyError,
-  type AssemblyFunction,
   checkAssembly,
   type ReadOptions,
   readAssembly,
-  type Statement,
 } from '@ms/assembly';
-import type { Instruction } from '@ms/assembly/internal';
+import type { AssemblyFunction, Instruction, Statement } from '@ms/assembly/internal';
 import { type Launch, LaunchError, type Residency, residency } from '@ms/regpressure';
 import { TimingError } from '../error.js';
 import { findLoops } from '../loops.js';

@@ -1,5 +1,6 @@
 // Times other orders of a function's loops without going through text, for a search that tries thousands.
-import type { Assembly, Statement } from '@ms/assembly';
+import type { Assembly } from '@ms/assembly';
+import type { Statement } from '@ms/assembly/internal';
 import { Decoder, type Instruction } from '@ms/assembly/internal';
 import { Bodies, type Variation } from '../bodies.js';
 import type { Loop } from '../loops.js';

@@ -1,4 +1,4 @@
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { Decoder, type Instruction, type Span, Special } from '@ms/assembly/internal';
 import { classifier, withBankConflict } from '../classify.js';
 import { type Cost, Role } from '../cost.js';

@@ -1,5 +1,5 @@
 // What llc and the assembler add to a kernel that is no work of its own.
-import type { AssemblyFunction, Statement } from '@ms/assembly';
+import type { AssemblyFunction, Statement } from '@ms/assembly/internal';
 import type { OccupancyQuery } from '@ms/regpressure';
 import type { FunctionTiming } from '../timings.js';
 

@@ -1,5 +1,5 @@
 // What a kernel's code says of how much of their data its workgroups share.
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { File, type Instruction, type Span, Special } from '@ms/assembly/internal';
 import { isMatrix } from '../classify.js';
 import type { Sharing } from '../machine.js';

@@ -1,4 +1,4 @@
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { type AssemblyOptions, type AssemblyTiming, type Prepared, timeWith } from '../assembly/index.js';
 import type { Body } from '../bodies.js';
 import type { StallCause } from '../causes.js';

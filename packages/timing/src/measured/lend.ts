@@ -1,6 +1,6 @@
 // Carries what was fitted to a trace over to another version of the kernel.
 
-import type { AssemblyFunction } from '@ms/assembly';
+import type { AssemblyFunction } from '@ms/assembly/internal';
 import { Role } from '../cost.js';
 import { TimingError } from '../error.js';
 import type { Loop } from '../loops.js';

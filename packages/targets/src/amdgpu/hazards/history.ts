@@ -1,4 +1,5 @@
-import type { GcnSubtarget, PhysReg } from '@ms/machine-model';
+import type { GcnSubtarget } from '@ms/machine-model';
+import type { PhysReg } from '@ms/machine-model/internal';
 import type { Instr, InstrOperand } from '../../instr.js';
 import { isDef, isImplicit, writesPhysReg } from '../../operands.js';
 import type { GcnRegisters } from '../registers.js';

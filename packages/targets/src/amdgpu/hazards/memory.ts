@@ -1,4 +1,4 @@
-import type { RegisterTable } from '@ms/machine-model';
+import type { RegisterTable } from '@ms/machine-model/internal';
 import type { Instr, InstrOperand } from '../../instr.js';
 import { isDef, namedOperand } from '../../operands.js';
 import { BUFFER, Encoding, hasEncoding, hasTrait, isFlat, isSalu, isSmem, isValu, isVmem, Trait } from '../kinds.js';
