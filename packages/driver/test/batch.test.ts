@@ -142,7 +142,7 @@ test('runs over two folders are compared, but not in what an earlier release cou
   expect(warnings[0].message).toContain('vgprs');
 });
 
-test('a watch follows saves of what a plug-in imports, outlives a broken one, and never redoes the baseline', async () => {
+test('a watch follows saves of what a plug-in imports, outlives a broken or missing one, and never redoes the baseline', async () => {
   const plugin = (name, score) => `import { appendFileSync } from 'node:fs';
     ${score}
     export default () => (appendFileSync(new URL('./log', import.meta.url), '${name} '), {
@@ -169,7 +169,9 @@ test('a watch follows saves of what a plug-in imports, outlives a broken one, an
   await next(1);
   writeFileSync(at('score.mjs'), 'export const score = (;');
   await next(2);
-  writeFileSync(at('score.mjs'), 'export const score = ({ instr }) => Number(instr.mayLoad);');
+  writeFileSync(at('score.mjs'), "export { score } from './later.mjs';");
+  await vi.waitUntil(() => String(seen.at(-1)).includes('later.mjs'), { timeout: 100_000 });
+  writeFileSync(at('later.mjs'), 'export const score = ({ instr }) => Number(instr.mayLoad);');
   await vi.waitUntil(() => seen.at(-1) === 6, { timeout: 100_000 });
   stop.abort();
   await watching;

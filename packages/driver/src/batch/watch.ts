@@ -25,6 +25,7 @@ export interface WatchOptions extends Omit<BatchOptions, 'onRecords'> {
 }
 
 const POLL_MS = 50;
+const IMPORTS_POLL_MS = 500;
 /** After a save, a file that is being measured gets this long to finish. Then its thread is ended, and its warmth lost. */
 const GRACE_MS = 3000;
 
@@ -96,6 +97,11 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
     const watched = new Set<string>();
     let outdated = new AbortController();
     const outdate = (): void => outdated.abort();
+    // An import that is not found has no path to watch, so after a failure the imports are listed again and again.
+    let relisting: NodeJS.Timeout | undefined;
+    const relist = async (): Promise<void> => {
+      if ((await modulesOf(variants)).flat().some((path) => !watched.has(path))) outdate();
+    };
     signal?.addEventListener('abort', outdate);
     try {
       for (; !signal?.aborted; outdated = new AbortController()) {
@@ -116,8 +122,10 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
           await onCompared(await compare(records, { metric: common.metric }), (performance.now() - start) / 1000);
         } catch (error) {
           if (!outdated.signal.aborted) onFailure(failureOf(error));
+          relisting = setInterval(relist, IMPORTS_POLL_MS);
         }
         if (!outdated.signal.aborted) await once(outdated.signal, 'abort');
+        clearInterval(relisting);
       }
     } finally {
       signal?.removeEventListener('abort', outdate);
