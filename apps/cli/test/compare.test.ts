@@ -1,4 +1,4 @@
-import { criticalT } from '@ms/driver/internal/compare/significance';
+import { criticalT, flipTest } from '@ms/driver/internal/compare/significance';
 import { compareMetric } from '@ms/driver/internal/compare/statistics';
 import { signTest } from '@ms/search/internal';
 import fc from 'fast-check';
@@ -20,6 +20,7 @@ function runOf(strategies) {
 
 const values = (metric, ...numbers) => numbers.map((value) => ({ [metric]: value }));
 const cycles = (...numbers) => values('weightedCycles', ...numbers);
+const seven = (metric, value) => values(metric, ...Array(7).fill(value));
 const compare = (text, ...args) => ms(['compare', 'run.jsonl', ...args], { cwd: scratch({ 'run.jsonl': text }) });
 const firstMetric = (strategies) => JSON.parse(compare(runOf(strategies), '--json').stdout).comparisons[0].metrics[0];
 
@@ -42,12 +43,14 @@ describe('the figures', () => {
   });
 
   test.each([
-    ['better', cycles(100, 100, 100), cycles(90, 91, 89)],
-    ['worse', values('waves', 8, 8, 8), values('waves', 4, 4, 4)],
-    ['lower', values('loadRuns', 8, 8, 8), values('loadRuns', 4, 4, 4)],
+    // By size alone: the sign test gives 8 to 1 a chance of 20 in 512.
+    ['better', cycles(...Array(9).fill(100)), cycles(90, 91, 89, 90, 91, 89, 90, 91, 101)],
+    ['inconclusive', cycles(100, 100, 100), cycles(90, 91, 89)],
+    ['worse', seven('waves', 8), seven('waves', 4)],
+    ['lower', seven('loadRuns', 8), seven('loadRuns', 4)],
     ['unchanged', cycles(7, 0), cycles(7, 0)],
     ['inconclusive', cycles(100), cycles(1)],
-    ['worse', values('finalSpills', 0, 0, 0), values('finalSpills', 10, 11, 12)],
+    ['worse', seven('finalSpills', 0), seven('finalSpills', 10)],
   ])('the verdict %s', (verdict, a, b) => {
     expect(firstMetric({ a, b }).verdict).toBe(verdict);
   });
@@ -180,6 +183,20 @@ test.each([6, 12, 17, 44, 100])('noise in %i functions gets a verdict at most 5%
     return compareMetric(pairs, 'clocks', 0).verdict;
   });
   expect(verdicts.filter((verdict) => verdict !== 'inconclusive').length).toBeLessThanOrEqual(0.05 * runs);
+});
+
+test('a register more or less, by the toss of a coin, gets a verdict at most 5% of the time', () => {
+  // Of the 8 sums of ±1 ±2 ±3, two are ±6 and two are ±4.
+  expect([flipTest([1, 2, 3]), flipTest([-1, 2, 3])]).toEqual([2 / 8, 4 / 8]);
+  const pair = (before, after) => ({ before: { vgprs: before }, after: { vgprs: after } });
+  for (let count = 1; count <= 40; count++) {
+    let chance = 0;
+    for (let rises = 0, ways = 1; rises <= count; ways *= (count - rises) / ++rises) {
+      const pairs = Array.from({ length: count }, (_, at) => (at < rises ? pair(8, 9) : pair(9, 8)));
+      if (compareMetric(pairs, 'vgprs', 0).verdict !== 'inconclusive') chance += ways / 2 ** count;
+    }
+    expect(chance, `${count} functions`).toBeLessThanOrEqual(0.05);
+  }
 });
 
 describe('files', () => {

@@ -56,7 +56,7 @@ export function compare(run: Run, options: CompareOptions = {}): Promise<Warned<
     const comparisons = all.map(({ comparison }) => comparison);
     if (comparisons.every(({ functions }) => functions === 0)) {
       const [{ baseline, strategy, failures }] = comparisons;
-      const cause = failures[0]?.error ?? 'functions are matched by file, name and processor';
+      const cause = failures[0]?.error ?? 'functions are matched by file, name and processor; join shards with cat';
       throw new InputError(`no function has a result under both '${baseline}' and '${strategy}': ${cause}`);
     }
     const swept = options.later || options.strategy ? [] : all.map(({ other }) => other).filter((it) => it.sweep);

@@ -1,4 +1,4 @@
-// Student's t interval.
+// Student's t interval, and an exact test for samples that are too small for it.
 
 /** P(|T| < t) for Student's T, where `angle` is atan(t / sqrt(degrees)). Abramowitz and Stegun, 26.7.3 and 26.7.4. */
 function centralProbability(angle: number, degrees: number): number {
@@ -31,4 +31,11 @@ export function meanInterval(values: readonly number[], alpha: number): [number,
   const degrees = values.length - 1;
   const margin = criticalT(alpha, degrees) * Math.sqrt(meanOf(values.map((value) => (value - mean) ** 2)) / degrees);
   return [mean - margin, mean + margin];
+}
+
+/** Fisher's randomization test: the chance that random signs give a sum at least as far from 0. It tries all 2^n. */
+export function flipTest(values: readonly number[]): number {
+  const sums = values.reduce((partial, value) => partial.flatMap((sum) => [sum + value, sum - value]), [0]);
+  // Sums that are equal on paper may round apart.
+  return sums.filter((sum) => Math.abs(sum) >= Math.abs(sums[0]) - 1e-12).length / sums.length;
 }

@@ -1,6 +1,6 @@
 import { signTest } from '@ms/search/internal';
 import { kindOf } from './metrics.js';
-import { meanInterval, meanOf } from './significance.js';
+import { flipTest, meanInterval, meanOf } from './significance.js';
 
 /** One function's metrics on both sides. */
 export interface Pair {
@@ -48,6 +48,8 @@ export interface MetricComparison {
 const ALPHA = 0.05;
 /** Either of two tests gives a verdict, so each gets half of the chance that noise has of one. */
 const ALPHA_EACH = ALPHA / 2;
+/** Up to this many changes, the interval is too sure: two registers that each rise from 8 to 9 show no spread at all. */
+const FEW_CHANGES = 14;
 
 /** A count that leaves or reaches zero has no ratio, and must not drop out: both sides get one more. */
 function ratioOf({ before, after }: { before: number; after: number }): number {
@@ -98,7 +100,9 @@ export function compareMetric(all: readonly Pair[], metric: string, worstCount: 
   const rises = changes.filter(({ before, after }) => after > before).length;
   const falls = affected.length - rises;
   const chance = signTest(rises, falls);
-  const bySize = Number(low > 1) - Number(high < 1);
+  const shift = Number(low > 1) - Number(high < 1);
+  const isLuck = () => affected.length <= FEW_CHANGES && flipTest(logRatios.filter((it) => it !== 0)) >= ALPHA_EACH;
+  const bySize = shift === 0 || isLuck() ? 0 : shift;
   const byCount = chance < ALPHA_EACH ? Math.sign(rises - falls) : 0;
 
   const { better } = kindOf(metric);
