@@ -18,7 +18,7 @@ class FallbackWarning(RuntimeWarning):
 
 
 def trusts_ir() -> bool:
-    return triton.__version__.split(".")[:2] == IR_VERSION.split(".")
+    return str(triton.__version__).split(".")[:2] == IR_VERSION.split(".")
 
 
 def can_serve() -> bool:
