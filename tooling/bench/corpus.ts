@@ -9,6 +9,6 @@ export async function corpusFiles(): Promise<string[]> {
     if (input.failure !== undefined) throw new Error(input.failure);
     files.push(input.path);
   }
-  if (files.length === 0) throw new Error('build the corpus first; see docs/parity.md');
+  if (files.length === 0) throw new Error('build the corpus first; see docs/corpora.md');
   return files;
 }

@@ -1,4 +1,4 @@
-// Measures the tables of docs/measuring.md: `ms tune` on CPU kernels, by this machine's clock and on in-order cores.
+// Measures the tables of docs/gains.md: `ms tune` on CPU kernels, by this machine's clock and on in-order cores.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -54,7 +54,7 @@ export function ownKernels(): Kernel[] {
 function irFiles(corpus: string): { name: string; source: string }[] {
   const folder = join(cacheDirectory(), corpus);
   if (!existsSync(folder)) {
-    console.error(`No corpus in ${folder}, so its kernels are left out. See docs/parity.md.`);
+    console.error(`No corpus in ${folder}, so its kernels are left out. See docs/corpora.md.`);
     return [];
   }
   const files = readdirSync(folder).filter((file) => file.endsWith('.ll'));

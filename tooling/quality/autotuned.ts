@@ -1,4 +1,4 @@
-// Measures a table of docs/search.md: `ms tune` against the best config of a kernel's own autotuning list.
+// Measures a table of docs/gains.md: `ms tune` against the best config of a kernel's own autotuning list.
 import { readFileSync } from 'node:fs';
 import { findLlvm } from '@ms/llvm';
 import { equalWork, type FunctionTiming, TimingError, timeAssembly } from '@ms/timing';

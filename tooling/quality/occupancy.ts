@@ -1,4 +1,4 @@
-// Measures the last table of docs/search.md: the waves that `ms tune --goal occupancy` gains, and the spills it removes.
+// Measures a table of docs/gains.md: the waves that `ms tune --goal occupancy` gains, and the spills it removes.
 import { findLlvm } from '@ms/llvm';
 import type { Figures } from '@ms/search/internal';
 import { timeAssembly } from '@ms/timing';

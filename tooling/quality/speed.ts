@@ -1,4 +1,4 @@
-// Measures the first tables of docs/search.md: the hot loops of `ms tune` against Triton's own assembly.
+// Measures the first tables of docs/gains.md: the hot loops of `ms tune` against Triton's own assembly.
 import { readFileSync } from 'node:fs';
 import type { Ranked } from '@ms/driver';
 import { findLlvm } from '@ms/llvm';

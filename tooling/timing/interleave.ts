@@ -1,4 +1,4 @@
-// Measures the figure of docs/strategies.md: the matrix loops of Triton's kernels under `interleave`, against llc's.
+// Measures the figure of docs/gains.md: the matrix loops of Triton's kernels under `interleave`, against llc's.
 import { compile, findLlvm } from '@ms/llvm';
 import { type LoopTiming, pairLoops, timeAssembly } from '@ms/timing';
 import { Command } from 'commander';

@@ -1,4 +1,4 @@
-// Prints the tables of docs/timing.md: the main loop of each public thread trace, as measured beside the model.
+// Prints the tables of docs/accuracy.md: the main loop of each public thread trace, as measured beside the model.
 //
 //   traces.ts HIPKITTENS AITER    two clones, with all their history; `--each` adds a row for each trace
 import { execFileSync } from 'node:child_process';

@@ -1,4 +1,4 @@
-// The search's constants, by phase. tooling/quality/phases.ts switches each phase off in turn, and docs/search.md says what it gains.
+// The search's constants, by phase. tooling/quality/phases.ts switches each phase off in turn, and docs/gains.md says what it gains.
 
 /** Annealing hot loops under the simulator. */
 export const LOOPS = {

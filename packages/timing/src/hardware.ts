@@ -1,4 +1,4 @@
-// One table for each family of processors. docs/timing.md names the sources behind the keys in brackets.
+// One table for each family of processors. docs/accuracy.md names the sources behind the keys in brackets.
 import type { GcnSubtarget } from '@ms/machine-model';
 import { TimingError } from './error.js';
 

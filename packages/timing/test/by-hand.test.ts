@@ -1,4 +1,4 @@
-// Loops whose clocks follow by hand from the published figures that docs/timing.md lists. Each is given as a bare body.
+// Loops whose clocks follow by hand from the sources that docs/accuracy.md lists. Each is given as a bare body.
 import { describe, expect, test } from 'vitest';
 import { timeAssembly } from '../src/index.js';
 
