@@ -49,7 +49,7 @@ function commandsOf({ language, text }: Block): { command: string; shown: string
 
 /** Has `python` be one with Triton, and keeps what it installs and compiles in the folder. */
 function pythonIn(folder: string): NodeJS.ProcessEnv {
-  cpSync(join(root, 'apps/triton'), join(folder, 'apps/triton'), { recursive: true });
+  cpSync(join(root, 'apps/triton'), join(folder, 'apps/triton'), { recursive: true, dereference: true });
   const bin = execFileSync(join(root, 'tooling/python-env'), { encoding: 'utf8' }).trim();
   const own = join(folder, 'venv');
   execFileSync(join(bin, 'python'), ['-m', 'venv', '--system-site-packages', '--without-pip', own]);
