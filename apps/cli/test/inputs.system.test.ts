@@ -298,7 +298,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"=
     const cwd = cache();
     expect(refusal(cwd, 'tune', 'c')).toContain('holds 2 files of IR; give one, such as c/A/k.llir');
     for (const [command, path] of [
-      ['explain', 'c/A/k.amdgcn'],
+      ['compile', 'c/A/k.amdgcn'],
       ['compile', 'c/A/k.hsaco'],
     ]) {
       expect(refusal(cwd, command, path)).toMatch(/the code is final.* Give c\/A\/k.llir/);
