@@ -169,6 +169,20 @@ describe('the rest', () => {
     expect(prove(code('v1', 4), code('v5', 4), lines)[0].message).toBe('v5 is beyond the 4 that the descriptor gives');
   });
 
+  // As llvm-mc takes or refuses them.
+  test.each([
+    ['gfx942', 'ds_read_b64 v[4:5], v0', 'v[5:6]', 2],
+    ['gfx942', 'ds_read_b64 a[4:5], v0', 'a[1:2]', 2],
+    ['gfx900', 'ds_read_b64 v[4:5], v0', 'v[3:4]', undefined],
+    ['gfx950', 'ds_read_b96_tr_b6 v[4:6], v0', 'v[1:3]', undefined],
+    ['gfx900', 's_mov_b64 s[4:5], 0', 's[1:2]', 2],
+    ['gfx942', 's_load_dwordx4 s[8:11], s[0:1], 0', 's[6:9]', 4],
+    ['gfx942', 's_load_dwordx8 s[8:15], s[0:1], 0', 's[4:11]', undefined],
+  ])('on %s, %s with %s', (cpu, code, tuple, unit) => {
+    const [first] = prove(code, code.replace(/\w\[.*?\]/, tuple), kernel, cpu);
+    expect(first?.message).toBe(unit && `${tuple} cannot be assembled: it must start at a multiple of ${unit}`);
+  });
+
   test('an address that may reach across a changed function is not followed', () => {
     const code = (more) => `f: s_getpc_b64 s[0:1] | s_add_u32 s0, s0, 64 | s_endpgm | g: s_nop 0 | ${more}`;
     expect(verdict(code(''), code(''))).toBe('');

@@ -1,5 +1,5 @@
 // What must hold around the instructions: the blocks, the directives, and the registers that a kernel is given.
-import { File, nameOf, type Span, Special } from '../isa/registers.js';
+import { File, isVector, nameOf, type Span, Special } from '../isa/registers.js';
 import { type Found, leavesText, type Side, type Step } from './side.js';
 import { REGISTERS } from './values.js';
 
@@ -126,6 +126,30 @@ function budgetOf({ subject: { fn }, blocks }: Side): { file: number; used: numb
   });
 }
 
+/** What the number of a tuple's first register must be a multiple of. */
+function alignmentOf(span: Span, { instruction }: Step, { subject }: Side): number {
+  if (span.count === 1 || span.first >= Special.flat_scratch) return 1;
+  if (!isVector(span)) return span.count === 2 ? 2 : 4;
+  return subject.fn.subtarget.hasUnifiedRegisterFile && instruction.opcode.name !== 'ds_read_b96_tr_b6' ? 2 : 1;
+}
+
+/** The first tuple that a renaming has put where no instruction can name it. */
+function checkAlignment(sides: readonly [Side, Side]): Found[] {
+  const [was, is] = sides.map((side) =>
+    side.blocks.flat().flatMap((step) =>
+      spansOf(step)
+        .filter((span) => span.first % alignmentOf(span, step, side) !== 0)
+        .map((span) => ({ step, span, key: `${step.shape} ${span.first}` })),
+    ),
+  );
+  const known = new Set(was.map(({ key }) => key));
+  const fresh = is.find(({ key }) => !known.has(key));
+  if (fresh === undefined) return [];
+  const { step, span } = fresh;
+  const message = `${nameOf(span)} cannot be assembled: it must start at a multiple of ${alignmentOf(span, step, sides[1])}`;
+  return [{ kind: 'registers', before: undefined, after: step.line, message }];
+}
+
 /** The lanes of one wave on each of a compute unit's SIMDs. */
 const LANES_PER_ROUND = 256;
 
@@ -145,5 +169,6 @@ export function checkRegisters(sides: readonly [Side, Side]): Found[] {
   const [held, holds] = sides.map(({ subject }) => subtarget.wavesWithVgprs(subject.fn.resources.vgprs));
   const size = resources.workgroupSizes[1];
   const fits = holds >= Math.min(held, Math.ceil(size / LANES_PER_ROUND));
-  return fits ? beyond : found(steps[0], `with ${resources.vgprs} VGPRs, a workgroup of ${size} no longer fits`);
+  if (!fits) return found(steps[0], `with ${resources.vgprs} VGPRs, a workgroup of ${size} no longer fits`);
+  return [...checkAlignment(sides), ...beyond];
 }

@@ -10,7 +10,7 @@ export interface Difference {
    * - `structure`: the functions, blocks, instructions or directives are not the same.
    * - `data-flow`: an instruction gets another value.
    * - `memory-order`: an access has passed a store or a barrier, or no longer ends where it did.
-   * - `registers`: the descriptor does not cover the registers.
+   * - `registers`: a tuple is not aligned, or the descriptor or the metadata does not cover the registers.
    * - `wait`, `wait-states`: the second text is unsafe by itself.
    * - `unfollowed`: the proof cannot tell.
    */
