@@ -79,7 +79,24 @@ describe('data flow', () => {
   test('an MFMA may not come to overwrite its factors', () => {
     const code = (result) => `v_mfma_f32_32x32x8_f16 ${result}, v[0:1], v[2:3], 0 | v_mov_b32 v40, 0`;
     expect(prove(code('v[16:31]'), code('v[4:19]'))).toEqual([]);
-    expect(prove(code('v[16:31]'), code('v[2:17]'))).toHaveLength(1);
+    expect(prove(code('v[16:31]'), code('v[2:17]'))).toMatchObject([
+      { message: expect.stringContaining('now overlaps its sources') },
+    ]);
+  });
+
+  test.each([
+    ['16', '0x10', true],
+    ['8', '010', true],
+    ['-5', '-0b101', true],
+    ['10', '010', false],
+    ['1', '1.0', false],
+    ['1.0', '0x3f800000', false],
+    ['-1', '0xffffffff', false],
+    ['1.8', '1.010', false],
+    ['1e-8', '1e-010', false],
+    ['0x20000000000000', '0x20000000000001', false],
+  ])('%s and %s are the same number: %s', (first, second, isSame) => {
+    expect(verdict(`s_mov_b64 s[0:1], ${first}`, `s_mov_b64 s[0:1], ${second}`)).toBe(isSame ? '' : 'structure 1>1');
   });
 
   test('a snippet must leave every register as it did', () => {

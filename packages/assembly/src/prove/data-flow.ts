@@ -5,7 +5,7 @@
 // equalities also fails under fewer, so the first failure is final, and is the nearest to its cause.
 import { reversePostOrder } from '../check/analysis.js';
 import { File, nameOf, one } from '../isa/registers.js';
-import { type Found, leavesText, mention, type Side, type Step } from './side.js';
+import { type Found, leavesText, mention, OVERLAPPING, type Side, type Step } from './side.js';
 import { type Evaluated, EXEC_SLOT, evaluate, type Input, ONES, REGISTERS, SLOTS, slotOf, Values } from './values.js';
 
 /** By block: each instruction of the second version, with the same one in the first. */
@@ -35,6 +35,11 @@ function explain(after: Evaluated, candidates: readonly Evaluated[], sides: read
     .filter((other) => other.step.shape === step.shape && other.inputs.length === after.inputs.length)
     .sort((a, b) => distance(a) - distance(b));
   if (before === undefined) {
+    const apart = candidates.find((other) => other.step.shape + OVERLAPPING === step.shape)?.step;
+    if (apart) {
+      const message = `the result of ${step.name} now overlaps its sources, which it overwrites while it reads them; at ${sides[0].file}:${apart.line} it does not`;
+      return { kind: 'data-flow', before: apart.line, after: step.line, message };
+    }
     const like = candidates.find((other) => other.step.instruction.opcode.name === step.instruction.opcode.name)?.step;
     const message = like
       ? `${step.name} has other operands than ${mention(like, sides[0])}`

@@ -3,6 +3,7 @@ import type { Subject } from '../check/subject.js';
 import type { Instruction } from '../isa/decode.js';
 import { type Effectful, effectsOf } from '../isa/effects.js';
 import { nameOf, overlap, replaceRegisters, type Span } from '../isa/registers.js';
+import { inDecimal } from '../read/expression.js';
 
 /** A reason why the second text is not proved to do what the first does. */
 export interface Difference {
@@ -26,7 +27,7 @@ export interface Difference {
 export type Found = Omit<Difference, 'function'>;
 
 export interface Step extends Effectful {
-  /** Equal for instructions that differ only in the numbers of their registers. */
+  /** Equal for instructions that differ only in the numbers of their registers and the base of their integers. */
   readonly shape: string;
   readonly line: number;
   readonly name: string;
@@ -48,14 +49,19 @@ function overwritesSource({ opcode, results: [result], sources }: Instruction): 
   return sources.some((source) => overlap(source, result) && !isAddend(source.at, source.first));
 }
 
+/** Ends the shape of such an instruction. */
+export const OVERLAPPING = ' overlapping';
+
 const kindOf = (span: Span): string => `${nameOf(span)[0]}#${span.count}`;
 
 function shapeOf(instruction: Instruction): string {
   const { opcode, operands, statement } = instruction;
   // Where a branch goes is compared by block.
-  const masked = opcode.is.branch ? '' : replaceRegisters(operands, kindOf).replace(/\s*([,:])\s*|\s+/g, '$1 ');
+  const masked = opcode.is.branch
+    ? ''
+    : inDecimal(replaceRegisters(operands, kindOf)).replace(/\s*([,:])\s*|\s+/g, '$1 ');
   const form = /_(dpp|sdwa)/.exec(statement.mnemonic)?.[0] ?? '';
-  return `${opcode.name}${form} ${masked}${overwritesSource(instruction) ? ' overlapping' : ''}`;
+  return `${opcode.name}${form} ${masked}${overwritesSource(instruction) ? OVERLAPPING : ''}`;
 }
 
 export function sideOf(subject: Subject, file: string): Side {

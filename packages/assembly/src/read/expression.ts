@@ -58,6 +58,13 @@ function numberOf(token: string): bigint | undefined {
   return /^(\d{1,20}|0x[\da-f]{1,16}|0b[01]{1,64})$/i.test(token) ? BigInt(token) : undefined;
 }
 
+/** An integer that is not in decimal, and is no part of a name, a float or a pattern in quotes. */
+const OTHER_BASE = /(?<![\w.$"]|[\w.][ep][-+])0\w+(?![\w.$"])/g;
+
+/** Only the base changes: -1 and 0xffffffff, or 1.0 and its bits, differ in an operand of 64 bits. */
+export const inDecimal = (operands: string): string =>
+  operands.replace(OTHER_BASE, (token) => (/^0\d*[89]/.test(token) ? token : String(numberOf(token) ?? token)));
+
 /** The symbols of a listing, as far as it has been read. */
 export class Symbols {
   /** A value, or the text of an expression that names symbols yet to come. */
