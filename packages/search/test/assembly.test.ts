@@ -39,6 +39,24 @@ test('reads overlap once they have registers of their own, and the descriptor ha
   expect(tuneAssembly(kernel(), short).text).toBe(text);
 });
 
+test.each(['.amdgcn.next_free_vgpr', 'N + 1 ; all'])('a kernel that counts its VGPRs as %s gets more', (count) => {
+  const metadata = '.amdgpu_metadata\namdhsa.kernels:\n  - .vgpr_count: 0x7\n    .symbol: k.kd\n.end_amdgpu_metadata\n';
+  const input = `.set N, 6\n${kernel().replace('vgpr 7', `vgpr ${count}`)}${metadata}`;
+  const { text, warnings } = tuneAssembly(input, { ...options, trips: 2, effort: 0.03 });
+  const used = Math.max(...text.match(/(?<=v\[\d+:)\d+/g).map(Number)) + 1;
+  expect(used).toBeGreaterThan(8);
+  expect(text).toContain(`.amdhsa_next_free_vgpr ${used}`);
+  expect(text).toContain(`.vgpr_count: ${used}`);
+  expect(warnings).toEqual([]);
+});
+
+test("kernels that share the assembler's count get no more VGPRs, and a warning says so", () => {
+  const input = (kernel() + kernel('', 'second')).replaceAll('vgpr 7', 'vgpr .amdgcn.next_free_vgpr');
+  const { text, warnings } = tuneAssembly(input, { ...options, effort: 0.03 });
+  expect(readAssembly(text).functions.map(({ resources }) => resources.vgprs)).toEqual([7, 7]);
+  expect(warnings).toEqual([expect.stringContaining('no kernel gets more VGPRs')]);
+});
+
 test('each kernel of a file is tuned, and the ends of lines stay', () => {
   const input = (kernel() + kernel('', 'second')).replaceAll('\n', '\r\n');
   const { text, functions } = tuneAssembly(input, options);

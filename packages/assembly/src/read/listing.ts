@@ -68,6 +68,23 @@ const unquoted = (name: string): string =>
 const labelIn = (code: string): RegExpExecArray | null =>
   LABEL.exec(code) ?? (code.endsWith(':') ? DEMANGLED_LABEL.exec(code) : null);
 
+const REGISTER = /(?<![\w.$:])(?:a(?:cc)?|[vs])(?:(\d+)|\[(?:\d+:)?(\d+)\])(?![\w$])/gi;
+
+/** By file: one more than the highest register that the code names. */
+export function namedRegisters(statements: readonly Statement[]): Record<string, number> {
+  const counts: Record<string, number> = { v: 0, a: 0, s: 0 };
+  for (const { operands } of statements) {
+    for (const [name, single, last] of operands.matchAll(REGISTER)) {
+      const file = name[0].toLowerCase();
+      counts[file] = Math.max(counts[file], Number(single ?? last) + 1);
+    }
+  }
+  return counts;
+}
+
+/** With `vgpr` or `sgpr`, a symbol that the assembler raises past each such register that it meets. */
+const NEXT_FREE = '.amdgcn.next_free_';
+
 class ListingReader {
   private readonly statements: Statement[] = [];
   private readonly functions = new Set<string>();
@@ -93,6 +110,8 @@ class ListingReader {
   /** Whether the section at hand holds code, last, and the same of those to return to. */
   private readonly sections = [true];
   private wasCode = true;
+  /** The statements whose registers are in the assembler's counts. */
+  private counted = 0;
   private line = 0;
   private isExpanded = false;
 
@@ -120,6 +139,7 @@ class ListingReader {
       code = code.slice(label[0].length);
     }
     if (code === '') return;
+    if (code.includes(NEXT_FREE)) this.countRegisters();
     const assignment = code[0] === '.' || code.includes('=') ? ASSIGNMENT.exec(code) : null;
     const space = code.search(/\s|$/);
     const [word, rest] = [code.slice(0, space).toLowerCase(), code.slice(space).trimStart()];
@@ -137,6 +157,15 @@ class ListingReader {
     );
     for (const { name } of this.labels) this.exits.add(name);
     return { statements, target, functions, closed: this.closed, exits: this.exits, descriptors, metadata, summaries };
+  }
+
+  private countRegisters(): void {
+    const named = namedRegisters(this.statements.slice(this.counted));
+    this.counted = this.statements.length;
+    for (const file of 'vs') {
+      const name = `${NEXT_FREE}${file}gpr`;
+      this.symbols.define(name, String(Math.max(this.symbols.valueOf(name) ?? 0, named[file])));
+    }
   }
 
   /** llc's figures may name symbols that only the end of the file defines. */

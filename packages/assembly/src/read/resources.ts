@@ -1,6 +1,6 @@
 import { type GcnSubtarget, gcnSubtarget } from '@ms/machine-model';
 import type { FunctionFlow } from './functions.js';
-import type { Listing } from './listing.js';
+import { type Listing, namedRegisters } from './listing.js';
 
 /** What a function holds while it runs. */
 export interface Resources {
@@ -19,19 +19,6 @@ export interface Resources {
 const RESERVED_SGPRS = 6;
 /** A binary descriptor counts SGPRs in blocks of this many. */
 const SGPR_GRANULE = 8;
-const REGISTER = /(?<![\w.$:])(?:a(?:cc)?|[vs])(?:(\d+)|\[(?:\d+:)?(\d+)\])(?![\w$])/gi;
-
-/** By file: one more than the highest register that the code names. */
-function namedRegisters({ blocks }: FunctionFlow): Record<string, number> {
-  const counts: Record<string, number> = { v: 0, a: 0, s: 0 };
-  for (const { operands } of blocks.flatMap(({ statements }) => statements)) {
-    for (const [name, single, last] of operands.matchAll(REGISTER)) {
-      const file = name[0].toLowerCase();
-      counts[file] = Math.max(counts[file], Number(single ?? last) + 1);
-    }
-  }
-  return counts;
-}
 
 function declarationsOf(listing: Listing, fn: FunctionFlow) {
   const metadata = listing.metadata.get(fn.owner ?? fn.name);
@@ -91,7 +78,10 @@ export function resourcesOf(listing: Listing, fn: FunctionFlow, subtarget: GcnSu
   const isTotal = isBinary && descriptor?.get('reserve_vcc') === 0;
   const held = nextFree === undefined || isTotal ? nextFree : nextFree + RESERVED_SGPRS;
   const counted = said('.sgpr_count') ?? summary?.get('TotalNumSgprs');
-  const named = declared === undefined || (counted ?? held) === undefined ? namedRegisters(fn) : {};
+  const named =
+    declared === undefined || (counted ?? held) === undefined
+      ? namedRegisters(fn.blocks.flatMap(({ statements }) => statements))
+      : {};
   const vgprs = declared ?? named.v;
   const sgprs = counted ?? held ?? named.s + RESERVED_SGPRS;
   // A count in a descriptor is padded or rounded, so it stands only where it costs a wave.

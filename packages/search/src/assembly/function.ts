@@ -7,7 +7,7 @@ import { Random } from '../random.js';
 import { Climb } from './climb.js';
 import { Draft, obstacleIn } from './draft.js';
 import { optionsFor, type TuneAssemblyOptions } from './options.js';
-import { poolOf } from './rewrite.js';
+import { ownRegisters, poolOf, sharedCountWarnings } from './rewrite.js';
 import { headsOf, isRotatable, oneTripFewer, rotated, withLongRun } from './rotate.js';
 
 /** A smaller gain is within what the model's rounding gives. */
@@ -110,7 +110,9 @@ export class FunctionSearch {
   private climbOf(text: Text, at: number, renames: boolean): Climb {
     const { best, first, options, random } = this;
     // Without the launch, the waves are a guess, and only those that the registers allow are sure to be enough.
-    const pool = poolOf(best.draft.subject, options.lds === undefined ? Infinity : first.residency.waves);
+    const waves = options.lds === undefined ? Infinity : first.residency.waves;
+    const { subject } = best.draft;
+    const pool = sharedCountWarnings(this.start).length > 0 ? ownRegisters(subject) : poolOf(subject, waves);
     const terms = { pool: renames ? pool : undefined, random, written: first.loops[at].doubted ?? [] };
     return new Climb(text.draft, text.timer, text.timer.loops[at], this.bodiesOf(text, at), terms);
   }

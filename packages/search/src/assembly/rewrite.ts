@@ -88,7 +88,29 @@ export function poolOf(subject: Subject, waves: number): Pool {
   return { ...own, vgprs };
 }
 
-/** Raises the counts of a kernel in its descriptor, its metadata, its symbols and llc's comments. */
+/** The assembler's own count runs on from one kernel to the next, so more VGPRs for one could cost another its waves. */
+export function sharedCountWarnings(text: string, file = '<assembly>'): string[] {
+  const isShared = text.includes('.amdgcn.next_free_vgpr') && text.split(/^\s*\.amdhsa_kernel\s/m).length > 2;
+  const message = 'no kernel gets more VGPRs, as .amdgcn.next_free_vgpr counts across them; give each a number';
+  return isShared ? [`${file}: ${message}`] : [];
+}
+
+/** The lines of a kernel's entry in the metadata, whose keys may come in any order. */
+function entryOf(lines: readonly (string | undefined)[], name: string): [from: number, to: number] {
+  const symbol = lines.findIndex((line) => line?.replace(/^\s*- |\s+|['"]/g, '') === `.symbol:${name}.kd`);
+  const column = lines[symbol]?.indexOf('.symbol') ?? 0;
+  const isOutdented = (line = ''): boolean => /^\s*[^\s#]/.test(line.slice(0, column));
+  const next = lines.findIndex((line, at) => at > symbol && isOutdented(line));
+  return [lines.findLastIndex((line, at) => at <= symbol && isOutdented(line)), next < 0 ? lines.length : next];
+}
+
+/** What stands before a key, the key, the gap, and the value up to a comment. */
+const COUNT = /^([\s;]*(?:- |\.set\s+)?)(\S+?)([:,]?\s+)(.+?)(?=\s*(?:[;#]|\/[/*]|$))/;
+
+/**
+ * Raises the counts of a kernel in its descriptor, its metadata, its symbols and llc's comments. A number takes the place
+ * of an expression, whose symbols may have other uses.
+ */
 export function declareRegisters(
   lines: (string | undefined)[],
   { name, descriptor }: AssemblyFunction,
@@ -101,18 +123,21 @@ export function declareRegisters(
     lines.findIndex((line, at) => at >= from && holds(line?.trim() ?? ''));
   const raise = (from: number, to: number, counts: Readonly<Record<string, number>>): void => {
     for (let at = from; from >= 0 && at < to; at++) {
-      lines[at] = lines[at]?.replace(/^([\s;]*(?:- |\.set )?)(\S+?)([:,]?\s+)(\d+)\b/, (all, start, key, gap, count) =>
-        Object.hasOwn(counts, key) ? `${start}${key}${gap}${Math.max(Number(count), counts[key])}` : all,
-      );
+      lines[at] = lines[at]?.replace(COUNT, (all, start, key, gap, value) => {
+        if (!Object.hasOwn(counts, key)) return all;
+        const count = descriptor.get(key.replace('.amdhsa_', '')) ?? Number(value);
+        return count < counts[key] ? `${start}${key}${gap}${counts[key]}` : all;
+      });
     }
   };
-  const start = find(0, (line) => line.replace(/\s+/, ' ') === `.amdhsa_kernel ${name}`);
+  const start = find(0, (line) => line.split(/\s+/, 2).join(' ') === `.amdhsa_kernel ${name}`);
   const next = find(start + 1, (line) => /^\.(amdhsa_kernel\s|amdgpu_metadata)/.test(line));
   const end = next < 0 ? lines.length : next;
   raise(start, end, {
     '.amdhsa_next_free_vgpr': total,
     '.amdhsa_accum_offset': offset,
     [`${name}.num_vgpr`]: used.vgprs,
+    [`.L${name}.num_vgpr`]: used.vgprs,
   });
   // Later comments are of the functions that follow.
   const summaryEnd = find(start, (line) => line.startsWith('; Occupancy'));
@@ -122,7 +147,5 @@ export function declareRegisters(
     NumVGPRsForWavesPerEU: total,
     AccumOffset: offset,
   });
-  const symbol = find(0, (line) => line.replace(/\s+|['"]/g, '') === `.symbol:${name}.kd`);
-  const count = symbol < 0 ? -1 : find(symbol, (line) => /^(- |\.vgpr_count:)/.test(line));
-  raise(count, count + 1, { '.vgpr_count': total });
+  raise(...entryOf(lines, name), { '.vgpr_count': total });
 }

@@ -4,6 +4,7 @@ import { type FunctionTiming, timeAssembly } from '@ms/timing';
 import { addressTakenIn } from './draft.js';
 import { FunctionSearch, rewritingCost } from './function.js';
 import { optionsFor, type TuneAssemblyOptions } from './options.js';
+import { sharedCountWarnings } from './rewrite.js';
 
 /** One function before and after. */
 export interface TunedKernel {
@@ -75,6 +76,7 @@ export function tuneAssembly(input: string, options: TuneAssemblyOptions = {}): 
     warnings: [
       ...(unsafe ? [`${file}:${unsafe.line}: the input is unsafe, so it was repaired first: ${unsafe.message}`] : []),
       ...before.warnings,
+      ...sharedCountWarnings(input, file),
     ],
   };
 }

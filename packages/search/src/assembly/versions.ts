@@ -6,7 +6,7 @@ import { addressTakenIn, Draft } from './draft.js';
 import { FunctionSearch } from './function.js';
 import { optionsFor, type TuneAssemblyOptions } from './options.js';
 import type { Pool } from './rename.js';
-import { declareRegisters, ownRegisters } from './rewrite.js';
+import { declareRegisters, ownRegisters, sharedCountWarnings } from './rewrite.js';
 import { oneTripFewer, withLongRun } from './rotate.js';
 import { tuneAssembly } from './tune.js';
 
@@ -115,7 +115,7 @@ export function makeVersions(
   const { functions, warnings } = timeAssembly(result.assembly, { ...timedAs(result), doubts: true });
   return {
     text,
-    warnings,
+    warnings: [...warnings, ...sharedCountWarnings(input, options.file)],
     functions: functions.map((timing) => {
       const { name } = timing;
       const [version, loops] = [versions.get(name), rotated.get(name) ?? []];
