@@ -186,6 +186,22 @@ describe('the rest', () => {
     expect(prove(code('v1', 4), code('v5', 4), lines)[0].message).toBe('v5 is beyond the 4 that the descriptor gives');
   });
 
+  test.each([
+    ['.num_vgpr', 'v', (count) => `.set k.num_vgpr, ${count}`],
+    ['.numbered_sgpr', 's', (count) => `.set .Lk.numbered_sgpr, max(1, ${count})`],
+    [
+      '.vgpr_count',
+      'v',
+      (count) => `.amdgpu_metadata\namdhsa.kernels:\n- .symbol: k.kd\n  .vgpr_count: ${count}\n.end_amdgpu_metadata`,
+    ],
+  ])('a %s that covered the registers still must', (key, file, declare) => {
+    const descriptor = '.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel';
+    const code = ([at, count]) => `k:\n${file}_mov_b32 ${file}${at}, 0\ns_endpgm\n${descriptor}\n${declare(count)}\n`;
+    expect(prove([1, 2], [5, 6], code)).toEqual([]);
+    expect(prove([1, 1], [5, 1], code)).toEqual([]);
+    expect(prove([1, 2], [5, 5], code)).toMatchObject([{ message: `k needs a ${key} of 6, but has 5` }]);
+  });
+
   // As llvm-mc takes or refuses them.
   test.each([
     ['gfx942', 'ds_read_b64 v[4:5], v0', 'v[5:6]', 2],

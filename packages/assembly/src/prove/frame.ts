@@ -126,6 +126,30 @@ function budgetOf({ subject: { fn }, blocks }: Side): { file: number; used: numb
   });
 }
 
+/** AGPRs that share a file with the VGPRs start at a multiple of this. */
+const ACCUMULATOR_UNIT = 4;
+
+/** What each of a function's `counts` must reach. */
+function neededBy(side: Side): Map<string, number> {
+  const [v, a, s] = budgetOf(side).map(({ used }) => used);
+  const isStacked = a > 0 && side.subject.fn.subtarget.hasUnifiedRegisterFile;
+  const total = isStacked ? Math.ceil(v / ACCUMULATOR_UNIT) * ACCUMULATOR_UNIT + a : Math.max(v, a);
+  const symbols = { '.num_vgpr': v, '.num_agpr': a, '.numbered_sgpr': s };
+  return new Map(Object.entries({ '.vgpr_count': total, '.agpr_count': a, '.sgpr_count': s, ...symbols }));
+}
+
+/** The runtime and callers go by these, so one that covered the registers still must. */
+function checkCounts(sides: readonly [Side, Side]): Found[] {
+  const [needed, needs] = sides.map(neededBy);
+  const [before, after] = sides.map(({ subject }) => subject.fn);
+  return [...needs].flatMap(([key, need]): Found[] => {
+    const [was, is] = [before, after].map(({ counts }) => counts.get(key));
+    if (was === undefined || was < Number(needed.get(key)) || (is ?? 0) >= need) return [];
+    const message = `${after.name} needs a ${key} of ${need}, but has ${is ?? 'none'}`;
+    return [{ kind: 'registers', before: undefined, after: after.blocks[0].line, message }];
+  });
+}
+
 /** What the number of a tuple's first register must be a multiple of. */
 function alignmentOf(span: Span, { instruction }: Step, { subject }: Side): number {
   if (span.count === 1 || span.first >= Special.flat_scratch) return 1;
@@ -170,5 +194,5 @@ export function checkRegisters(sides: readonly [Side, Side]): Found[] {
   const size = resources.workgroupSizes[1];
   const fits = holds >= Math.min(held, Math.ceil(size / LANES_PER_ROUND));
   if (!fits) return found(steps[0], `with ${resources.vgprs} VGPRs, a workgroup of ${size} no longer fits`);
-  return [...checkAlignment(sides), ...beyond];
+  return [...checkAlignment(sides), ...beyond, ...checkCounts(sides)];
 }

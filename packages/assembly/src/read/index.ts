@@ -4,7 +4,7 @@ import { inPlainDialect } from './dialects.js';
 import { type FunctionFlow, findFunctions } from './functions.js';
 import type { ExpandedLine } from './lines.js';
 import { type Listing, type Metadata, readListing } from './listing.js';
-import { featuresOf, type Resources, resourcesOf, subtargetsOf } from './resources.js';
+import { countsOf, featuresOf, type Resources, resourcesOf, subtargetsOf } from './resources.js';
 
 /** Options of {@link readAssembly}. */
 export interface ReadOptions {
@@ -29,6 +29,8 @@ export interface AssemblyFunction extends FunctionFlow {
   /** The fields of its `.amdhsa_kernel` block, without the prefix. */
   readonly descriptor: ReadonlyMap<string, number> | undefined;
   readonly metadata: Metadata | undefined;
+  /** The counts of registers that its metadata and llc's symbols give, such as `.vgpr_count` and `.num_vgpr`. */
+  readonly counts: ReadonlyMap<string, number>;
   /** The figures in llc's comments after its code, such as `NumVgprs`. */
   readonly summary: ReadonlyMap<string, number> | undefined;
 }
@@ -116,6 +118,7 @@ export function readAssembly(text: string, options: ReadOptions = {}): Assembly 
       resources: resourcesOf(listing, fn, subtarget),
       descriptor: listing.descriptors.get(fn.name),
       metadata: listing.metadata.get(fn.name),
+      counts: countsOf(listing, fn),
       summary: listing.summaries.get(fn.name),
     };
   });

@@ -40,6 +40,8 @@ export interface Listing {
   /** By kernel: the fields of its `.amdhsa_kernel` block that have a value, without the prefix. */
   readonly descriptors: ReadonlyMap<string, ReadonlyMap<string, number>>;
   readonly metadata: ReadonlyMap<string, Metadata>;
+  /** As the end of the file leaves them. */
+  readonly symbols: Symbols;
   /** By function: the figures in llc's comments after its code. */
   readonly summaries: ReadonlyMap<string, ReadonlyMap<string, number>>;
 }
@@ -156,7 +158,8 @@ class ListingReader {
       (all) => new Map(Array.from(all, ([name, fields]) => [name, this.valuesOf(fields)])),
     );
     for (const { name } of this.labels) this.exits.add(name);
-    return { statements, target, functions, closed: this.closed, exits: this.exits, descriptors, metadata, summaries };
+    const { closed, exits, symbols } = this;
+    return { statements, target, functions, closed, exits, descriptors, metadata, symbols, summaries };
   }
 
   private countRegisters(): void {

@@ -26,6 +26,18 @@ function declarationsOf(listing: Listing, fn: FunctionFlow) {
   return { descriptor: listing.descriptors.get(fn.owner ?? fn.name), metadata, said };
 }
 
+/** The counts of registers that the metadata and llc's symbols give, by their keys and the ends of their names. */
+export function countsOf({ metadata, symbols }: Listing, { name }: FunctionFlow): Map<string, number> {
+  const counts = [
+    ...['.vgpr_count', '.agpr_count', '.sgpr_count'].map((key) => [key, metadata.get(name)?.[key]]),
+    ...['.num_vgpr', '.num_agpr', '.numbered_sgpr'].map((key) => {
+      const symbol = [name + key, `.L${name}${key}`].find((each) => symbols.has(each));
+      return [key, symbol && symbols.valueOf(symbol)];
+    }),
+  ];
+  return new Map(counts.filter((pair): pair is [string, number] => typeof pair[1] === 'number'));
+}
+
 /** The features that a function's own declarations give it, as for llc's `-mattr`. */
 export function featuresOf(listing: Listing, fn: FunctionFlow): string[] {
   // A function that is called runs in the waves of the kernels beside it.
