@@ -19,7 +19,8 @@ export async function assemble(
   ];
   const args = llcArguments({ cpu: options.cpu, features: features.filter(Boolean).join() });
   const how = [`-triple=${options.triple}`, '-filetype=obj', ...args];
-  const { stdout } = await run(join(llvm.binDir, 'llvm-mc'), how, { ...options, input: assembly }).catch((error) => {
+  const input = assembly.replace(/^\ufeff/, '');
+  const { stdout } = await run(join(llvm.binDir, 'llvm-mc'), how, { ...options, input }).catch((error) => {
     throw Object.assign(error, { message: error.message.replaceAll('<stdin>', () => file) });
   });
   return stdout;
