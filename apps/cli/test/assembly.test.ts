@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tune } from '@ms/driver';
 import { scheduleAssembly } from '@ms/search';
-import { builtinStrategy } from '@ms/strategies';
+import { builtinStrategy, gcnMaxOccupancy } from '@ms/strategies';
 import { expect, test } from 'vitest';
 import { ms, root, scratch } from './run.js';
 
@@ -59,4 +59,11 @@ test('--function chooses what is checked', () => {
   const cwd = scratch({ 'k.s': 'good:\ns_endpgm\nbad:\nds_read_b32 v0, v1\nv_not_b32 v0, v0\ns_endpgm\n' });
   const statusOf = (name) => ms(['check', 'k.s', '--mcpu', 'gfx942', '--function', name], { cwd }).status;
   expect(['good', 'bad'].map(statusOf)).toEqual([0, 1]);
+});
+
+test('a strategy for before allocation is refused with the base to use', async () => {
+  const file = join(scratch({ 'k.s': gemm }), 'k.s');
+  await expect(tune(file, { strategy: gcnMaxOccupancy(), jobs: 1 })).rejects.toThrow(
+    /as assembly always is.*gcnPostRa/,
+  );
 });

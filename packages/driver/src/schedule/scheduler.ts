@@ -18,6 +18,9 @@ export interface Scheduler {
   strategyFor(fn: MachineFunction | undefined, target: Target): Strategy;
 }
 
+const AFTER_ALLOCATION =
+  'this code is after it, as assembly always is; take gcn-post-ra or post-ra-generic, or base your own on gcnPostRa() or postRaGeneric()';
+
 /** A plug-in's default export is a value, or a function that makes one. */
 function evaluate(specifier: string, exported: unknown, ...args: unknown[]): unknown {
   try {
@@ -136,6 +139,8 @@ export async function loadScheduler(given: Options): Promise<Scheduler> {
         ...options,
       });
     } catch (error) {
+      if (error instanceof Error && strategy.phase === 'pre-ra' && (options?.phase ?? phaseOf(fn)) === 'post-ra')
+        error.message += `, and ${AFTER_ALLOCATION}`;
       // A mutation can be at fault for what its strategy then does.
       const suspects = plugins.filter((name) => typeof name === 'string' && name !== given.strategy).join(' and ');
       if (error instanceof Error) error.message += placeOf(error.cause) || (suspects && ` (with ${suspects})`);
