@@ -29,8 +29,8 @@ export async function writeOutput(path: string | undefined, data: string | Uint8
 /** Refuses an output that a compile can't have. Returns its path; undefined for standard output. */
 export function codeOutput({ output, json }: { output?: string; json?: boolean }): string | undefined {
   const path = output === '-' ? undefined : output;
-  if (path !== undefined && !/\.[so]$/.test(path)) {
-    throw new UsageError(`-o ${path}: the name must end in .s, for assembly, or .o, for an object file`);
+  if (path !== undefined && !/\.[sSo]$/.test(path)) {
+    throw new UsageError(`-o ${path}: the name must end in .s or .S, for assembly, or .o, for an object file`);
   }
   if (json && path === undefined) throw new UsageError('--json needs -o, as both go to standard output');
   return path;

@@ -11,12 +11,12 @@ const gemm = readFileSync(join(root, 'apps/cli/test/stored/fbefab0/gemm.s'), 'ut
 test('assembly is tuned to a result that ms check proves, with the bytes of its comments', () => {
   const comment = Buffer.from('; caf\xe9\n', 'latin1');
   const cwd = scratch({ 'k.s': Buffer.concat([comment, Buffer.from(gemm)]) });
-  const tuned = ms(['tune', 'k.s', '--effort', '0.05', '-o', 'out.s', '--json'], { cwd });
+  const tuned = ms(['tune', 'k.s', '--effort', '0.05', '-o', 'out.S', '--json'], { cwd });
   const [{ llc: before, ms: after }] = JSON.parse(tuned.stdout).functions;
   expect(after.clocks).toBeLessThan(before.clocks);
-  expect(readFileSync(join(cwd, 'out.s')).subarray(0, comment.length)).toEqual(comment);
-  const checked = ms(['check', 'k.s', 'out.s'], { cwd });
-  expect(checked).toMatchObject({ status: 0, stdout: expect.stringContaining('out.s has the data flow') });
+  expect(readFileSync(join(cwd, 'out.S')).subarray(0, comment.length)).toEqual(comment);
+  const checked = ms(['check', 'k.s', 'out.S'], { cwd });
+  expect(checked).toMatchObject({ status: 0, stdout: expect.stringContaining('out.S has the data flow') });
 });
 
 test("a timing chooses among the user's strategy, the searches and their variations", async () => {

@@ -76,7 +76,7 @@ export function define(command: Command): void {
     .usage('[options] <file> [-- llc flags...]')
     .argument('[file]', 'LLVM IR or bitcode')
     .argument('[llc-flags...]', 'after --, further flags for llc')
-    .option('-o, --output <file>', 'a .s or .o file (default: assembly on standard output)');
+    .option('-o, --output <file>', 'a .s, .S or .o file (default: assembly on standard output)');
   addCacheKeyOption(addTimingOptions(addSchedulingOptions(command)))
     .option('--post-ra-strategy <name|module>', 'also schedule after register allocation')
     .option('--schedule <file|folder>', "repeat what 'ms tune --save' found, with no search")

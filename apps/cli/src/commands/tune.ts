@@ -34,7 +34,7 @@ const CLEAR_LINE = '\r\x1b[2K';
 /** `k.s` gives `k.1.s` and so on. */
 function topPaths(output: string | undefined, top = 0): string[] {
   if (top > 0 && output === undefined) throw new UsageError('--top needs -o, after which its files are named');
-  return Array.from({ length: top }, (_, rank) => String(output).replace(/\.[so]$/, `.${rank + 1}$&`));
+  return Array.from({ length: top }, (_, rank) => String(output).replace(/\.[sSo]$/, `.${rank + 1}$&`));
 }
 
 function show(line: string): void {
@@ -118,7 +118,7 @@ export function define(command: Command): void {
     .usage('[options] <file> [-- llc flags...]')
     .argument('<file>', 'LLVM IR or bitcode; or GPU assembly or a code object')
     .argument('[llc-flags...]', 'after --, further flags for llc')
-    .option('-o, --output <file>', 'a .s or .o file (default: assembly on standard output)')
+    .option('-o, --output <file>', 'a .s, .S or .o file (default: assembly on standard output)')
     .addOption(new Option('--goal <goal>', goals).choices(['speed', 'occupancy', 'latency']))
     .option('--waves <n>', 'ask for this many waves without spills, and then the fewest clocks', integerFrom(1))
     .option('--measure <command>', 'steer by the number that this prints, or else by its time; {} is the file')
