@@ -152,3 +152,21 @@ test('a new order gets no wait for accesses that cannot be under way', () => {
   const swapped = body.items.toSpliced(8, 2, body.items[9], body.items[8]);
   expect(draft.write(new Map([[body, swapped]])).match(/vmcnt\(\d+\)/g)).toEqual(['vmcnt(0)']);
 });
+
+/** All of a trip waits for its one read, so only a rotation gains. */
+const chain = kernel().replace(
+  /(?<=\.Lk:)[^]*(?=\n {2}s_cbranch)/,
+  `
+  ds_read_b32 v4, v6
+  s_add_i32 s1, s1, -1
+  s_cmp_lg_u32 s1, 0
+  s_waitcnt lgkmcnt(0)
+  v_mul_f32 v5, v4, v0${'\n  v_fma_f32 v5, v5, v5, 1.0'.repeat(10)}
+  v_add_f32 v0, v0, v5`,
+);
+
+test('the length of the file does not keep a small loop from being rotated', () => {
+  const long = chain + '; a comment\n'.repeat(1000);
+  expect(tuneAssembly(long, { ...options, effort: 0.05 }).functions[0].rotated).toEqual([0]);
+  expect(tuneAssembly(long, { ...options, effort: 0.01 }).functions[0].kept).toContain('the work ran out');
+});

@@ -40,11 +40,15 @@ interface Text {
 }
 
 export class FunctionSearch {
+  /** False while it has used none of its work. */
+  hasWorked = false;
   private best: Text;
   private readonly first: FunctionTiming;
   private readonly random: Random;
   private readonly rewriting: number;
   private refusal: string | undefined;
+  /** A loop or a rotation was left out for lack of work. */
+  private isCutShort = false;
 
   /** `options` name the function, and their lines are those of `input`. */
   constructor(
@@ -78,16 +82,20 @@ export class FunctionSearch {
     if (obstacle) return obstacle;
     const loops = this.movableLoops();
     if (loops.length === 0) return 'it has no loop whose instructions can be moved';
+    this.hasWorked = true;
     let [left, costs] = [work, loops.reduce((sum, { cost }) => sum + cost, 0)];
     for (const { at, loop, cost } of loops) {
       const share = Math.max((left * cost) / costs, 2 * this.rewriting);
       costs -= cost;
-      if (left <= 0 || loop.clocks <= AT_FLOOR * loop.floor) continue;
+      if (loop.clocks <= AT_FLOOR * loop.floor) continue;
+      this.isCutShort ||= left <= 0;
+      if (left <= 0) continue;
       left -= share;
       // A proof fails mostly for a renaming, since that goes by a guess at which lanes are on.
       if (!this.tuneLoop(at, share, true)) this.tuneLoop(at, share / 2, false);
     }
-    return this.text === this.start ? (this.refusal ?? 'no faster order was found') : undefined;
+    const cause = this.isCutShort ? ' before the work ran out; a higher effort tries more' : '';
+    return this.text === this.start ? (this.refusal ?? `no faster order was found${cause}`) : undefined;
   }
 
   /** A text near to the first that the model finds about as fast, for a judge that knows better. It is not proved. */
@@ -159,7 +167,9 @@ export class FunctionSearch {
     // Versions of several functions, from several searches, may come to share a file.
     let label = `.Lrotated${at}_${first.name.replace(/\W/g, '_')}`;
     while (best.draft.text.includes(label)) label += '_';
-    let racing = (mayRotate ? headsOf(order, body, entries) : []).flatMap((head) => {
+    const heads = mayRotate ? headsOf(order, body, Math.max(0, entries) + 1) : [];
+    this.isCutShort ||= heads.length > Math.max(0, entries);
+    let racing = heads.slice(0, Math.max(0, entries)).flatMap((head) => {
       const version = this.versionOf(rotated(best.draft, body, order, head, label), [...best.rotated, at], false);
       return version && this.bodiesOf(version, at).length > 0 ? this.climbOf(version, at, renames) : [];
     });

@@ -28,8 +28,10 @@ export interface TunedAssembly {
 
 /** What all steps on a file may cost at the usual effort, in instructions. A step costs about as much as its loop has. */
 const WORK = 600_000;
-/** A small loop has few orders, so a function gets no more than this for each instruction in its loops. */
+/** A small loop has few orders, so the steps on a function get no more than this for each instruction in its loops. */
 const MOST_STEPS = 4000;
+/** Against a kernel's. A function beside kernels is mostly a copy of what they have inlined, and never runs. */
+const CALLED_SHARE = 0.1;
 
 /**
  * Reorders and rotates the innermost loops of assembly for gfx90a, gfx942 or gfx950, renames their registers and derives their
@@ -43,21 +45,30 @@ export function tuneAssembly(input: string, options: TuneAssemblyOptions = {}): 
   const before = timeAssembly(start, optionsFor(start, given, options));
   const taken = addressTakenIn(safe.text, options);
   const sizes = before.functions.map(({ loops }) => loops.reduce((sum, loop) => sum + loop.instructions, 0));
-  let [left, waiting] = [WORK * effort, sizes.filter((size) => size > 0).length];
+  const kernels = new Set(start.functions.flatMap(({ name, isKernel }) => (isKernel ? name : [])));
+  const shares = before.functions.map(({ name }, at) => Math.sign(sizes[at]) * (kernels.has(name) ? 1 : CALLED_SHARE));
+  let [left, waiting] = [WORK * effort, shares.reduce((sum, share) => sum + share, 0)];
   let { text } = safe;
   const lines = text.split('\n').length;
-  const functions = before.functions.map((timing, at): TunedKernel => {
+  function tuneFunction(at: number): TunedKernel {
+    const timing = before.functions[at];
     const unchanged = (kept: string): TunedKernel => ({ name: timing.name, before: timing, after: timing, kept });
     if (timing.loops.length === 0) return unchanged('it has no loop');
     if (taken !== undefined) return unchanged(`the address on line ${taken} depends on where the code lies`);
     // Where the work does not reach for all, the first functions get enough.
-    const least = 2 * rewritingCost(lines, timing) + 4 * sizes[at];
-    const work = Math.min(left, Math.max(least, Math.min(left / waiting--, MOST_STEPS * effort * sizes[at])));
+    const rewriting = rewritingCost(lines, timing);
+    const least = 2 * rewriting + 4 * sizes[at];
+    // Writing a rotation and the result costs by the length of the file, however small the loop is.
+    const most = 4 * rewriting + MOST_STEPS * effort * sizes[at];
+    const fair = (left * shares[at]) / waiting;
+    waiting -= shares[at];
+    const work = Math.min(left, Math.max(least, Math.min(fair, most)));
     if (work < least) return unchanged('the effort is too low for so much code');
     left -= work;
     try {
       const search = new FunctionSearch(text, given, { ...options, function: timing.name });
       const kept = search.run(work);
+      if (!search.hasWorked) left += work;
       text = search.text;
       return kept
         ? unchanged(kept)
@@ -67,7 +78,9 @@ export function tuneAssembly(input: string, options: TuneAssemblyOptions = {}): 
       if (!(error instanceof AssemblyError)) throw error;
       return unchanged(error.message);
     }
-  });
+  }
+  const functions: TunedKernel[] = [];
+  for (const at of [...shares.keys()].sort((a, b) => shares[b] - shares[a])) functions[at] = tuneFunction(at);
   const [unsafe] = safe.repaired;
   return {
     text,
