@@ -170,3 +170,9 @@ test('the length of the file does not keep a small loop from being rotated', () 
   expect(tuneAssembly(long, { ...options, effort: 0.05 }).functions[0].rotated).toEqual([0]);
   expect(tuneAssembly(long, { ...options, effort: 0.01 }).functions[0].kept).toContain('the work ran out');
 });
+
+test('a rotated loop waits once for its one read', () => {
+  const { text } = tuneAssembly(chain, { ...options, effort: 0.05 });
+  const [loop] = /^\.Lrotated0_k:[^]*^\.Lrotated0_k_end:/m.exec(text);
+  expect(loop.match(/s_waitcnt.*/g)).toEqual(['s_waitcnt lgkmcnt(0)']);
+});

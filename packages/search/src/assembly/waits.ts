@@ -4,8 +4,20 @@ import { capacityOf, noLimits, printWait, Queue } from '@ms/assembly/internal';
 import { type Body, COUNTERS, type Item, type Need, queueOf } from './body.js';
 import { registersIn } from './graph.js';
 
+/** By register: what a reader needs. */
+type Loaded = ReadonlyMap<number, Need>;
+
 /** The items, with the text of a wait wherever one is needed. */
-export function withWaits(order: readonly Item[], { atEnd }: Body, { subtarget }: AssemblyFunction): (Item | string)[] {
+export function withWaits(order: readonly Item[], body: Body, fn: AssemblyFunction): (Item | string)[] {
+  const { lines, leaving } = oneTrip(order, body, fn, new Map());
+  const endsInWait = lines.slice(-2).some((line) => typeof line === 'string');
+  // The waits for the loads of the trip before may make one at the end needless.
+  const looksAgain = endsInWait && leaving.size > 0 && fn.blocks[body.block].successors.includes(body.block);
+  return looksAgain ? oneTrip(order, body, fn, leaving).lines : lines;
+}
+
+/** `entering` and `leaving` are of the loads that are under way at either end of the block. */
+function oneTrip(order: readonly Item[], { atEnd }: Body, { subtarget }: AssemblyFunction, entering: Loaded) {
   // The accesses that end in order count from 1, so those from before the block have 0 and below.
   const states = new Map(
     COUNTERS.map((counter) => [
@@ -34,8 +46,7 @@ export function withWaits(order: readonly Item[], { atEnd }: Body, { subtarget }
     const wait = printWait('s_waitcnt', held, subtarget);
     if (wait !== undefined) lines.push(wait);
   };
-  /** By register: what a reader needs. */
-  const loaded = new Map<number, Need>();
+  const loaded = new Map(entering);
   for (const item of order) {
     const { sources, results, opcode } = item.instruction;
     // Two loads may fill the halves of one register with no wait between them.
@@ -53,5 +64,12 @@ export function withWaits(order: readonly Item[], { atEnd }: Body, { subtarget }
     }
   }
   if (order.at(-1)?.effects.role !== 'fixed') satisfy(atEnd);
-  return lines;
+  const leaving = new Map<number, Need>();
+  for (const [register, need] of loaded) {
+    const state = states.get(need.counter);
+    const number = state?.numbers.get(need.accesses[0]);
+    if (state && number && number > state.ended)
+      leaving.set(register, { ...need, accesses: [], earlier: state.numbers.size - number });
+  }
+  return { lines, leaving };
 }
