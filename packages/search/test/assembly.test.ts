@@ -155,7 +155,7 @@ test('a new order gets no wait for accesses that cannot be under way', () => {
 
 /** All of a trip waits for its one read, so only a rotation gains. */
 const chain = kernel().replace(
-  /(?<=\.Lk:)[^]*(?=\n {2}s_cbranch)/,
+  /(?<=\.Lk:)[\s\S]*(?=\n {2}s_cbranch)/,
   `
   ds_read_b32 v4, v6
   s_add_i32 s1, s1, -1
@@ -173,6 +173,6 @@ test('the length of the file does not keep a small loop from being rotated', () 
 
 test('a rotated loop waits once for its one read', () => {
   const { text } = tuneAssembly(chain, { ...options, effort: 0.05 });
-  const [loop] = /^\.Lrotated0_k:[^]*^\.Lrotated0_k_end:/m.exec(text);
+  const [loop] = /^\.Lrotated0_k:[\s\S]*^\.Lrotated0_k_end:/m.exec(text);
   expect(loop.match(/s_waitcnt.*/g)).toEqual(['s_waitcnt lgkmcnt(0)']);
 });
