@@ -57,8 +57,8 @@ function dynamicLdsAccess(fn: AssemblyFunction): Statement | undefined {
   return fn.isKernel && (fn.resources.ldsBytes === 0 || isDeclared) ? firstOf(fn, LDS_ACCESS) : undefined;
 }
 
-const undeclaredWarning = ({ name }: AssemblyFunction): string =>
-  `${name} has no descriptor, so its waves are a guess from the registers that it names; give its code object, or --waves to ms time`;
+const undeclaredWarning = ({ name, descriptor }: AssemblyFunction): string =>
+  `${name} has no ${descriptor ? 'count of VGPRs that can be worked out' : 'descriptor'}, so its waves are a guess from the registers that it names; give its code object, or --waves to ms time`;
 
 /** A disassembly may have thousands of one kind, so past a few the last that is named counts the rest. */
 function gapWarnings({ gaps }: AssemblyFunction): string[] {
