@@ -1,57 +1,9 @@
 // Writes a list of instructions as the MIR that the scheduler reads.
 import type { Target } from '@ms/targets';
-
-/** What an instruction reads or writes in memory. */
-export interface MemoryEffect {
-  /** Accesses to objects of different names never overlap. Without a name, it may overlap any. */
-  readonly object?: string;
-  /** With both, two accesses to one object overlap only if their bytes do. */
-  readonly offset?: number;
-  readonly bytes?: number;
-  /** It keeps its order with every other access. */
-  readonly isVolatile?: boolean;
-}
-
-/** One instruction of a block. A name is a value's, or with a leading `$` a register's. A number is an immediate. */
-export interface BlockInstruction {
-  readonly opcode: string;
-  readonly defs?: readonly string[];
-  readonly uses?: readonly (string | number)[];
-  /** Without these, an opcode that loads or stores keeps its order with every other access. */
-  readonly reads?: MemoryEffect;
-  readonly writes?: MemoryEffect;
-}
-
-/** What a block's instructions do not say of their values. */
-export interface BlockValues {
-  /** The values that are read after the block. By default, those whose last definition nothing in it reads. */
-  readonly liveOut?: readonly string[];
-  /** The register class of each value, where that is not the processor's first. */
-  readonly classes?: Readonly<Record<string, string>>;
-}
+import { type BlockInstruction, type BlockValues, instructionProblem, type MemoryEffect } from './block-input.js';
 
 const isValue = (operand: string | number): operand is string =>
   typeof operand === 'string' && !operand.startsWith('$');
-
-function checkInstruction(
-  target: Target,
-  { opcode, defs = [], uses = [], reads, writes }: BlockInstruction,
-): string | undefined {
-  const desc = target.instructions.get(opcode);
-  if (desc === undefined) return `${target.cpu} has no such opcode`;
-  const useCount = desc.operands.length - desc.numDefs;
-  if (!desc.isVariadic && (defs.length !== desc.numDefs || uses.length !== useCount)) {
-    return `it takes ${desc.numDefs} defs and ${useCount} uses, not ${defs.length} and ${uses.length}`;
-  }
-  const odd = [...defs, ...uses].find((it) =>
-    typeof it === 'number' ? !Number.isSafeInteger(it) : it.startsWith('$') && !target.registers.lookup(it.slice(1)),
-  );
-  if (odd !== undefined) return `${odd} is neither a whole number nor a register`;
-  if (reads && !desc.mayLoad) return 'it has `reads`, but its opcode lacks `mayLoad`';
-  if (writes && !desc.mayStore) return 'it has `writes`, but its opcode lacks `mayStore`';
-  const isPartial = (reads || writes) && ((desc.mayLoad && !reads) || (desc.mayStore && !writes));
-  return isPartial ? 'its opcode loads and stores, so give both `reads` and `writes`' : undefined;
-}
 
 /** Numbers names as they are met, so that none of the user's text reaches the MIR. */
 function numbering(): { readonly names: string[]; of(name: string): number } {
@@ -66,12 +18,12 @@ function numbering(): { readonly names: string[]; of(name: string): number } {
   };
 }
 
-/** The instructions are the second block, one on each line from `firstLine`. The others define and read what crosses it. */
+/** The instructions are the second block. The others define and read what crosses it, each in one instruction, which is never picked. */
 export function blockText(
   target: Target,
   instructions: readonly BlockInstruction[],
   { liveOut, classes = {} }: BlockValues,
-): { text: string; firstLine: number } {
+): string {
   const [values, objects] = [numbering(), numbering()];
   const [entering, unread] = [new Set<string>(), new Set<string>()];
   const [first] = target.registers.regClasses();
@@ -86,7 +38,7 @@ export function blockText(
   const defined = new Set<string>();
   const lines = instructions.map((instruction, index) => {
     const { opcode, defs = [], uses = [], reads, writes } = instruction;
-    const problem = checkInstruction(target, instruction);
+    const problem = instructionProblem(target, instruction);
     if (problem) throw new RangeError(`instruction ${index} (${opcode}): ${problem}`);
     for (const name of uses.filter(isValue)) {
       if (!defined.has(name)) entering.add(name);
@@ -101,14 +53,18 @@ export function blockText(
     if (!target.registers.regClass(classOf(name)))
       throw new RangeError(`there is no register class '${classOf(name)}'`);
   }
-  const indented = (block: readonly string[]): string[] => block.map((line) => `    ${line}`);
-  const head = [
+  const naming = (flag: string, names: Iterable<string>): string =>
+    `KILL ${[...names].map((name) => `${flag} ${operand(name)}`).join(', ')}`;
+  const blocks = [
+    [naming('implicit-def', entering)],
+    ['successors: %bb.2', ...lines],
+    [naming('implicit', liveOut ?? unread)],
+  ];
+  return [
     '--- |',
     `  define void @block(${objects.names.map((_, at) => `ptr noalias %o${at}`).join(', ')}) { ret void }`,
-    '...\n---\nname: block\nbody: |\n  bb.0:',
-    ...indented([...entering].map((name) => `${operand(name)} = IMPLICIT_DEF`)),
-    '  bb.1:\n    successors: %bb.2',
+    '...\n---\nname: block\nbody: |',
+    ...blocks.flatMap((block, at) => [`  bb.${at}:`, ...block.map((line) => `    ${line}`)]),
+    '',
   ].join('\n');
-  const tail = ['  bb.2:', ...indented([...(liveOut ?? unread)].map((name) => `KILL ${operand(name)}`)), ''];
-  return { text: [head, ...indented(lines), ...tail].join('\n'), firstLine: head.split('\n').length + 1 };
 }

@@ -1,6 +1,6 @@
 export { loopDepths } from '@ms/timing';
 export { type ScheduledBlock, scheduleBlock } from './block.js';
-export type { BlockInstruction, BlockValues, MemoryEffect } from './block-text.js';
+export type { BlockInstruction, BlockValues, MemoryEffect } from './block-input.js';
 export { checkSchedule } from './check/check-schedule.js';
 export type { ScheduleProblem } from './check/problem.js';
 export {

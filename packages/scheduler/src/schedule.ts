@@ -6,7 +6,7 @@ import type { Edit } from './edit.js';
 import { FairCopy } from './gate/fair-copy.js';
 import { guardSharedData } from './gate/shared-data.js';
 import type { Observer } from './observer.js';
-import { checkStrategy, resolveSettings, StrategyError } from './plugin-check.js';
+import { checkStrategy, DIRECTIONS, resolveSettings, StrategyError } from './plugin-check.js';
 import type { Phase, Setting } from './region.js';
 import { blame, failure } from './run/blame.js';
 import { FunctionRun, type RunOptions, type StageOutcome } from './run/function-run.js';
@@ -57,6 +57,9 @@ export function schedule(
   options: ScheduleOptions = {},
 ): ScheduleResult {
   checkStrategy(strategy);
+  if (options.direction !== undefined && !DIRECTIONS.includes(options.direction)) {
+    throw new StrategyError(`direction must be one of ${DIRECTIONS.join(', ')}, not '${options.direction}'`);
+  }
   const phase = options.phase ?? strategy.phase ?? 'pre-ra';
   if (strategy.phase !== undefined && strategy.phase !== phase) {
     const when = strategy.phase === 'pre-ra' ? 'before' : 'after';

@@ -80,7 +80,9 @@ export function strategySummary(name: string): string | undefined {
 /** A built-in strategy by name. It throws if the name is unknown, or the strategy is for another kind of target. */
 export function builtinStrategy(name: string, context: StrategyContext): Strategy {
   if (!strategyNames.includes(name)) {
-    throw new StrategyError(`unknown strategy '${name}'; the built-in ones are ${strategyNames.join(', ')}`);
+    throw new StrategyError(
+      `unknown strategy '${name}'; the built-in ones are ${strategyNames.join(', ')}${name === 'search' ? ', and @ms/search has that one' : ''}`,
+    );
   }
   if ((name.startsWith('gcn-') || BUILTINS[name].isForGcn) && context.target.gcn === undefined) {
     throw new StrategyError(`strategy '${name}' is for GCN processors, and ${context.target.cpu} is not one`);

@@ -16,6 +16,7 @@ const model = defineModel({
       'ld.w': { defs: 1, uses: 2, mayLoad: true, rw: ['Slow'] },
       'st.w': { uses: 2, mayStore: true, rw: ['Quick'] },
       add: { defs: 1, uses: 2, rw: ['Quick'] },
+      bar: { isBarrier: true, rw: ['Quick'] },
       ret: { uses: 1, isTerminator: true, isBarrier: true, rw: ['Quick'] },
     },
   },
@@ -54,6 +55,29 @@ test.each([
   expect(firsts.includes(1)).toBe(passes);
 });
 
+test('no access crosses a barrier', () => {
+  const block = [
+    { opcode: 'st.w', uses: ['q', 'v'], writes: { object: 'x' } },
+    { opcode: 'bar' },
+    load('a', { object: 'y' }),
+  ];
+  expect(run(block).order.map(({ index }) => index)).toEqual([0, 1, 2]);
+});
+
+test('a strategy is asked only about the instructions that were given, and can find them', () => {
+  const seen = new Set();
+  const note = (a, b) => seen.add(twoSums[a.instr.id - 1]).add(twoSums[b.instr.id - 1]) && 0;
+  const strategy = { apiVersion: 1, name: 'mine', direction: 'topdown', heuristics: [{ name: 'note', compare: note }] };
+  scheduleBlock([...twoSums], target, strategy, { liveOut: ['a', 'b', 'c'] });
+  expect(seen.size).toBeGreaterThan(1);
+  expect(seen.has(undefined)).toBe(false);
+});
+
+test.each([
+  [{ liveout: [] }, "unknown option 'liveout'"],
+  [{ direction: 'top-down' }, 'direction must be one of'],
+])('the options %o are refused', (options, message) => expect(() => run(twoSums, 'default', options)).toThrow(message));
+
 test('a value or a register that is written again keeps its readers above', () => {
   for (const name of ['x', '$r0']) {
     const block = [add('a', name, 1), add(name, 'y', 1), add('b', name, 1)];
@@ -65,6 +89,13 @@ test('a value or a register that is written again keeps its readers above', () =
 test.each([
   [{ opcode: 'mul' }, 'instruction 0 (mul): tiny has no such opcode'],
   [add('a', 1), 'it takes 1 defs and 2 uses, not 1 and 1'],
-  [add('a', '$r9', 1), '$r9 is neither'],
+  [add('a', '$r9', 1), 'there is no register $r9'],
+  [add('a', 'r0', 1), 'write $r0 for the register'],
+  [add('a', undefined, 1), 'undefined is not a name or a whole number'],
+  [add(1, 1, 1), '1 is not a name'],
+  [load('a', { volatile: true }), "an access has no 'volatile'"],
+  [load('a', word('x', Number.NaN)), 'offset cannot be NaN'],
+  [load('a', { bytes: 0 }), 'bytes cannot be 0'],
+  [{ ...load('a', {}), isVolatile: true }, "it has 'isVolatile'"],
   [{ ...add('a', 1, 1), writes: {} }, 'lacks `mayStore`'],
 ])('%o is refused', (instruction, message) => expect(() => run([instruction])).toThrow(message));

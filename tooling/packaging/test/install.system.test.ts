@@ -131,7 +131,7 @@ test('the template, copied out, installs, passes its test and runs under its ms'
 
   const user = emptyProject();
   const [{ filename, name }] = JSON.parse(run(folder, 'npm', 'pack', '--json', '--pack-destination', user));
-  install(user, `./${filename}`, ...['@ms/scheduler', '@ms/strategies', '@ms/cli'].map(tarballOf));
+  install(user, `./${filename}`, tarballOf('@ms/cli'));
   const scheduled = installedMs(user, 'schedule', 'kernel.mir', '--strategy', name);
   expect(scheduled).not.toBe(scheduledHere());
   expect(installedMs(folder, 'schedule', join(user, 'kernel.mir'), '--strategy', './src/index.ts')).toBe(scheduled);

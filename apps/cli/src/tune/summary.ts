@@ -201,6 +201,9 @@ export function formatSummary(tuned: Tuned): string {
     joinLines(functions.flatMap(({ notes = [] }) => notes)),
     ...functions.map(hintsText),
     baselineText(tuned),
+    !tuned.measurement && functions.every(({ ms }) => nameOf(ms) === 'llc:default')
+      ? 'Nothing beat a plain compile.\n'
+      : '',
     measurementText(tuned),
     ...(typeof goal === 'object' ? functions.map((fn) => wavesText(goal.waves, target, fn)) : []),
     `Candidates: ${candidates}, of which ${failures.length} failed. ${caveat}.\n`,

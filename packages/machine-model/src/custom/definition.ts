@@ -88,10 +88,12 @@ export interface OpcodeDefinition<Name extends string = string> {
   readonly implicitUses?: readonly string[];
   readonly mayLoad?: boolean;
   readonly mayStore?: boolean;
+  /** No access to memory crosses it, as for a fence. */
   readonly hasSideEffects?: boolean;
+  /** Nothing at all crosses either of these. */
   readonly isCall?: boolean;
   readonly isTerminator?: boolean;
-  /** Control never reaches the next instruction. */
+  /** Of a terminator: control never reaches the next instruction. On another opcode it means `hasSideEffects`. */
   readonly isBarrier?: boolean;
 }
 

@@ -89,6 +89,8 @@ export function inventInstructions(
     const flags = Object.fromEntries(INSTR_FLAGS.map((flag) => [flag, opcode[flag as keyof Opcode] === true]));
     return {
       ...(flags as Record<(typeof INSTR_FLAGS)[number], boolean>),
+      // In LLVM only a terminator is a barrier. On any other opcode, the flag can only have been meant as a fence.
+      hasSideEffects: flags.hasSideEffects || (flags.isBarrier && !flags.isTerminator),
       name,
       numDefs: defs,
       operands: Array.from({ length: defs + uses }, () => ({ name: '', type: 0, regClass: '', tiedTo: -1 })),

@@ -33,7 +33,8 @@ function firstFree(freeCycles: readonly number[]): number {
  * Issues an order strictly in order, on the graph's latencies and the model's issue width and resources. It is an
  * estimate for comparing orders: it knows one wave, no caches and no reordering in hardware.
  */
-export function timeline({ dag, instrs, exit, code }: RegionGraph, order?: readonly SUnit[]): Timeline {
+export function timeline(graph: RegionGraph, order?: readonly SUnit[]): Timeline {
+  const { dag, instrs, exit, code } = graph;
   const { issueWidth, resources } = code.target.model;
   const freeCycles = resources.map(({ units }) => new Array<number>(units).fill(0));
   const issueCycles = new Array<number>(dag.size).fill(0);
