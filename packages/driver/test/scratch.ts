@@ -6,8 +6,8 @@ import { onTestFinished } from 'vitest';
 
 export const example = (name) => fileURLToPath(new URL(`../../../examples/${name}`, import.meta.url));
 
-/** A folder that holds these files, and goes when the test ends. */
-export function scratch(files) {
+/** A folder outside the checkout that holds these files, and goes when the test ends. */
+export function scratch(files = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'ms-test-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, contents] of Object.entries(files)) {
