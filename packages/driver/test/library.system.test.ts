@@ -1,9 +1,10 @@
-import { fileURLToPath } from 'node:url';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gcnMaxIlp } from '@ms/strategies';
 import { expect, test } from 'vitest';
 import { batch, compare, compile, DriverError, tune } from '../src/index.js';
+import { example, scratch } from './scratch.js';
 
-const example = (name) => fileURLToPath(new URL(`../../../examples/${name}`, import.meta.url));
 const kernel = example('kernels/scoped_noalias.ll');
 const target = { mtriple: 'amdgcn-amd-amdhsa', mcpu: 'gfx90a' };
 const mine = { ...gcnMaxIlp(), name: 'mine' };
@@ -64,4 +65,34 @@ test('a function can be the measure', async () => {
   const measure = ({ assembly }) => assembly.length;
   const tuned = await tune(kernel, { ...target, measure, budget: 1, effort: 0.01, jobs: 1 });
   expect(tuned.functions[0].ms.measured).toBe(tuned.assembly.length);
+});
+
+test.each([
+  ['a GPU', target],
+  ['a CPU', { mtriple: 'aarch64', mcpu: 'cortex-a55' }],
+])('on %s, a winner that was only timed is delivered as it was timed, with figures and a schedule', async (_, cpu) => {
+  const steps = [1, 2, 3, 4, 5, 6].map(
+    (n) => `%p${n} = getelementptr i32, ptr %p, i64 ${n}\n%a${n} = load i32, ptr %p${n}\n%m${n} = mul i32 %a${n}, %a${n}
+      %s${n} = xor i32 %s${n - 1}, %m${n}`,
+  );
+  const folder = scratch({ 'k.ll': `define i32 @f(ptr %p, i32 %s0) {\n${steps.join('\n')}\nret i32 %s6\n}` });
+  const [file, schedule] = ['k.ll', 'k.json'].map((name) => join(folder, name));
+  const stop = new AbortController();
+  const timed = new Set();
+  let [isClimbing, winner] = [false, undefined];
+  // Only the first new code of the climb is fast. A measure this quick makes the climb build no figures.
+  function measure({ assembly }) {
+    if (isClimbing && !timed.has(assembly)) winner ??= assembly;
+    timed.add(assembly);
+    return assembly === winner ? 1 : 2;
+  }
+  function onProgress({ stage, gains }) {
+    isClimbing ||= stage === 'climbing';
+    if (gains > 0) stop.abort();
+  }
+  const tuned = await tune(file, { ...cpu, measure, onProgress, signal: stop.signal, effort: 0.01, jobs: 1 });
+  expect(tuned.assembly).toBe(winner);
+  writeFileSync(schedule, tuned.schedule);
+  const replayed = await compile(file, { ...cpu, schedule, strict: true });
+  expect([replayed.assembly, replayed.functions[0].ms.spills]).toEqual([winner, tuned.functions[0].ms.spills]);
 });

@@ -92,6 +92,9 @@ function entrantOf<Product>({ functions, product }: Build<Product>): Entrant<Pro
   return { functions, plan, product: product as Product };
 }
 
+/** Whatever else a sketch holds is not taken for figures. */
+const sketchedOf = <Product>({ plan, product }: Sketch<Product>): Entrant<Product> => ({ plan, product });
+
 class StopwatchJudge<Product> implements Judge<Product> {
   private readonly seen = new Set<string>();
   private readonly failed = new Set<Entrant<Product>>();
@@ -157,7 +160,8 @@ class StopwatchJudge<Product> implements Judge<Product> {
     const parents = [champion(), ...(change === 'leap' ? this.ranked : [])];
     const builds = Array.from({ length: (bench.width ?? 1) * (quick ? SKETCHES : 1) }, () => {
       const plan = this.variation(parents[random.below(1 + random.below(parents.length))], change);
-      return field.count(plan, () => quick?.sketch(plan) ?? bench.compile(plan, false).then(entrantOf), isOver);
+      const make = () => quick?.sketch(plan).then(sketchedOf) ?? bench.compile(plan, false).then(entrantOf);
+      return field.count(plan, make, isOver);
     });
     for (const built of await Promise.all(builds)) {
       const entrant = built && this.admits(built) ? built : undefined;
