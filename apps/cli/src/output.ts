@@ -1,8 +1,6 @@
 import { once } from 'node:events';
-import { accessSync, chmodSync, realpathSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { checkUnread } from '@ms/driver/internal/destinations';
-import { replaceFile } from '@ms/llvm/internal/files';
+import { writeWhole } from '@ms/llvm/internal/files';
 import { causeOf, InputError, UsageError } from './errors.js';
 
 /** Writes a file whole or not at all. Without a path, or with `-`, writes to standard output. */
@@ -12,18 +10,9 @@ export async function writeOutput(path: string | undefined, data: string | Uint8
     return;
   }
   checkUnread(path);
-  try {
-    accessSync(dirname(path));
-    const existing = statSync(path, { throwIfNoEntry: false });
-    // A device or a pipe must stay one.
-    if (existing && !existing.isFile()) return writeFileSync(path, data);
-    await replaceFile(existing ? realpathSync(path) : path, (partial) => {
-      writeFileSync(partial, data);
-      if (existing) chmodSync(partial, existing.mode);
-    });
-  } catch (error) {
+  await writeWhole(path, data).catch((error) => {
     throw new InputError(`cannot write ${path}: ${causeOf(error)}`);
-  }
+  });
 }
 
 /** Refuses an output that a compile can't have. Returns its path; undefined for standard output. */

@@ -161,6 +161,7 @@ test('a watch follows saves of what a plug-in imports, outlives a broken or miss
   const watching = watch([at('k.mir')], {
     strategies: [at('old.mjs'), at('new.mjs')],
     metric: ['vgprs'],
+    output: at('run.jsonl'),
     signal: stop.signal,
     onCompared: ({ comparisons }) => seen.push(comparisons[0].metrics[0].all.after),
     onFailure: ({ message }) => seen.push(message),
@@ -173,8 +174,12 @@ test('a watch follows saves of what a plug-in imports, outlives a broken or miss
   await vi.waitUntil(() => String(seen.at(-1)).includes('later.mjs'), { timeout: 100_000 });
   writeFileSync(at('later.mjs'), 'export const score = ({ instr }) => Number(instr.mayLoad);');
   await vi.waitUntil(() => seen.at(-1) === 6, { timeout: 100_000 });
+  writeFileSync(at('later.mjs'), "export const score = () => { throw new Error('a slip'); };");
+  await vi.waitUntil(() => String(seen.at(-1)).includes('a slip'), { timeout: 100_000 });
   stop.abort();
   await watching;
   expect(seen.slice(0, 2)).toEqual([3, expect.stringContaining('score.mjs')]);
   expect(readFileSync(at('log'), 'utf8').match(/old/g)).toHaveLength(1);
+  const { comparisons } = await compare(at('run.jsonl'), { metric: ['vgprs'] });
+  expect(comparisons[0].metrics[0].all.after).toBe(6);
 });

@@ -1,5 +1,5 @@
 // Files that appear whole or not at all, and the folder for those that can be made again.
-import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { accessSync, chmodSync, lstatSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -42,6 +42,17 @@ export function replaceFile(path: string, create: (partial: string) => unknown):
   return withTemporary(dirname(path), async (partial) => {
     await create(partial);
     await rename(partial, path);
+  });
+}
+
+/** Writes a user's file whole or not at all. A link, a device or a pipe stays one, and a file keeps its mode. */
+export async function writeWhole(path: string, data: string | Uint8Array): Promise<void> {
+  accessSync(dirname(path));
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) return writeFileSync(path, data);
+  await replaceFile(existing ? realpathSync(path) : path, (partial) => {
+    writeFileSync(partial, data);
+    if (existing) chmodSync(partial, existing.mode);
   });
 }
 

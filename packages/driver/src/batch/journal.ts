@@ -1,4 +1,5 @@
 import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, statSync } from 'node:fs';
+import { writeWhole } from '@ms/llvm/internal/files';
 import { lock } from 'proper-lockfile';
 import { causeOf, InputError, onFile, UsageError } from '../errors.js';
 import type { BatchRecord } from './records.js';
@@ -8,8 +9,8 @@ import { type Conditions, recover } from './recovery.js';
 export interface Journal {
   has(file: string, strategy: string): boolean;
   append(records: readonly BatchRecord[]): void;
-  /** Puts these in the place of all that it holds. */
-  replace(records: readonly BatchRecord[]): void;
+  /** Puts these in the place of all that it holds, in one step. Nothing can be appended after that. */
+  replace(records: readonly BatchRecord[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -61,11 +62,8 @@ export async function openJournal(
     size > 0 && mode.resume && conditions
       ? await recover(path, conditions).catch((error) => close().then(() => Promise.reject(error)))
       : undefined;
-  let length = 0;
-  const cut = (to: number): void => {
-    length = to;
-    if (isFile) onFile('write', path, () => ftruncateSync(descriptor, length));
-  };
+  let length = earlier?.length ?? 0;
+  if (isFile && !mode.keeps) onFile('write', path, () => ftruncateSync(descriptor, length));
   const append: Journal['append'] = (records) =>
     onFile('write', path, () => {
       if (isFile && fstatSync(descriptor).size !== length) throw new Error('something else has written to it');
@@ -73,14 +71,13 @@ export async function openJournal(
       appendFileSync(descriptor, lines);
       length += Buffer.byteLength(lines);
     });
-  if (!mode.keeps) cut(earlier?.length ?? 0);
   return {
     has: (file, strategy) => earlier?.done.get(strategy)?.has(file) ?? false,
     append,
-    replace(records) {
-      cut(0);
-      append(records);
-    },
+    replace: (records) =>
+      writeWhole(path, linesOf(records)).catch((error) => {
+        throw new InputError(`cannot write ${path}: ${causeOf(error)}`);
+      }),
     close,
   };
 }

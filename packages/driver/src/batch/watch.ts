@@ -118,8 +118,10 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
           variants = await multiplied();
           const records = await corpus.measure(await entrantsOf(variants, files), edition, outdated.signal, options);
           if (records === undefined) continue;
-          journal?.replace(records);
-          await onCompared(await compare(records, { metric: common.metric }), (performance.now() - start) / 1000);
+          // A run in which nothing can be compared leaves the last good one in place.
+          const compared = await compare(records, { metric: common.metric });
+          await journal?.replace(records);
+          await onCompared(compared, (performance.now() - start) / 1000);
         } catch (error) {
           if (!outdated.signal.aborted) onFailure(failureOf(error));
           relisting = setInterval(relist, IMPORTS_POLL_MS);
