@@ -25,3 +25,20 @@ test('a loop that is not unrolled is slower, by the trip counts in the code', ()
   );
   expect(comparisons[0].change).toBeCloseTo(1.56, 1);
 });
+
+test('MIR and its assembly agree on whose data differ between workgroups', () => {
+  // The kernel never reads its workgroup's number. A called function gets its addresses from code that may.
+  const body = `(global float4 *y, global const float4 *x, int n) {
+    for (int i = __builtin_amdgcn_workitem_id_x(); i < n; i += 256) y[i] += x[i];
+  }`;
+  const cwd = scratch({ 'k.cl': `kernel void whole${body}\nvoid called${body}` });
+  const flags = ['--target=amdgcn-amd-amdhsa', '-mcpu=gfx942', '-nogpulib', '-O2', '-S', '-emit-llvm'];
+  execFileSync('clang-22', [...flags, 'k.cl'], { cwd, timeout: 60_000 });
+  const floorOf = (command, name) => {
+    const found = json([command, 'k.ll'], cwd).functions.find((it) => it.name === name);
+    return (found.timing ?? found).loops[0].floor;
+  };
+  const [whole, called] = ['whole', 'called'].map((name) => floorOf('time', name));
+  expect(called).toBeGreaterThan(2 * whole);
+  expect(['whole', 'called'].map((name) => floorOf('stats', name))).toEqual([whole, called]);
+});

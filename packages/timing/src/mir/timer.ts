@@ -45,13 +45,17 @@ export function residencyOf(code: Code, { vgprs = 0, agprs = 0, sgprs = 0 }: Reg
   }
 }
 
-/** The attributes alone do not say: llc gives a kernel the first number whatever they are. */
+/**
+ * As for assembly, only a kernel that calls nothing can be known not to: other code gets its addresses from elsewhere.
+ * The attributes alone do not say, as llc gives a kernel the first number whatever they are.
+ */
 function tellsGroupsApart({ fn, instrs }: Code): boolean {
   const register = Object(fn.properties.machineFunctionInfo).argumentInfo?.workGroupIDX?.reg;
   return (
+    fn.callingConvention !== 'amdgpu_kernel' ||
     [...'xyz'].some((axis) => !fn.attributes.has(`amdgpu-no-workgroup-id-${axis}`)) ||
     fn.blocks[0].liveIns.some(({ name }) => `$${name}` === register) ||
-    instrs.some(({ opcode }) => /ATOMIC_(?!FENCE)/.test(opcode))
+    instrs.some(({ opcode, isCall }) => isCall || /ATOMIC_(?!FENCE)/.test(opcode))
   );
 }
 
