@@ -1,6 +1,6 @@
 import type { Ranked, Tuned, TunedFunction, TuneProgress } from '@ms/driver';
 import { gcnSubtarget } from '@ms/machine-model';
-import { compareLoops, joinLines } from '@ms/report/internal';
+import { compareLoops, count, joinLines } from '@ms/report/internal';
 import { residentOf } from '@ms/search/internal';
 import type { LoopTiming } from '@ms/timing';
 import { isHot } from '@ms/timing/internal';
@@ -30,7 +30,7 @@ function nameOf({ scheduler, aids = {}, isReordered }: Ranked): string {
   const { renumber, leastWaves, accumulators, dropHints, pipelined } = aids;
   const used = [
     renumber && 'renumbered',
-    leastWaves && `registers held to ${leastWaves} waves`,
+    leastWaves && `registers held to ${count(leastWaves, 'wave')}`,
     accumulators && `accumulators in ${accumulators === 'agprs' ? 'AGPRs' : 'VGPRs'}`,
     dropHints && 'no hints',
     pipelined && 'pipelined',
@@ -73,8 +73,9 @@ export function formatProgress(progress: TuneProgress): string {
   const { functions, failures } = progress;
   const { name, best } = functions.find(({ plain }) => plain.waves !== undefined) ?? functions[0];
   const { spills, cycles, vgprs } = best.figures;
-  const time = vgprs === undefined ? `${cycles} cycles` : `${residentOf(best.figures) ?? '-'} waves, ${cycles} clocks`;
-  return `${compiled}${failures.length > 0 ? ` (${failures.length} dropped)` : ''}; best for ${name}: ${spills} spills, ${time}`;
+  const waves = residentOf(best.figures);
+  const time = vgprs === undefined ? `${cycles} cycles` : `${waves ? `${count(waves, 'wave')}, ` : ''}${cycles} clocks`;
+  return `${compiled}${failures.length > 0 ? ` (${failures.length} dropped)` : ''}; best for ${name}: ${count(spills, 'spill')}, ${time}`;
 }
 
 function wavesText(
@@ -85,7 +86,7 @@ function wavesText(
   const { vgprs = 0, sgprs = 0, spills } = ms;
   const waves = residentOf(ms);
   if (waves === undefined) return '';
-  if (waves >= wanted && spills === 0) return `${name}: reached ${wanted} waves without spills.\n`;
+  if (waves >= wanted && spills === 0) return `${name}: reached ${count(wanted, 'wave')} without spills.\n`;
   const subtarget = gcnSubtarget(cpu, features, triple);
   const obstacles = [
     spills > 0 && `${spills} spills remain`,
@@ -96,7 +97,7 @@ function wavesText(
     wanted <= subtarget.maxWaves && subtarget.wavesWithSgprs(sgprs) < wanted && `${sgprs} SGPRs are too many`,
   ].filter(Boolean);
   const reason = obstacles.join(', and ') || "registers are not the limit; 'ms stats' says what is";
-  return `${name}: asked for ${wanted} waves without spills, and reached ${waves}: ${reason}.\n`;
+  return `${name}: asked for ${count(wanted, 'wave')} without spills, and reached ${waves}: ${reason}.\n`;
 }
 
 function rowsOf(

@@ -16,7 +16,7 @@ function score({ name, value, isHigherBetter = false }: Figure, before: number |
   return html('div', { class: 'score', id: idOf(`score ${name}`), title: `Pinned: ${before?.toLocaleString('en')}` }, [
     html('b', {}, [value.toLocaleString('en')]),
     html('small', {}, [
-      name,
+      value === 1 ? name.replace(/s$/, '') : name,
       ' ',
       html('span', { class: tone }, [change === 0 ? '' : `${change > 0 ? '+' : '−'}${share}`]),
     ]),
