@@ -384,3 +384,9 @@ test('the server gives its files only to its own page', async () => {
   expect(ms(['playground', '--out-dir', folder]).stderr).toContain('it holds other files');
   expect(statSync(join(folder, 'index.html'), { throwIfNoEntry: false })).toBeUndefined();
 });
+
+test('a link of release 0.1 opens with its code and its move', async () => {
+  const address = await serving();
+  address.hash = readFileSync(join(root, 'apps/cli/test/stored/0.1/playground.link'), 'utf8').trim();
+  expect(await lines(await opened(address))).toEqual([8, 11, 9, 10, 12, 13, 14]);
+});
