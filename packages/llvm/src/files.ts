@@ -11,9 +11,17 @@ const temporaries = new Set<string>();
 
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
+/**
+ * The listeners of `signal-exit`, which the lock library and many programs load. Like ours, they end the process only if
+ * nobody else listens, so each would wait for the other. Its versions publish their counts to one another here.
+ */
+const yieldingListeners = (): number =>
+  (Object(process).__signal_exit_emitter__?.count ?? 0) +
+  (Object(globalThis)[Symbol.for('signal-exit emitter')]?.count ?? 0);
+
 /** A program that handles the signal itself goes on, and so does the work on the temporaries. */
 function onSignal(signal: NodeJS.Signals): void {
-  if (process.listenerCount(signal) > 1) return;
+  if (process.listenerCount(signal) > 1 + yieldingListeners()) return;
   temporaries.forEach(remove);
   process.off(signal, onSignal).kill(process.pid, signal);
 }
