@@ -159,11 +159,11 @@ test('a watch follows saves of what a plug-in imports, outlives a broken or miss
   const seen = [];
   const stop = new AbortController();
   const watching = watch([at('k.mir')], {
-    strategies: [at('old.mjs'), at('new.mjs')],
+    strategies: [at('old.mjs'), at('new.mjs'), 'source'],
     metric: ['vgprs'],
     output: at('run.jsonl'),
     signal: stop.signal,
-    onCompared: ({ comparisons }) => seen.push(comparisons[0].metrics[0].all.after),
+    onCompared: ({ comparisons }) => seen.push(comparisons[0].metrics[0]?.all.after ?? 'none'),
     onFailure: ({ message }) => seen.push(message),
   });
   const next = (count) => vi.waitUntil(() => seen.length >= count, { timeout: 100_000 });
@@ -175,7 +175,7 @@ test('a watch follows saves of what a plug-in imports, outlives a broken or miss
   writeFileSync(at('later.mjs'), 'export const score = ({ instr }) => Number(instr.mayLoad);');
   await vi.waitUntil(() => seen.at(-1) === 6, { timeout: 100_000 });
   writeFileSync(at('later.mjs'), "export const score = () => { throw new Error('a slip'); };");
-  await vi.waitUntil(() => String(seen.at(-1)).includes('a slip'), { timeout: 100_000 });
+  await vi.waitUntil(() => seen.at(-1) === 'none', { timeout: 100_000 });
   stop.abort();
   await watching;
   expect(seen.slice(0, 2)).toEqual([3, expect.stringContaining('score.mjs')]);

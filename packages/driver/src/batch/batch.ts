@@ -70,6 +70,7 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
     const kept: BatchRecord[] = [];
     const counts = { measurements: 0, failures: 0 };
     let done = 0;
+    let failure: string | undefined;
     const report = (): void => onProgress?.({ done: done++, total: remaining.length });
     const measure = async (path: string): Promise<BatchRecord[]> => {
       const thread = free.pop() as Pool;
@@ -88,7 +89,9 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
         signal?.throwIfAborted();
         for (const record of records) {
           counts['error' in record ? 'failures' : 'measurements']++;
-          if ('error' in record) warn(`${record.file} under ${record.strategy}: ${record.error}`);
+          if (!('error' in record)) continue;
+          failure ??= record.error;
+          warn(`${record.file} under ${record.strategy}: ${record.error}`);
         }
         journal?.append(records);
         await onRecords?.(records);
@@ -98,7 +101,7 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
       await Promise.all([journal?.close(), ...threads.map((thread) => thread.close())]);
     }
     const resumed = files.length - remaining.length;
-    if (counts.failures > 0 && counts.measurements + resumed === 0) throw new InputError('no file could be measured');
+    if (failure && counts.measurements + resumed === 0) throw new InputError(`no file could be measured: ${failure}`);
     return { records: kept, files: remaining.length, resumed, ...counts };
   });
 }

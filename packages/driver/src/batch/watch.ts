@@ -95,6 +95,7 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
     const threads = await createThreads(Math.min(jobs ?? availableParallelism(), files.length));
     const corpus = new Corpus(files, common, threads);
     const watched = new Set<string>();
+    let written = new Set<string>();
     let outdated = new AbortController();
     const outdate = (): void => outdated.abort();
     // An import that is not found has no path to watch, so after a failure the imports are listed again and again.
@@ -118,9 +119,13 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
           variants = await multiplied();
           const records = await corpus.measure(await entrantsOf(variants, files), edition, outdated.signal, options);
           if (records === undefined) continue;
-          // A run in which nothing can be compared leaves the last good one in place.
           const compared = await compare(records, { metric: common.metric });
-          await journal?.replace(records);
+          // A strategy that an edit has broken leaves the last good run in place.
+          const measured = new Set(records.flatMap((it) => ('error' in it ? [] : it.strategy)));
+          if (records.every(({ strategy }) => measured.has(strategy) || !written.has(strategy))) {
+            await journal?.replace(records);
+            written = measured;
+          }
           await onCompared(compared, (performance.now() - start) / 1000);
         } catch (error) {
           if (!outdated.signal.aborted) onFailure(failureOf(error));
