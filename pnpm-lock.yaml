@@ -598,6 +598,9 @@ importers:
       '@noble/hashes':
         specifier: ^1.8.0
         version: 1.8.2
+      p-limit:
+        specifier: ^6
+        version: 6.2.0
     devDependencies:
       '@ms/testing':
         specifier: workspace:^

@@ -203,6 +203,28 @@ test('a --measure command that runs out of time leaves no process and no file', 
   await eventually(() => processesWith(TMPDIR).length === 0);
 });
 
+test('SIGTERM ends a run that is timing, and leaves no file', async () => {
+  const { cwd } = setUp();
+  const TMPDIR = scratch();
+  const args = [bin, 'tune', 'k.ll', '--mcpu', 'gfx90a', '-o', 'k.s', '--budget', '2', '--effort', '0.01', '--measure'];
+  const env = { ...process.env, TMPDIR };
+  const child = spawn(process.execPath, [...args, 'touch begun; sleep 1; echo 1 # {}'], { cwd, env, stdio: 'ignore' });
+  const exit = once(child, 'exit');
+  await eventually(() => existsSync(join(cwd, 'begun')));
+  child.kill('SIGTERM');
+  expect([await exit, readdirSync(TMPDIR), existsSync(join(cwd, 'k.s'))]).toEqual([[null, 'SIGTERM'], [], false]);
+});
+
+test('a run that confirms nothing keeps the schedule that it began with', () => {
+  const { tune, read } = setUp();
+  tune('-o', 'k.s', '--save', 'k.json', '--effort', '0.05');
+  const saved = read('k.json');
+  expect(saved).toContain('preRa');
+  const flags = ['--start', 'k.json', '--save', 'k.json', '--budget', '1', '--effort', '0.01'];
+  expect(tune('-o', 'k.s', ...flags, '--measure', 'echo 1 # {}').stderr).toContain('k.json is kept');
+  expect(read('k.json')).toBe(saved);
+});
+
 test('searches functions whatever their names', () => {
   const names = ['"caf\\C3\\A9"', '"\\01raw"', '"it\'s \\22x\\22=y"'];
   const cwd = scratch({

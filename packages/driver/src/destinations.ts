@@ -18,6 +18,9 @@ function identityOf(path: string): string | undefined {
   }
 }
 
+export const isSameFile = (a: string | undefined, b: string | undefined): boolean =>
+  a !== undefined && b !== undefined && identityOf(a) === identityOf(b);
+
 /** By identity, the files that the command is to replace. `wasRead` is one flag that all threads share. */
 type Replaced = Map<string | undefined, { readonly path: string; readonly wasRead: Uint8Array }>;
 

@@ -96,3 +96,17 @@ test.each([
   const replayed = await compile(file, { ...cpu, schedule, strict: true });
   expect([replayed.assembly, replayed.functions[0].ms.spills]).toEqual([winner, tuned.functions[0].ms.spills]);
 });
+
+test('a function that never answers is not waited for, beyond a signal or the limit', async () => {
+  const stop = new AbortController();
+  const signals = [];
+  const never = (signal) => new Promise(() => signals.push(signal));
+  const options = { ...target, budget: 1, effort: 0.01, jobs: 1 };
+  await expect(tune(kernel, { ...options, measure: (_, signal) => never(signal) })).rejects.toThrow('ran out of time');
+  function measure(_, signal) {
+    setImmediate(() => stop.abort());
+    return never(signal);
+  }
+  expect((await tune(kernel, { ...options, measure, signal: stop.signal })).interrupted).toBe(true);
+  expect(signals.map(({ aborted }) => aborted)).toEqual([true, true]);
+});

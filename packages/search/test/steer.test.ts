@@ -114,6 +114,73 @@ test('a candidate whose measure fails is dropped, however fast it was', async ()
   expect(distance(product)).toBeLessThan(distance(0));
 });
 
+const slowed = (machine, seconds) => async (code) => {
+  machine.state.now += seconds;
+  return machine.measure(code);
+};
+
+test('a slow measure gets the time that it needs, or else says what budget would do', async () => {
+  async function run(budget) {
+    const machine = bench(0, (code) => (code === 0 ? 2 : 1));
+    return steer({ ...machine, measure: slowed(machine, 10) }, { budget, runnersUp: 2 });
+  }
+  expect(await run(undefined)).toMatchObject({ isConfirmed: true, neededBudget: undefined });
+  const short = await run(60);
+  expect(short).toMatchObject({ product: 0, timings: 1, runnersUp: [] });
+  expect(await run(short.neededBudget)).toMatchObject({ isConfirmed: true, neededBudget: undefined });
+});
+
+test('slow builds leave time for the timings, and a start is among those timed', async () => {
+  const machine = bench(0, (code) => (code === 7 ? 1 : 2));
+  async function compile(plan) {
+    machine.state.now += 10;
+    return machine.compile(plan);
+  }
+  const starts = [new Map([['f', { steps: { 'pre-ra': { recorded: 7 } } }]])];
+  const result = await steer({ ...machine, compile }, { budget: 60, starts });
+  expect([result.product, result.isConfirmed, result.failures]).toEqual([7, true, []]);
+  // The budget, a variation that was begun just before its end, and the final build.
+  expect(machine.state.now).toBeLessThan(60 + 2 * 10.2);
+});
+
+/** Without noise. `onLast` sees each code that the last series times. */
+async function exactly(onLast, options = {}) {
+  const machine = bench(0, () => 0);
+  let isLast = false;
+  async function measure(code) {
+    if (isLast) onLast(code);
+    return (await machine.measure(code)) + 1 + distance(code);
+  }
+  const onStatus = ({ stage }) => (isLast = stage === 'confirming');
+  return {
+    ...(await steer({ ...machine, measure }, { budget: 120, onStatus, ...options })),
+    timed: machine.state.timed,
+  };
+}
+
+test.each([
+  ['the plain compile loses no gain', 0, 0],
+  ['the winner gives way to the next best', PLANTED, 1],
+])('in the last series, one failure of %s', async (_, flaky, expected) => {
+  let failures = 0;
+  const result = await exactly((code) => {
+    if (code === flaky && failures++ === 0) throw new Error('flaky');
+  });
+  expect([distance(result.product), result.isConfirmed, result.failures]).toEqual([expected, true, ['flaky']]);
+});
+
+test("an interrupted run gives the winner's own measure", async () => {
+  const stop = new AbortController();
+  const result = await exactly(() => stop.abort(), { signal: stop.signal });
+  expect(result).toMatchObject({ product: PLANTED, isConfirmed: false, bestMeasure: 1, plainMeasure: 1 + distance(0) });
+});
+
+test('the runners-up are the next best of all that were timed', async () => {
+  const { runnersUp, timed } = await exactly(() => {}, { runnersUp: 3 });
+  const best = [...new Set(timed)].map(distance).sort((a, b) => a - b);
+  expect(runnersUp.map(({ product }) => distance(product))).toEqual(best.slice(1, 4));
+});
+
 test('a rival that is faster than anything found is what the gain is judged against', async () => {
   const result = await steer(
     bench(2, (code) => (code === -1 ? 0.5 : 1 + 0.04 * distance(code))),

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import type { Code, TuneOptions, TuneProgress } from '@ms/driver';
-import { checkDestinations } from '@ms/driver/internal/destinations';
+import { checkDestinations, isSameFile } from '@ms/driver/internal/destinations';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
 import { kernelFilesAt } from '@ms/driver/internal/kernels/files';
 import { moduleFiles } from '@ms/driver/internal/plugins/files';
@@ -90,7 +90,7 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
   });
   if (tuned === undefined) return warn('interrupted before there was anything to write');
 
-  const { top = [], interrupted } = tuned;
+  const { top = [], interrupted, measurement } = tuned;
   const write = (path: string | undefined, data: string | Uint8Array) =>
     writeOutput(interrupted ? besideExisting(path) : path, data);
   const contentOf = ({ assembly, object }: Code): string | Uint8Array =>
@@ -101,9 +101,13 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
     // It would pass for a candidate of this source.
     else if (!interrupted) rmSync(path, { force: true });
   }
-  if (top.length < ranks.length) warn(`only ${top.length} of the candidates differ, so --top wrote no more`);
-  if (save !== undefined && tuned.schedule !== undefined) await write(save, tuned.schedule);
-  if (save !== undefined && tuned.baselineWins)
+  if (top.length < ranks.length && !interrupted)
+    warn(`only ${top.length} of the ${measurement ? 'timed ' : ''}candidates differ, so --top wrote no more`);
+  // A run that confirms nothing does not show that the schedule it began with is no gain.
+  const keepsStart = measurement?.confirmed === false && !interrupted && isSameFile(save, flags.start);
+  if (keepsStart) warn(`${save} is kept as it was, since this run confirmed no gain`);
+  else if (save !== undefined && tuned.schedule !== undefined) await write(save, tuned.schedule);
+  if (save !== undefined && tuned.baselineWins && !keepsStart)
     warn(`${save} holds the best schedules that were found, which the baseline beat`);
   if (tuned.report !== undefined) await write(report, tuned.report);
   if (flags.json) await writeOutput(undefined, formatJson(summarize(tuned, tuned.top && ranks.slice(0, top.length))));

@@ -174,7 +174,7 @@ function measurementText({ measurement, interrupted, functions: [{ llc }] }: Tun
   const unconfirmed = interrupted
     ? 'No gain was confirmed before the interruption'
     : `No gain is confirmed, so ${reference} was written`;
-  return `${found || ''}${confirmed ? 'The gain is confirmed' : unconfirmed}. The command ran ${timings} times.\n`;
+  return `${found || ''}${confirmed ? 'The gain is confirmed' : unconfirmed}. The command ran ${count(timings, 'time')}.\n`;
 }
 
 function baselineText({ baselineWins, functions, measurement }: Tuned): string {

@@ -1,6 +1,7 @@
 // Runs the tuning loop with one of its two judges, the model or a stopwatch, on IR and on assembly alike.
 import * as search from '@ms/search';
 import { compareFigures } from '@ms/search/internal';
+import { warn } from '../warnings.js';
 import type { Baseline } from './baseline.js';
 import type { Product } from './candidate.js';
 import { benchFor, type Contender } from './measure.js';
@@ -46,12 +47,22 @@ async function byStopwatch(contest: Contest, bench: search.Bench<Product>, optio
     budget: options.budget,
     onStatus: options.onProgress,
   });
-  const { comparison, isConfirmed: confirmed, isRivalAhead, timings, plainMeasure } = steered;
+  const {
+    comparison,
+    isConfirmed: confirmed,
+    isRivalAhead,
+    timings,
+    plainMeasure,
+    bestMeasure,
+    neededBudget,
+  } = steered;
+  if (neededBudget)
+    warn(`the budget was too small to time all first candidates; give it about ${neededBudget} seconds`);
   return {
     ...steered,
     baselineWins: isRivalAhead && (isRivalForShow || !confirmed),
     measurement: { ...comparison, confirmed, timings, against: isRivalAhead && !isRivalForShow ? 'baseline' : 'plain' },
-    measures: [plainMeasure, confirmed ? comparison?.measures[0] : plainMeasure],
+    measures: [plainMeasure, bestMeasure],
   };
 }
 

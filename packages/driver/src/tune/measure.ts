@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { execute } from '@ms/llvm/internal';
 import { withTemporary } from '@ms/llvm/internal/files';
 import type { Bench, Compile, Plan } from '@ms/search';
@@ -11,8 +12,11 @@ import type { Code } from '../build/build.js';
 import { causeOf, InputError } from '../errors.js';
 import type { Product } from './candidate.js';
 
-/** Times a candidate; lower is better. A shell command gets its file as `{}`, and prints one number or is timed itself. */
-export type Measure = string | ((code: Code) => number | Promise<number>);
+/**
+ * Times a candidate; lower is better. A shell command gets its file as `{}`, and prints one number or is timed itself. A
+ * function gets a signal, which says when it is no longer waited for.
+ */
+export type Measure = string | ((code: Code, signal: AbortSignal) => number | Promise<number>);
 
 /** What makes the candidates, of IR or of assembly. */
 export interface Contender {
@@ -62,6 +66,24 @@ function runCommand(command: string, code: Code, timeoutMs: number, signal: Abor
   });
 }
 
+async function runFunction(
+  measure: Exclude<Measure, string>,
+  code: Code,
+  timeoutMs: number,
+  outer: AbortSignal | undefined,
+): Promise<number> {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([ended.signal, ...(outer ? [outer] : [])]);
+  const late = (): Promise<never> => Promise.reject(new Error('it ran out of time'));
+  try {
+    return await Promise.race([measure(code, signal), setTimeout(timeoutMs, undefined, { signal }).then(late)]);
+  } catch (error) {
+    throw new InputError(`the measure failed: ${causeOf(error)}`, { cause: error });
+  } finally {
+    ended.abort();
+  }
+}
+
 /** A candidate for which the measure fails is kept: it may be a miscompile, or show a race in the user's code. */
 export function benchFor({ compile, sketch, plain }: Contender, measuring: Measuring): Bench<Product> {
   const { measure, deadline, signal } = measuring;
@@ -76,7 +98,7 @@ export function benchFor({ compile, sketch, plain }: Contender, measuring: Measu
     try {
       const value = await (typeof measure === 'string'
         ? runCommand(measure, product, limitMs(), signal)
-        : measure(product));
+        : runFunction(measure, product, limitMs(), signal));
       if (!Number.isFinite(value)) throw new InputError(`the measure gave ${value}, which is no number`);
       longestMs = Math.max(longestMs, performance.now() - start);
       return value;

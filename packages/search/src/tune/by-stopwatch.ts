@@ -1,4 +1,5 @@
 // Judges whole modules by real timings.
+import pLimit from 'p-limit';
 import { Random } from '../random.js';
 import { Field, type TunedFunction, type TuneOptions } from './field.js';
 import { type Judge, runLoop, type Tuned } from './loop.js';
@@ -23,7 +24,7 @@ export interface Bench<Product> {
 
 /** Options of {@link steer}. */
 export interface SteerOptions<Product> extends Omit<TuneOptions, 'goal' | 'baseline'> {
-  /** In seconds. Without it, all first candidates are built, and the rest takes 30. */
+  /** In seconds. Without it, all first candidates are built, and the rest takes 30, or what racing them needs. */
   readonly budget?: number;
   /** What the user would otherwise run. If it is faster than a plain compile, a gain must be confirmed against it. */
   readonly rival?: Product;
@@ -50,6 +51,10 @@ export interface Steered<Product> extends Tuned<Product> {
   readonly isRivalAhead: boolean;
   /** From the last series if it was in that, and else its first timing. */
   readonly plainMeasure: number | undefined;
+  /** Of the result: from the last series if it was in that, and else its last timing. */
+  readonly bestMeasure: number | undefined;
+  /** If the budget ended the first race before each had been timed: the seconds that it and the last series need. */
+  readonly neededBudget?: number;
   readonly timings: number;
 }
 
@@ -60,6 +65,12 @@ const GATHERING = 0.35;
 const CONFIRMING = 0.2;
 const FIRST_RACE = 0.02;
 const FINAL_RACE = 0.06;
+/** Builds that are under way are finished, which must not take this share of the budget from the timings. */
+const TIMING = 0.5;
+/** The last series gets this many times what it should take. */
+const SLACK = 1.2;
+/** How often the last series is begun, if timings fail. */
+const SERIES = 3;
 const MOST_PAIRS = 60;
 const MOST_TURNS = 24;
 
@@ -84,7 +95,7 @@ interface Entrant<Product> {
   readonly functions?: ReadonlyMap<string, Outcome>;
 }
 
-const cyclesOf = ({ functions = new Map() }: Entrant<unknown>): number =>
+const cyclesOf = ({ functions = new Map() }: Pick<Entrant<unknown>, 'functions'>): number =>
   [...functions.values()].reduce((sum, { figures }) => sum + figures.cycles, 0);
 
 function entrantOf<Product>({ functions, product }: Build<Product>): Entrant<Product> {
@@ -112,9 +123,15 @@ class StopwatchJudge<Product> implements Judge<Product> {
   private readonly idle = new Map<Change, number>();
   /** In seconds. `build` is the least that one of the first candidates took. */
   readonly times = { build: Infinity, measuring: 0, pair: 0, climbStart: 0, climbEnd: 0, raceEnd: 0, end: 0 };
+  /** The builds of the plans that the user gave. */
+  readonly given = new Set<Build<Product>>();
+  private budget = DEFAULT_BUDGET;
+  private neededBudget: number | undefined;
   private pairs = LEAST_PAIRS;
   private firstMeasure: number | undefined;
   private comparison: Comparison | undefined;
+  /** The other side of the comparison. */
+  private compared: Entrant<Product> | undefined;
   private confirmed: Entrant<Product> | undefined;
 
   constructor(
@@ -131,20 +148,31 @@ class StopwatchJudge<Product> implements Judge<Product> {
 
   async open(): Promise<void> {
     const { bench, options, watch, times, plain, rival } = this;
-    const { budget = DEFAULT_BUDGET, signal } = options;
-    const starts = [plain, ...this.field.builds.slice(1).map(entrantOf)].filter((entrant) => this.admits(entrant));
-    times.end = (options.budget === undefined ? bench.now() : this.began) + budget;
+    const { signal } = options;
+    // In the order of their promise, as the budget may not reach to all.
+    const rankOf = (build: Build<Product>): number => (this.given.has(build) ? -1 : cyclesOf(build));
+    const others = this.field.builds.slice(1).sort((a, b) => rankOf(a) - rankOf(b));
+    const starts = [plain, ...others.map(entrantOf)].filter((entrant) => this.admits(entrant));
+    const opened = bench.now();
     // A command that fails for the plain compile is the user's to mend.
     this.firstMeasure = await watch.time(plain).catch((error) => (signal?.aborted ? undefined : Promise.reject(error)));
-    times.pair = (2 * times.measuring) / Math.max(1, watch.timings);
+    times.pair = 2 * times.measuring;
+    // A race of halves, with two rounds for each, takes two pairs for each entrant.
+    const needed = ((2 * starts.length + SLACK * LEAST_PAIRS) * times.pair) / (1 - FINAL_RACE);
+    const budget = options.budget ?? Math.max(DEFAULT_BUDGET, needed);
+    this.budget = budget;
+    times.end =
+      options.budget === undefined ? opened + budget : Math.max(this.began + budget, opened + TIMING * budget);
     this.pairs = Math.max(LEAST_PAIRS, Math.min(MOST_PAIRS, Math.floor((CONFIRMING * budget) / times.pair)));
-    times.raceEnd = times.end - 1.2 * this.pairs * times.pair;
+    times.raceEnd = times.end - SLACK * this.pairs * times.pair;
     times.climbEnd = times.raceEnd - FINAL_RACE * budget;
 
     this.report('racing');
     if (rival && !options.isRivalForShow)
       [this.reference = plain] = await watch.race([rival, plain], this.until(times.climbEnd));
-    this.ranked = await this.race(starts, times.climbEnd, FIRST_RACE);
+    this.ranked = (await this.race(starts, times.climbEnd, FIRST_RACE)).filter((it) => watch.latest.has(it));
+    if (!signal?.aborted && starts.some((it) => !watch.latest.has(it) && !this.failed.has(it)))
+      this.neededBudget = Math.ceil(needed / (1 - GATHERING));
     this.champions.push(this.ranked[0] ?? plain);
     times.climbStart = bench.now();
   }
@@ -175,18 +203,29 @@ class StopwatchJudge<Product> implements Judge<Product> {
 
   /** The winner of a last race meets the reference in a fresh series. */
   async close(): Promise<void> {
-    const { watch, times, plain, reference } = this;
+    const { watch, times, plain, reference, options } = this;
     const isSound = (entrant: Entrant<Product>): boolean => !this.failed.has(entrant);
     const sound = this.champions.filter(isSound);
-    const finalists = [...new Set([...sound.slice(-FINALISTS).reverse(), ...sound.slice(0, 1)])];
+    // One that lost to the best of its time may still be the second best.
+    const fastest = [...watch.latest]
+      .filter(([entrant]) => entrant !== this.rival && isSound(entrant))
+      .sort(([, a], [, b]) => a - b)
+      .slice(0, options.runnersUp ? 1 + options.runnersUp : 0)
+      .map(([entrant]) => entrant);
+    const finalists = [...new Set([...sound.slice(-FINALISTS).reverse(), ...fastest, ...sound.slice(0, 1)])];
     const ranked = [...(await this.race(finalists, times.raceEnd, FINAL_RACE)), ...finalists, ...this.ranked];
-    const [best = plain] = ranked.filter(isSound);
+    const best = (): Entrant<Product> => ranked.find(isSound) ?? plain;
     this.report('confirming');
-    if (best !== reference)
-      this.comparison = await watch.compare(best, reference, this.pairs, this.until(times.end)).catch(() => undefined);
-    if ((this.comparison?.interval?.[1] ?? 1) < 1) this.confirmed = best;
-    const isKept = isSound(best) && (this.confirmed || this.options.signal?.aborted);
-    this.ranked = [...new Set([isKept ? best : plain, ...ranked.filter(isSound), plain])];
+    // Only a timing that fails starts the series anew, so this gives luck no second chance.
+    for (let series = 0; series < SERIES && !this.comparison && best() !== reference; series++) {
+      this.compared = best();
+      this.comparison = await watch
+        .compare(best(), reference, this.pairs, this.until(times.end))
+        .catch(() => undefined);
+    }
+    if ((this.comparison?.interval?.[1] ?? 1) < 1) this.confirmed = this.compared;
+    const isKept = this.confirmed || options.signal?.aborted;
+    this.ranked = [...new Set([isKept ? best() : plain, ...ranked.filter(isSound), plain])];
   }
 
   podium(): Plan[] {
@@ -212,10 +251,14 @@ class StopwatchJudge<Product> implements Judge<Product> {
     const [delivered] = this.ranked;
     const [leader] =
       rival && this.options.isRivalForShow ? await watch.race([delivered, rival], this.until(Infinity)) : [reference];
+    const plainMeasure = (reference === this.plain ? comparison?.measures[1] : undefined) ?? this.firstMeasure;
+    const inSeries = delivered === this.compared ? comparison?.measures[0] : undefined;
     return {
       comparison,
       isConfirmed: delivered === this.confirmed,
-      plainMeasure: (reference === this.plain ? comparison?.measures[1] : undefined) ?? this.firstMeasure,
+      plainMeasure,
+      bestMeasure: delivered === this.plain ? plainMeasure : (inSeries ?? watch.latest.get(delivered)),
+      neededBudget: this.neededBudget,
       isRivalAhead: leader === rival,
       timings: watch.timings,
     };
@@ -227,7 +270,7 @@ class StopwatchJudge<Product> implements Judge<Product> {
 
   /** `share` is the most of the budget that a round of it takes. */
   private race(entrants: readonly Entrant<Product>[], end: number, share: number): Promise<Entrant<Product>[]> {
-    const turns = Math.floor((share * (this.options.budget ?? DEFAULT_BUDGET)) / (this.times.pair * entrants.length));
+    const turns = Math.floor((share * this.budget) / (this.times.pair * entrants.length));
     return this.watch.race(entrants, this.until(end), Math.min(MOST_TURNS, turns));
   }
 
@@ -281,12 +324,17 @@ export async function steer<Product>(
       return options.signal?.aborted === true || bench.now() >= began + GATHERING * (options.budget ?? Infinity);
     },
   };
-  const compile: Compile<Product> = async (plan, isFinal) => {
-    const start = bench.now();
-    const build = await bench.compile(plan, isFinal);
-    judge.times.build = Math.min(judge.times.build, bench.now() - start);
-    return build;
-  };
+  // The queue is here, so that a candidate whose turn comes too late is not begun.
+  const inTurn = pLimit(bench.width ?? 1);
+  const compile: Compile<Product> = (plan, isFinal) =>
+    inTurn(async () => {
+      if (!isFinal && signal.aborted) throw new Error('there was no time left');
+      const start = bench.now();
+      const build = await bench.compile(plan, isFinal);
+      judge.times.build = Math.min(judge.times.build, bench.now() - start);
+      if (options.starts?.includes(plan)) judge.given.add(build);
+      return build;
+    });
   const field = new Field(compile, { ...options, goal: 'speed', signal }, await bench.compile(new Map(), false));
   const judge: StopwatchJudge<Product> = new StopwatchJudge(field, bench, options, began);
   return { ...(await runLoop(field, judge, options.signal ?? { aborted: false })), ...(await judge.verdict()) };

@@ -46,7 +46,8 @@ function outliers(count: number): number {
 /** Times entrants, of which it knows nothing else. `isOver` ends any series early. */
 export class Stopwatch<Entrant> {
   timings = 0;
-  private readonly latest = new Map<Entrant, number>();
+  /** The last timing of each. Two of them may be from different spells. */
+  readonly latest = new Map<Entrant, number>();
   /** How much each entrant's measure has changed from one timing to its next. */
   private readonly changes: number[] = [];
 
@@ -60,8 +61,8 @@ export class Stopwatch<Entrant> {
   async time(entrant: Entrant, isFresh = false): Promise<number> {
     const before = this.latest.get(entrant);
     if (before !== undefined && !isFresh && this.isExact) return before;
-    const value = await this.measure(entrant);
     this.timings++;
+    const value = await this.measure(entrant);
     if (before !== undefined) this.changes.push(Math.abs(excessOf(value, before)));
     this.latest.set(entrant, value);
     return value;
