@@ -133,11 +133,11 @@ describe('ms compile', () => {
     ['while it runs', "export default { apiVersion: 1, name: 'x', stages: [{ name: 'x', start() { for (;;); } }] };"],
   ])('--timeout stops a plug-in that loops %s', (_, text) => {
     const cwd = scratch({ 'loop.mjs': text });
-    const { status, stderr } = ms(['compile', gemm, '--strategy', './loop.mjs', '--timeout', '3'], {
-      cwd,
-      timeout: 60_000,
-    });
-    expect([status, stderr]).toEqual([1, expect.stringContaining('was stopped after 3 s')]);
+    const run = (command, seconds) =>
+      ms([command, gemm, '--strategy', './loop.mjs', '--timeout', seconds], { cwd, timeout: 60_000 });
+    expect(run('compile', '3')).toMatchObject({ status: 1, stderr: expect.stringContaining('was stopped after 3 s') });
+    const stderr = expect.stringContaining('gemm.ll with ./loop.mjs was stopped after 6 s');
+    expect(run('tune', '6')).toMatchObject({ status: 1, stderr });
   });
 
   test.each([

@@ -2,7 +2,7 @@
 import type { Build, Compile, Plan } from '@ms/search';
 import type { Sketch } from '@ms/search/internal';
 import { OUR_DEFAULT, type Recipe } from '../build/plan.js';
-import { failureOf, InputError } from '../errors.js';
+import { DriverError, failureOf, InputError } from '../errors.js';
 import type { Pool } from '../pool.js';
 import { warn } from '../warnings.js';
 import type { Candidate, CandidateJob, Product } from './candidate.js';
@@ -43,12 +43,16 @@ const AS_WRITTEN: Recipe = { maker: 'source', steps: { 'pre-ra': { options: { st
 
 type Job = Omit<CandidateJob, 'subject'>;
 
-function runOn(pool: Pool, subject: Subject, job: Job, signal: AbortSignal | undefined): Promise<Candidate> {
-  return pool.run(
-    'candidate',
-    { subject, ...job },
-    { signal, timeoutMs: (job.object ? 2 : 1) * job.timeoutMs + GRACE_MS },
-  );
+async function runOn(pool: Pool, subject: Subject, job: Job, signal: AbortSignal | undefined): Promise<Candidate> {
+  const timeoutMs = (job.object ? 2 : 1) * job.timeoutMs + GRACE_MS;
+  try {
+    return await pool.run('candidate', { subject, ...job }, { signal, timeoutMs });
+  } catch (error) {
+    if (signal?.aborted || failureOf(error).code !== 'timeout') throw error;
+    const makers = new Set([...job.recipes.values()].flatMap((it) => it.maker ?? it.llvmScheduler ?? []));
+    const compile = `the compile of ${subject.request.file} with ${[...makers].join(', ') || 'a searched order'}`;
+    throw new DriverError(`${compile} was stopped after ${job.timeoutMs / 1000} s`, 'timeout');
+  }
 }
 
 /** LLVM's own compile where that is right. Otherwise our default order stands in for it, or else the source's. */
