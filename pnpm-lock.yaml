@@ -435,9 +435,6 @@ importers:
       p-map:
         specifier: ^7.1.2
         version: 7.1.2
-      proper-lockfile:
-        specifier: 4.1.2
-        version: 4.1.2
       tinyglobby:
         specifier: ^0.2
         version: 0.2.17
@@ -447,10 +444,6 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
-    devDependencies:
-      '@types/proper-lockfile':
-        specifier: ^4.1.4
-        version: 4.1.4
 
   packages/llvm:
     dependencies:

@@ -2,14 +2,14 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { lock } from 'proper-lockfile';
 import { LlvmError } from './error.js';
 import { cacheDirectory, replaceFile } from './files.js';
 import { buildStamp, type Llvm, majorOf, runTool } from './install.js';
+import { lockFile } from './lock.js';
 import { run } from './process.js';
 
-/** A lock that has not been renewed for `stale` ms is a killed build's. The retries outlast the longest build. */
-const LOCKING = { realpath: false, stale: 10_000, retries: { retries: 3000, factor: 1, minTimeout: 250 } };
+/** The wait outlasts the longest build. */
+const LOCKING = { staleMs: 10_000, waitMs: 750_000 };
 
 const digestOf = (...parts: (string | Buffer)[]): string =>
   parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
@@ -72,7 +72,7 @@ export async function buildCached(
 
   mkdirSync(dirname(path), { recursive: true });
   // Two builds at once only waste time, so a lost lock is no failure.
-  const release = await lock(path, { ...LOCKING, onCompromised() {} });
+  const release = await lockFile(path, LOCKING);
   try {
     if (isWhole()) return path;
     await replaceFile(path, async (partial) => {
@@ -81,7 +81,7 @@ export async function buildCached(
     });
     return path;
   } finally {
-    await release().catch(() => {});
+    await release();
   }
 }
 

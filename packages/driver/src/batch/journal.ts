@@ -1,6 +1,6 @@
-import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, statSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync, realpathSync, statSync } from 'node:fs';
 import { writeWhole } from '@ms/llvm/internal/files';
-import { lock } from 'proper-lockfile';
+import { lockFile } from '@ms/llvm/internal/lock';
 import { causeOf, InputError, onFile, UsageError } from '../errors.js';
 import type { BatchRecord } from './records.js';
 import { type Conditions, recover } from './recovery.js';
@@ -20,19 +20,17 @@ export interface JournalMode {
   readonly overwrite?: boolean;
 }
 
-/** A lock that has not been renewed for `stale` ms is a killed run's. The retries outlast that. */
-const LOCKING = { stale: 2500, update: 1000, retries: { retries: 16, factor: 1, minTimeout: 250 } };
+const LOCKING = { staleMs: 2500, waitMs: 4000 };
 
 export const linesOf = (records: readonly BatchRecord[]): string =>
   records.map((one) => `${JSON.stringify(one)}\n`).join('');
 
-async function lockRun(path: string): Promise<() => Promise<void>> {
+function lockRun(path: string): Promise<() => Promise<void>> {
   // A run that was suspended can lose its lock. It finds that out when it next appends.
-  const release = await lock(path, { ...LOCKING, onCompromised() {} }).catch((error) => {
+  return lockFile(realpathSync(path), LOCKING).catch((error) => {
     const cause = error.code === 'ELOCKED' ? "another 'ms batch' is writing it" : causeOf(error);
     throw new InputError(`cannot write ${path}: ${cause}`);
   });
-  return () => release().catch(() => {});
 }
 
 /** With `keeps`, what is to be overwritten stays until `replace`. Only `resume` needs the conditions. */

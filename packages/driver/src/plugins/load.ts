@@ -54,6 +54,15 @@ export async function renewModules(paths: readonly string[]): Promise<void> {
   }
 }
 
+/** Node would end without a word when `loading` waits for what can no longer happen. */
+function unlessStuck<Module>(loading: Promise<Module>): Promise<Module> {
+  return new Promise((resolve, reject) => {
+    const fail = (): void => reject('it awaits something that never happens');
+    process.once('beforeExit', fail);
+    loading.then(resolve, reject).finally(() => process.off('beforeExit', fail));
+  });
+}
+
 const isPath = (specifier: string): boolean => /^\.{0,2}\/|\.(m?ts|[mc]?js)$/.test(specifier);
 
 /**
@@ -76,7 +85,7 @@ export async function importPlugin(kind: string, specifier: string, builtIn: rea
   prepareProcess();
   let module: { default?: unknown };
   try {
-    module = await createJiti(file, { ...JITI_OPTIONS, alias: lentPackages(file) }).import(file);
+    module = await unlessStuck(createJiti(file, { ...JITI_OPTIONS, alias: lentPackages(file) }).import(file));
   } catch (error) {
     throw new InputError(`cannot load the ${kind} ${specifier}: ${loadFailure(error)}`);
   }
