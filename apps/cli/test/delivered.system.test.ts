@@ -1,7 +1,7 @@
 // What is written comes from the input, and has been checked.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, utimesSync } from 'node:fs';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compile, tune } from '@ms/driver';
 import { describe, expect, test } from 'vitest';
@@ -169,6 +169,7 @@ describe('a saved schedule', () => {
     const args = ['tune', join(root, 'examples/gemm.ll'), '--save', 'g.json', '-o', 'g.s'];
     run(args[0], ...args.slice(1), '--effort', '0.1');
     const before = ['g.json', 'g.s'].map(read);
+    writeFileSync(join(cwd, 'g.json.interrupted'), 'an earlier best');
     // On a terminal, the first line of progress follows the plain compile.
     const env = {
       ...process.env,
@@ -180,6 +181,8 @@ describe('a saved schedule', () => {
     expect(await once(child, 'exit')).toEqual([130, null]);
     expect(['g.json', 'g.s'].map(read)).toEqual(before);
     expect(read('g.s.interrupted')).toBe(before[1]);
+    expect(read('g.json.interrupted')).toBe('an earlier best');
+    expect(JSON.parse(read('g.json.interrupted.2')).version).toBe(JSON.parse(before[0]).version);
   });
 });
 

@@ -253,3 +253,39 @@ test('Ctrl-C keeps the best so far', async () => {
   expect(await once(child, 'exit')).toEqual([130, null]);
   expect(read('k.s')).toMatch('s_endpgm');
 });
+
+test('a start for which the measure fails is not replaced', () => {
+  const { cwd, read } = setUp();
+  const env = { ...process.env, TMPDIR: scratch() };
+  const tune = (...args) => ms(['tune', 'k.ll', '--mcpu', 'gfx90a', ...args], { cwd, env });
+  const flags = ['--save', 'k.json', '--budget', '10', '--effort', '0.01', '--measure'];
+  const plainIsSlow = '[ -e plain ] || cp {} plain; if cmp -s {} plain; then echo 2; else echo 1; fi';
+  tune('-o', 'start.s', ...flags, plainIsSlow);
+  const before = read('k.json');
+  const { stdout, stderr } = tune(
+    '-o',
+    'k.s',
+    '--start',
+    'k.json',
+    ...flags,
+    `cmp -s {} start.s && exit 1; ${plainIsSlow}`,
+  );
+  expect([stdout, stderr]).toEqual([
+    expect.stringContaining('gain is confirmed.'),
+    expect.stringContaining('k.json.new'),
+  ]);
+  expect(read('k.json')).toBe(before);
+  expect(read('k.json.new')).not.toBe(before);
+});
+
+test('a timing that hangs leaves the budget to the others', () => {
+  const { cwd } = setUp();
+  const measure = `echo >> runs; [ $(wc -l < runs) = 2 ] && sleep 100
+    [ -e plain ] || cp {} plain; if cmp -s {} plain; then echo 2; else echo 1; fi`;
+  const args = ['tune', 'k.ll', '--mcpu', 'gfx90a', '-o', 'k.s', '--budget', '15', '--effort', '0.01', '--json'];
+  const { stdout } = ms([...args, '--measure', measure], { cwd, env: { ...process.env, TMPDIR: scratch() } });
+  expect(JSON.parse(stdout)).toMatchObject({
+    failures: [expect.stringContaining('ran out of time')],
+    measurement: { confirmed: true },
+  });
+});

@@ -64,11 +64,15 @@ async function search(file: string, options: TuneOptions) {
   }
 }
 
-/** A search that was cut short may be worse than the one that wrote a file, so it writes beside that. */
-function besideExisting(path: string | undefined): string | undefined {
-  if (path === undefined || !existsSync(path) || statSync(path).size === 0) return path;
-  warn(`${path} is kept, and the best so far is in ${path}.interrupted`);
-  return `${path}.interrupted`;
+const isTaken = (path: string): boolean => existsSync(path) && statSync(path).size > 0;
+
+/** For a result that may be worse than what a file holds: a free name beside that. */
+function besideExisting(path: string | undefined, ending: string, why: string): string | undefined {
+  if (path === undefined || !isTaken(path)) return path;
+  let beside = `${path}.${ending}`;
+  for (let count = 2; isTaken(beside); count++) beside = `${path}.${ending}.${count}`;
+  warn(`${path} is kept, ${why} is in ${beside}`);
+  return beside;
 }
 
 async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Promise<void> {
@@ -92,7 +96,7 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
 
   const { top = [], interrupted, measurement } = tuned;
   const write = (path: string | undefined, data: string | Uint8Array) =>
-    writeOutput(interrupted ? besideExisting(path) : path, data);
+    writeOutput(interrupted ? besideExisting(path, 'interrupted', 'and the best so far') : path, data);
   const contentOf = ({ assembly, object }: Code): string | Uint8Array =>
     object ?? Buffer.from(assembly, tuned.encoding);
   await write(output, contentOf(tuned));
@@ -104,9 +108,13 @@ async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Pro
   if (top.length < ranks.length && !interrupted)
     warn(`only ${top.length} of the ${measurement ? 'timed ' : ''}candidates differ, so --top wrote no more`);
   // A run that confirms nothing does not show that the schedule it began with is no gain.
-  const keepsStart = measurement?.confirmed === false && !interrupted && isSameFile(save, flags.start);
+  const replacesStart = !interrupted && isSameFile(save, flags.start);
+  const keepsStart = replacesStart && measurement?.confirmed === false;
   if (keepsStart) warn(`${save} is kept as it was, since this run confirmed no gain`);
-  else if (save !== undefined && tuned.schedule !== undefined) await write(save, tuned.schedule);
+  else if (save !== undefined && tuned.schedule !== undefined) {
+    const why = "as the measure failed for a schedule that the run began with; this run's best";
+    await write(replacesStart && measurement?.startDropped ? besideExisting(save, 'new', why) : save, tuned.schedule);
+  }
   if (save !== undefined && tuned.baselineWins && !keepsStart)
     warn(`${save} holds the best schedules that were found, which the baseline beat`);
   if (tuned.report !== undefined) await write(report, tuned.report);

@@ -55,13 +55,20 @@ async function byStopwatch(contest: Contest, bench: search.Bench<Product>, optio
     plainMeasure,
     bestMeasure,
     neededBudget,
+    isStartDropped,
   } = steered;
   if (neededBudget)
     warn(`the budget was too small to time all first candidates; give it about ${neededBudget} seconds`);
   return {
     ...steered,
     baselineWins: isRivalAhead && (isRivalForShow || !confirmed),
-    measurement: { ...comparison, confirmed, timings, against: isRivalAhead && !isRivalForShow ? 'baseline' : 'plain' },
+    measurement: {
+      ...comparison,
+      confirmed,
+      timings,
+      against: isRivalAhead && !isRivalForShow ? 'baseline' : 'plain',
+      ...(isStartDropped && { startDropped: true }),
+    },
     measures: [plainMeasure, bestMeasure],
   };
 }

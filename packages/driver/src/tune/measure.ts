@@ -37,8 +37,11 @@ interface Measuring {
 /** Past the deadline, a command may still take so many times the longest that it has taken, and at least this long. */
 const OVERTIME = { times: 3, leastMs: 2000 };
 
-/** Without a budget, the limit of a command that has once run to its end. */
-const HANG = { times: 10, leastMs: 30_000 };
+/**
+ * A command that has once run to its end hangs after so many times its longest. It gets at least `leastMs` or, under a
+ * budget, this share of what is left.
+ */
+const HANG = { times: 10, leastMs: 30_000, share: 0.25 };
 
 function saveIn(folder: string, { assembly, object }: Code): string {
   const path = join(folder, object ? 'candidate.o' : 'candidate.s');
@@ -89,9 +92,11 @@ export function benchFor({ compile, sketch, plain }: Contender, measuring: Measu
   const { measure, deadline, signal } = measuring;
   let longestMs = 0;
   function limitMs(): number {
-    const { times, leastMs } = deadline === undefined ? HANG : OVERTIME;
-    const leftMs = deadline === undefined ? (longestMs > 0 ? 0 : Infinity) : deadline - performance.now();
-    return Math.min(measuring.timeoutMs, Math.max(leftMs, leastMs, times * longestMs));
+    const hangMs = longestMs > 0 ? HANG.times * longestMs : Infinity;
+    if (deadline === undefined) return Math.min(measuring.timeoutMs, Math.max(hangMs, HANG.leastMs));
+    const leftMs = deadline - performance.now();
+    const inBudgetMs = Math.min(leftMs, Math.max(hangMs, HANG.share * leftMs));
+    return Math.min(measuring.timeoutMs, Math.max(inBudgetMs, OVERTIME.leastMs, OVERTIME.times * longestMs));
   }
   async function time(product: Product): Promise<number> {
     const start = performance.now();

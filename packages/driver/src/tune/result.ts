@@ -40,6 +40,8 @@ export interface Measurement extends Partial<Comparison> {
   readonly timings: number;
   /** What the best candidate was held against. */
   readonly against: 'plain' | 'baseline';
+  /** Set if the measure failed for the schedule of `start` or `strategy`, so that the result may be worse than that. */
+  readonly startDropped?: true;
 }
 
 /** The result of {@link tune}. */

@@ -55,6 +55,8 @@ export interface Steered<Product> extends Tuned<Product> {
   readonly bestMeasure: number | undefined;
   /** If the budget ended the first race before each had been timed: the seconds that it and the last series need. */
   readonly neededBudget?: number;
+  /** A timing of one of the `starts` failed, so the result may be worse than that. */
+  readonly isStartDropped: boolean;
   readonly timings: number;
 }
 
@@ -172,7 +174,7 @@ class StopwatchJudge<Product> implements Judge<Product> {
       [this.reference = plain] = await watch.race([rival, plain], this.until(times.climbEnd));
     this.ranked = (await this.race(starts, times.climbEnd, FIRST_RACE)).filter((it) => watch.latest.has(it));
     if (!signal?.aborted && starts.some((it) => !watch.latest.has(it) && !this.failed.has(it)))
-      this.neededBudget = Math.ceil(needed / (1 - GATHERING));
+      this.neededBudget = Math.ceil(Math.max(needed / (1 - GATHERING), SLACK * budget));
     this.champions.push(this.ranked[0] ?? plain);
     times.climbStart = bench.now();
   }
@@ -259,6 +261,9 @@ class StopwatchJudge<Product> implements Judge<Product> {
       plainMeasure,
       bestMeasure: delivered === this.plain ? plainMeasure : (inSeries ?? watch.latest.get(delivered)),
       neededBudget: this.neededBudget,
+      isStartDropped: [...this.given].some(({ functions }) =>
+        [...this.failed].some((it) => it.functions === functions),
+      ),
       isRivalAhead: leader === rival,
       timings: watch.timings,
     };
