@@ -1,6 +1,6 @@
 import { guardOutputs } from '@ms/driver/internal/destinations';
 import { withPlainTarget } from '@ms/driver/internal/input/host';
-import { claimProcess } from '@ms/driver/internal/plugins/thrown';
+import { blamed, claimProcess } from '@ms/driver/internal/plugins/thrown';
 import { listening } from '@ms/driver/internal/warnings';
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
@@ -60,6 +60,10 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 process.stderr.on('error', () => {});
+process.on('uncaughtException', (error) => {
+  reportError(blamed(error));
+  process.exit();
+});
 
 try {
   claimProcess();

@@ -212,3 +212,15 @@ test('progress gives no time left until it has one', () => {
   expect(stderr).toMatch(/ 0\/3 files(?!,)/);
   expect(stderr).toMatch(/ [12]\/3 files, [1-9]\d*s left/);
 });
+
+test("threads that die of a plug-in's uncaught error leave the process alive", () => {
+  const mine = "setTimeout(() => { throw new Error('late'); });\nawait new Promise(() => {});";
+  const cwd = scratch({ 'k.mir': SMALL, 'mine.ts': mine });
+  // It takes a race between Node and the pool, which both end such a thread.
+  for (let run = 0; run < 8; run++) {
+    expect(ms(['batch', 'k.mir', '--strategy', './mine.ts'], { cwd })).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^ms: error: a plug-in failed in the background: late \(at .*mine\.ts:1\)\n$/),
+    });
+  }
+});

@@ -142,6 +142,11 @@ test.each([
   ['a missing import', "import 'left-out';", /mine\.ts: Cannot find module 'left-out' \(at .*mine\.ts:1\)\n$/],
   ['a throw on loading', "\n\nthrow new Error('oops');", /oops \(at .*mine\.ts:3\)/],
   ['an endless await', 'await new Promise(() => {});', /mine\.ts: it awaits something that never happens\n$/],
+  [
+    'a timer that throws',
+    "setTimeout(() => { throw new Error('late'); });\nawait new Promise(() => {});",
+    /in the background: late \(at .*mine\.ts:1\)\n$/,
+  ],
   ['a function that throws', 'export default () => null.x;', /mine\.ts.*null/],
   ['a throw in a region', `export default { ...${KEEP},\norder: () => null.x };`, /bb\.0.*keep.*null.*mine\.ts:2/],
   [

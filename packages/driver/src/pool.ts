@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { MessageChannel } from 'node:worker_threads';
 import { DriverError, failureOf } from './errors.js';
-import { isOwnProcess } from './plugins/thrown.js';
+import { blamed, isOwnProcess } from './plugins/thrown.js';
 import { TASKS, type Task, type TaskName } from './tasks.js';
 import { tell } from './warnings.js';
 import type { Outcome } from './worker.js';
@@ -70,7 +70,7 @@ export async function createPool(threads: number): Promise<Pool> {
       const { value, failure, warnings }: Outcome = await pool
         .run({ name, input, port }, { signal: abort?.signal, transferList: port && [port] })
         .catch((error) => ({
-          failure: abort?.signal.aborted ? { message: 'timed out', code: 'timeout' } : failureOf(error),
+          failure: abort?.signal.aborted ? { message: 'timed out', code: 'timeout' } : failureOf(blamed(error)),
           warnings: [],
         }));
       clearTimeout(timer);

@@ -1,6 +1,7 @@
 /** Work that can run on any thread. Each takes plain data. */
 export const TASKS = {
   schedule: async () => (await import('./schedule/file.js')).scheduleFile,
+  trial: async () => (await import('./batch/trial.js')).tryLoading,
   measure: async () => (await import('./batch/measure-file.js')).measureFile,
   build: async () => (await import('./build/build.js')).build,
   candidate: async () => (await import('./tune/candidate.js')).buildCandidate,

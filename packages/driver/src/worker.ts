@@ -12,6 +12,9 @@ export interface Outcome {
 }
 
 claimProcess();
+const { exit } = process;
+// Node ends a thread with it after an uncaught error, and can abort the whole process if that throws.
+process.on('uncaughtExceptionMonitor', () => Object.assign(process, { exit }));
 // The pool does not notice a thread that a plug-in ends, and would wait for it forever.
 process.exit = (code) => {
   throw new Error(`process.exit(${code ?? ''}) was called`);

@@ -53,18 +53,20 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
     ...rest
   } = options;
   const { signal, onProgress, onWarning, onRecords, search, trials, ...asked } = rest;
+  let threads: Pool[] = [];
   return call(options, async () => {
     const common = await withPlainTarget(asked);
     const all = await findInputs([paths].flat());
     const files = shardOf(all, shard);
-    const variants = await variantsOf(strategies, { ...common, search, trials }, all);
+    threads = await createThreads(Math.max(1, Math.min(jobs, files.length)));
+    const trying = { thread: threads[threads.length - 1], signal };
+    const variants = await variantsOf(strategies, { ...common, search, trials }, all, trying);
     await checkOutput(output, variants, all);
-    const entrants = await entrantsOf(variants, files);
+    const entrants = await entrantsOf(variants, files, trying);
     const conditions = { strategies: new Map(entrants.map((it) => [it.label, it])), inputDigest };
     const journal = await openJournal(output, { resume, overwrite }, conditions);
     const wanted = (file: string): Entrant[] => entrants.filter(({ label }) => !journal?.has(file, label));
     const remaining = files.filter((file) => wanted(file).length > 0);
-    const threads = await createThreads(Math.min(jobs, remaining.length));
     const free = [...threads];
     const isTimed = common.metric?.includes('milliseconds') || !variants.some(({ sweep }) => sweep);
     const kept: BatchRecord[] = [];
@@ -98,10 +100,10 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
         if (!journal && !onRecords) kept.push(...records);
       }
     } finally {
-      await Promise.all([journal?.close(), ...threads.map((thread) => thread.close())]);
+      await journal?.close();
     }
     const resumed = files.length - remaining.length;
     if (failure && counts.measurements + resumed === 0) throw new InputError(`no file could be measured: ${failure}`);
     return { records: kept, files: remaining.length, resumed, ...counts };
-  });
+  }).finally(() => Promise.all(threads.map((thread) => thread.close())));
 }

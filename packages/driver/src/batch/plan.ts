@@ -2,24 +2,23 @@
 import { existsSync, statSync } from 'node:fs';
 import { bridgePlugin } from '@ms/llvm/internal';
 import type { OptionSpec } from '@ms/scheduler';
-import { optionsOf } from '@ms/scheduler/internal';
 import { checkPlanOptions } from '../build/plan.js';
 import { checkDestinations } from '../destinations.js';
-import { failureOf, InputError, UsageError } from '../errors.js';
+import { DriverError, failureOf, UsageError } from '../errors.js';
 import { modulesDigest } from '../identity.js';
 import { isFinal, isMir, kindAt } from '../input/kind.js';
 import { installedLlvm } from '../input/llvm.js';
-import { readModule } from '../input/mir.js';
 import { requestFor } from '../input/request.js';
-import { checkTarget, targetOf } from '../input/target.js';
+import { checkTarget } from '../input/target.js';
 import { launchFileOf } from '../input/triton.js';
 import { checkNumbers, judged, llcSchedulerOf, type StrategyChoice, withStrategy } from '../options.js';
-import { moduleFiles } from '../plugins/files.js';
-import { loadScheduler } from '../schedule/scheduler.js';
+import { isPortable, moduleFiles, pluginsOf } from '../plugins/files.js';
+import { type Pool, THIS_THREAD } from '../pool.js';
 import type { MeasureJob } from './measure-file.js';
 import { checkMetrics } from './metrics.js';
 import { isRun } from './records.js';
 import { fixedAmong, type Search, sweepOf } from './sweep.js';
+import type { TrialJob } from './trial.js';
 import { type Entry, entryOf, type MeasureOptions, nameOf, type Variant, variantOf } from './variants.js';
 
 /** A variant, with the digest of its plug-ins and models. */
@@ -27,21 +26,29 @@ export interface Entrant extends Variant, Pick<MeasureJob, 'conditions'> {
   readonly modules: string | undefined;
 }
 
-/** A built-in's options depend on the target, so the first file that can be read is asked. */
-async function declaredOptions(options: MeasureOptions, files: readonly string[]): Promise<Record<string, OptionSpec>> {
-  const run = await loadScheduler(options);
-  let cause = '';
-  for (const file of files) {
-    try {
-      const request = await requestFor(file, options);
-      const [fn] = (await readModule(request)).functions;
-      return optionsOf(run.strategyFor(fn, await targetOf(fn, request)));
-    } catch (error) {
-      if (failureOf(error).code === 'usage') throw error;
-      cause ||= failureOf(error).message;
-    }
+/** Where plug-ins are tried: off the calling thread, which one that hangs, exits or throws later would take with it. */
+export interface Trying extends Pick<TrialJob, 'edition'> {
+  readonly thread: Pool;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** In seconds. A plug-in is compiled as it loads, which a short limit for each file does not allow for. */
+const LOADING = { least: 10, byDefault: 600 };
+
+async function tried(job: TrialJob, { thread, signal, edition }: Trying): Promise<Record<string, OptionSpec>> {
+  const plugins = pluginsOf(job.options);
+  const seconds = Math.max(LOADING.least, job.options.timeout ?? LOADING.byDefault);
+  const pool = plugins.length > 0 && isPortable(job.options) ? thread : THIS_THREAD;
+  try {
+    return await pool.run(
+      'trial',
+      { ...job, edition: pool === thread ? edition : undefined },
+      { signal, timeoutMs: seconds * 1000 },
+    );
+  } catch (error) {
+    if (failureOf(error).code !== 'timeout' || pool !== thread) throw error;
+    throw new DriverError(`${plugins.join(' or ')} did not load within ${seconds} s`, 'timeout');
   }
-  throw new InputError(`no file could be measured: ${cause}`);
 }
 
 /** `files` are those of all shards. A search changes the last strategy, unless others have ranges. */
@@ -49,6 +56,7 @@ export async function variantsOf(
   strategies: readonly (StrategyChoice | Entry)[],
   { search, trials, ...common }: MeasureOptions & Search,
   files: readonly string[],
+  trying: Trying,
 ): Promise<Variant[]> {
   if (trials !== undefined && search === undefined) throw new UsageError('--trials is for --search METRIC');
   checkMetrics([...(common.metric ?? []), ...(search ? [search] : [])], common.final);
@@ -63,7 +71,7 @@ export async function variantsOf(
     const plain = variantOf(base, fixed);
     const isSearched = entries.some(hasRanges) ? hasRanges(entry) : entry === entries.at(-1);
     const how = { search: isSearched ? search : undefined, trials, seed: common.seed };
-    const sweep = await sweepOf(settingsOf(entry), how, () => declaredOptions(plain.options, files));
+    const sweep = await sweepOf(settingsOf(entry), how, () => tried({ options: plain.options, files }, trying));
     // The first strategy is what the others are compared with, and a setting that was drawn at random is no baseline.
     if (sweep === undefined || (search && entry === entries[0])) variants.push(plain);
     for (const set of sweep ?? []) {
@@ -96,7 +104,11 @@ export function modulesOf(variants: readonly Variant[]): Promise<string[][]> {
 }
 
 /** Finds what would fail for every file. */
-export async function entrantsOf(variants: readonly Variant[], files: readonly string[]): Promise<Entrant[]> {
+export async function entrantsOf(
+  variants: readonly Variant[],
+  files: readonly string[],
+  trying: Trying,
+): Promise<Entrant[]> {
   const modules = await modulesOf(variants);
   const conditions = await Promise.all(variants.map(conditionsOf));
   const entrants: Entrant[] = [];
@@ -110,8 +122,8 @@ export async function entrantsOf(variants: readonly Variant[], files: readonly s
     checkPlanOptions(options);
     checkTarget(options);
     if (final || llcSchedulerOf(options)) await installedLlvm();
-    if (!llcSchedulerOf(options)) await loadScheduler(options);
-    if (postRaStrategy) await loadScheduler(withStrategy(options, postRaStrategy));
+    if (!llcSchedulerOf(options)) await tried({ options }, trying);
+    if (postRaStrategy) await tried({ options: withStrategy(options, postRaStrategy) }, trying);
     // Its first build would count towards a file's time.
     if (final && (postRaStrategy || !llcSchedulerOf(options))) await bridgePlugin(await installedLlvm());
     entrants.push({ ...variant, modules: modulesDigest(modules[index]), conditions: conditions[index] });

@@ -7,13 +7,13 @@ import { type Compared, compare } from '../compare/compare.js';
 import { type Failure, failureOf, UsageError } from '../errors.js';
 import { modulesDigest } from '../identity.js';
 import { withPlainTarget } from '../input/host.js';
-import { type Edition, reloadPlugins } from '../plugins/reload.js';
+import type { Edition } from '../plugins/reload.js';
 import { createThreads, type Pool } from '../pool.js';
 import type { BatchOptions } from './batch.js';
 import { InputFile } from './input-file.js';
 import { findInputs } from './inputs.js';
 import { openJournal } from './journal.js';
-import { checkOutput, type Entrant, entrantsOf, modulesOf, variantsOf } from './plan.js';
+import { checkOutput, type Entrant, entrantsOf, modulesOf, type Trying, variantsOf } from './plan.js';
 import type { BatchRecord } from './records.js';
 import type { MeasureOptions } from './variants.js';
 
@@ -28,6 +28,15 @@ const POLL_MS = 50;
 const IMPORTS_POLL_MS = 500;
 /** After a save, a file that is being measured gets this long to finish. Then its thread is ended, and its warmth lost. */
 const GRACE_MS = 3000;
+
+/** The work that follows one save. */
+interface Round {
+  readonly edition: Edition;
+  /** There has been another save, so nothing more is begun. */
+  readonly outdated: AbortSignal;
+  /** What is under way has had its grace. */
+  readonly ended: AbortSignal;
+}
 
 /** The files of a watch, with all that has been measured of them. */
 class Corpus {
@@ -46,11 +55,7 @@ class Corpus {
   }
 
   /** Undefined if `outdated` comes first. */
-  async measure(entrants: Entrant[], edition: Edition, outdated: AbortSignal, { signal, onProgress }: BatchOptions) {
-    const ended = new AbortController();
-    const end = (): void => ended.abort();
-    let grace: NodeJS.Timeout | undefined;
-    outdated.addEventListener('abort', () => (grace = setTimeout(end, signal?.aborted ? 0 : GRACE_MS).unref()));
+  async measure(entrants: Entrant[], { edition, outdated, ended }: Round, { onProgress }: BatchOptions) {
     const keyOf = (file: string, { label }: Entrant): string => `${label}\0${file}`;
     let done = 0;
     const work = async (thread: Pool, index: number): Promise<void> => {
@@ -60,7 +65,7 @@ class Corpus {
         for (const entrant of entrants) {
           const [key, { modules }] = [keyOf(own[at].path, entrant), entrant];
           if (outdated.aborted || (this.records.has(key) && this.records.get(key)?.modules === modules)) continue;
-          const records = await own[at].recordsOf(entrant, thread, { keeps: 'always', edition, signal: ended.signal });
+          const records = await own[at].recordsOf(entrant, thread, { keeps: 'always', edition, signal: ended });
           // A thread may have read a plug-in that is newer than its digest.
           if (!outdated.aborted) this.records.set(key, { modules, records });
         }
@@ -68,7 +73,6 @@ class Corpus {
       }
     };
     const outcomes = await Promise.allSettled(this.threads.map(work));
-    clearTimeout(grace);
     if (outdated.aborted) return undefined;
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
     return this.files.flatMap((file) => entrants.flatMap((it) => this.records.get(keyOf(file, it))?.records ?? []));
@@ -79,20 +83,22 @@ class Corpus {
 export async function watch(paths: readonly string[], options: WatchOptions): Promise<void> {
   const { strategies: given = ['default'], output, resume, overwrite, shard, jobs, ...rest } = options;
   const { signal, onProgress, onWarning, onCompared, onFailure, search, trials, ...asked } = rest;
+  let threads: Pool[] = [];
   await call(options, async () => {
     if (resume || shard) throw new UsageError(`--watch cannot be used with --${resume ? 'resume' : 'shard'}`);
     const common = await withPlainTarget(asked);
     const files = await findInputs(paths);
     const strategies = given.length > 1 ? given : [{ strategy: 'default', label: 'baseline' }, ...given];
-    const multiplied = () => variantsOf(strategies, { ...common, search, trials }, files);
-    let variants = await multiplied();
+    threads = await createThreads(Math.min(jobs ?? availableParallelism(), files.length));
+    const [thread] = threads;
+    const multiplied = (trying: Trying) => variantsOf(strategies, { ...common, search, trials }, files, trying);
+    let variants = await multiplied({ thread, signal });
     if ((await modulesOf(variants)).flat().length === 0) {
-      await entrantsOf(variants, files);
+      await entrantsOf(variants, files, { thread, signal });
       throw new UsageError('--watch needs the file of a plug-in or a model, as in --strategy ./mine.ts');
     }
     await checkOutput(output, variants, files);
     const journal = await openJournal(output, { overwrite, keeps: true });
-    const threads = await createThreads(Math.min(jobs ?? availableParallelism(), files.length));
     const corpus = new Corpus(files, common, threads);
     const watched = new Set<string>();
     let written = new Set<string>();
@@ -107,6 +113,9 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
     try {
       for (; !signal?.aborted; outdated = new AbortController()) {
         const start = performance.now();
+        const ended = new AbortController();
+        const end = (): void => ended.abort();
+        outdated.signal.addEventListener('abort', () => setTimeout(end, signal?.aborted ? 0 : GRACE_MS).unref());
         try {
           const modules = [...new Set((await modulesOf(variants)).flat())];
           for (const path of modules.filter((each) => !watched.has(each))) {
@@ -114,10 +123,11 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
             watchFile(path, { interval: POLL_MS }, outdate);
           }
           const edition = { files: modules, digest: modulesDigest(modules) };
-          await reloadPlugins(edition);
+          const trying = { thread, edition, signal: ended.signal };
           // The edit may have changed what is declared.
-          variants = await multiplied();
-          const records = await corpus.measure(await entrantsOf(variants, files), edition, outdated.signal, options);
+          variants = await multiplied(trying);
+          const round = { edition, outdated: outdated.signal, ended: ended.signal };
+          const records = await corpus.measure(await entrantsOf(variants, files, trying), round, options);
           if (records === undefined) continue;
           const compared = await compare(records, { metric: common.metric });
           // A strategy that an edit has broken leaves the last good run in place.
@@ -137,8 +147,8 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
     } finally {
       signal?.removeEventListener('abort', outdate);
       for (const path of watched) unwatchFile(path, outdate);
-      await Promise.all([journal?.close(), ...threads.map((thread) => thread.close())]);
+      await journal?.close();
     }
     return {};
-  });
+  }).finally(() => Promise.all(threads.map((thread) => thread.close())));
 }

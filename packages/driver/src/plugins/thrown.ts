@@ -14,6 +14,10 @@ export function describeThrown(thrown: unknown): string {
   return `${Object(thrown).message ?? String(thrown)}${placeOf(thrown)}`;
 }
 
+/** For an error that nothing caught, as from a timer: it says so if a plug-in's code threw it. */
+export const blamed = (uncaught: unknown): unknown =>
+  placeOf(uncaught) ? new Error(`a plug-in failed in the background: ${describeThrown(uncaught)}`) : uncaught;
+
 let isClaimed = false;
 let isToPrepare = false;
 
