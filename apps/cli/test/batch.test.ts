@@ -174,6 +174,25 @@ describe('--resume', () => {
     batch('-o', 'run.jsonl', '--overwrite', '--shard', '2/3');
     expect(parse(readRun(cwd))).toHaveLength(1);
   });
+
+  test('an earlier run is overwritten only when something has been measured', () => {
+    const cwd = scratch({
+      ...FILES,
+      'broken.mjs': strategyThat("throw new Error('oops')"),
+      'picky.mjs': strategyThat("if (name !== 'small') throw new Error('oops')"),
+    });
+    const batch = (...args) => ms(['batch', 'in', '-j', '1', '-o', 'run.jsonl', '--overwrite', ...args], { cwd });
+    batch();
+    const run = readRun(cwd);
+    expect([batch('--strategy', './broken.mjs').status, readRun(cwd)]).toEqual([1, run]);
+    batch('--strategy', './picky.mjs');
+    expect(parse(readRun(cwd)).map((record) => [record.file, 'error' in record])).toEqual([
+      ['in/a.mir', true],
+      ['in/c.mir', false],
+      ['in/deep/b.mir', false],
+    ]);
+    expect([batch('--shard', '4/4').status, readRun(cwd)]).toEqual([0, '']);
+  });
 });
 
 test.each([

@@ -67,6 +67,7 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
     const journal = await openJournal(output, { resume, overwrite }, conditions);
     const wanted = (file: string): Entrant[] => entrants.filter(({ label }) => !journal?.has(file, label));
     const remaining = files.filter((file) => wanted(file).length > 0);
+    const resumed = files.length - remaining.length;
     const free = [...threads];
     const isTimed = common.metric?.includes('milliseconds') || !variants.some(({ sweep }) => sweep);
     const kept: BatchRecord[] = [];
@@ -99,11 +100,11 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
         await onRecords?.(records);
         if (!journal && !onRecords) kept.push(...records);
       }
+      if (failure && counts.measurements + resumed === 0) throw new InputError(`no file could be measured: ${failure}`);
+      journal?.finish();
     } finally {
       await journal?.close();
     }
-    const resumed = files.length - remaining.length;
-    if (failure && counts.measurements + resumed === 0) throw new InputError(`no file could be measured: ${failure}`);
     return { records: kept, files: remaining.length, resumed, ...counts };
   }).finally(() => Promise.all(threads.map((thread) => thread.close())));
 }

@@ -8,7 +8,9 @@ import { type Conditions, recover } from './recovery.js';
 /** A run's file, which grows a whole input at a time and survives a kill at any byte. It has one writer at a time. */
 export interface Journal {
   has(file: string, strategy: string): boolean;
+  /** A run that is to be overwritten stays until there is a measurement to put in its place, or until `finish`. */
   append(records: readonly BatchRecord[]): void;
+  finish(): void;
   /** Puts these in the place of all that it holds, in one step. Nothing can be appended after that. */
   replace(records: readonly BatchRecord[]): Promise<void>;
   close(): Promise<void>;
@@ -33,10 +35,10 @@ function lockRun(path: string): Promise<() => Promise<void>> {
   });
 }
 
-/** With `keeps`, what is to be overwritten stays until `replace`. Only `resume` needs the conditions. */
+/** Only `resume` needs the conditions. */
 export async function openJournal(
   path: string | undefined,
-  mode: JournalMode & { readonly keeps?: boolean },
+  mode: JournalMode,
   conditions?: Conditions,
 ): Promise<Journal | undefined> {
   if (mode.resume && mode.overwrite) throw new UsageError('--overwrite cannot be used with --resume');
@@ -61,17 +63,30 @@ export async function openJournal(
       ? await recover(path, conditions).catch((error) => close().then(() => Promise.reject(error)))
       : undefined;
   let length = earlier?.length ?? 0;
-  if (isFile && !mode.keeps) onFile('write', path, () => ftruncateSync(descriptor, length));
-  const append: Journal['append'] = (records) =>
+  const cut = (): void => onFile('write', path, () => ftruncateSync(descriptor, length));
+  const write = (records: readonly BatchRecord[]): void =>
     onFile('write', path, () => {
       if (isFile && fstatSync(descriptor).size !== length) throw new Error('something else has written to it');
       const lines = linesOf(records);
       appendFileSync(descriptor, lines);
       length += Buffer.byteLength(lines);
     });
+  let held: BatchRecord[] | undefined = isFile && size > 0 && mode.overwrite ? [] : undefined;
+  if (isFile && !held) cut();
+  const finish = (): void => {
+    if (held === undefined) return;
+    cut();
+    write(held);
+    held = undefined;
+  };
   return {
     has: (file, strategy) => earlier?.done.get(strategy)?.has(file) ?? false,
-    append,
+    append(records) {
+      if (held === undefined) return write(records);
+      held = held.concat(records);
+      if (records.some((record) => !('error' in record))) finish();
+    },
+    finish,
     replace: (records) =>
       writeWhole(path, linesOf(records)).catch((error) => {
         throw new InputError(`cannot write ${path}: ${causeOf(error)}`);

@@ -98,7 +98,7 @@ export async function watch(paths: readonly string[], options: WatchOptions): Pr
       throw new UsageError('--watch needs the file of a plug-in or a model, as in --strategy ./mine.ts');
     }
     await checkOutput(output, variants, files);
-    const journal = await openJournal(output, { overwrite, keeps: true });
+    const journal = await openJournal(output, { overwrite });
     const corpus = new Corpus(files, common, threads);
     const watched = new Set<string>();
     let written = new Set<string>();
