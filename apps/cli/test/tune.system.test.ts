@@ -203,18 +203,6 @@ test('a --measure command that runs out of time leaves no process and no file', 
   await eventually(() => processesWith(TMPDIR).length === 0);
 });
 
-test('SIGTERM ends a run that is timing, and leaves no file', async () => {
-  const { cwd } = setUp();
-  const TMPDIR = scratch();
-  const args = [bin, 'tune', 'k.ll', '--mcpu', 'gfx90a', '-o', 'k.s', '--budget', '2', '--effort', '0.01', '--measure'];
-  const env = { ...process.env, TMPDIR };
-  const child = spawn(process.execPath, [...args, 'touch begun; sleep 1; echo 1 # {}'], { cwd, env, stdio: 'ignore' });
-  const exit = once(child, 'exit');
-  await eventually(() => existsSync(join(cwd, 'begun')));
-  child.kill('SIGTERM');
-  expect([await exit, readdirSync(TMPDIR), existsSync(join(cwd, 'k.s'))]).toEqual([[null, 'SIGTERM'], [], false]);
-});
-
 test('a run that confirms nothing keeps the schedule that it began with', () => {
   const { tune, read } = setUp();
   tune('-o', 'k.s', '--save', 'k.json', '--effort', '0.05');
@@ -242,15 +230,28 @@ test('--waves says how close it came', () => {
   );
 });
 
-test('Ctrl-C keeps the best so far', async () => {
+test.each([
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+  ['SIGHUP', 129],
+])('%s keeps the best so far, also when it comes twice, and leaves no other file', async (signal, status) => {
   const { cwd, read } = setUp();
+  const TMPDIR = scratch();
   // The plain compile is measured at once, and the next candidate never.
   const measure = 'if [ -e first ]; then touch second; exec sleep 100; fi; touch first; echo 1 # {}';
-  const args = [bin, 'tune', 'k.ll', '--mcpu', 'gfx90a', '-o', 'k.s', '--measure', measure];
-  const child = spawn(process.execPath, args, { cwd, stdio: 'ignore' });
+  const args = [bin, 'tune', 'k.ll', '--mcpu', 'gfx90a', '-o', 'k.s', '--effort', '0.01', '--measure', measure];
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: { ...process.env, TMPDIR },
+    stdio: 'ignore',
+    detached: true,
+  });
+  const exit = once(child, 'exit');
   while (!existsSync(join(cwd, 'second')) && child.exitCode === null) await setTimeout(50);
-  child.kill('SIGINT');
-  expect(await once(child, 'exit')).toEqual([130, null]);
+  // As `timeout` does: to the program, and then to its group.
+  child.kill(signal);
+  process.kill(-child.pid, signal);
+  expect([await exit, readdirSync(TMPDIR)]).toEqual([[status, null], []]);
   expect(read('k.s')).toMatch('s_endpgm');
 });
 

@@ -4,6 +4,7 @@ import type { Choice } from '@ms/driver/internal/reduce/parting';
 import { type Case, type ReduceOptions, reduce } from '@ms/driver/internal/reduce/reduce';
 import type { Command } from 'commander';
 import { printWarning, UsageError } from '../errors.js';
+import { createInterruption } from '../interruption.js';
 import { splitAtDashes } from '../llc-flags.js';
 import { addSchedulingOptions, seconds } from '../options.js';
 import { writeOutput } from '../output.js';
@@ -27,19 +28,20 @@ function describe(title: string, { instructions, against, strategy, parting }: C
 async function run(path: string, llcFlags: string[], { output, ...flags }: ReduceFlags): Promise<void> {
   if (splitAtDashes([path, ...llcFlags])[0].length > 1) throw new UsageError('give one file');
   checkDestinations([path, ...(await moduleFiles({ ...flags, against: [flags.against ?? 'default'] }))], [output]);
-  const interruption = new AbortController();
-  process.once('SIGINT', () => interruption.abort());
+  const { signal, listen } = createInterruption();
   const reduced = await reduce(path, {
     ...flags,
     llcFlags,
-    signal: interruption.signal,
-    onProgress: ({ instructions, tries }) => showStatus(`${instructions} instructions after ${tries} tries`),
+    signal,
+    onProgress: ({ instructions, tries }) => {
+      listen();
+      showStatus(`${instructions} instructions after ${tries} tries`);
+    },
     onWarning: printWarning,
   }).finally(() => showStatus(''));
   await writeOutput(output, reduced.mir);
   process.stderr.write(describe(reduced.function, reduced.input, flags.metric));
   process.stderr.write(describe(`After ${reduced.tries} tries`, reduced.output, flags.metric));
-  if (interruption.signal.aborted) process.exitCode = 130;
 }
 
 export function define(command: Command): void {

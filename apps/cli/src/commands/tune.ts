@@ -7,6 +7,7 @@ import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import { tune } from '@ms/driver/internal/tune/tune';
 import { type Command, Option } from 'commander';
 import { printWarning, UsageError, warn } from '../errors.js';
+import { createInterruption } from '../interruption.js';
 import {
   addCacheKeyOption,
   addJobsOption,
@@ -28,7 +29,6 @@ interface TuneFlags extends Omit<TuneOptions, 'report'> {
   readonly cacheKey?: boolean;
 }
 
-const INTERRUPTED = 130;
 const CLEAR_LINE = '\r\x1b[2K';
 
 /** `k.s` gives `k.1.s` and so on. */
@@ -41,17 +41,17 @@ function show(line: string): void {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE + line.slice(0, process.stderr.columns - 1));
 }
 
-/** Until it ends or Ctrl-C is pressed. A second Ctrl-C ends the program as usual. Undefined if nothing is to be kept. */
+/** Until it ends or is interrupted. Undefined if nothing is to be kept. */
 async function search(file: string, options: TuneOptions) {
-  const interruption = new AbortController();
-  const { signal } = interruption;
-  const interrupt = (): void => interruption.abort();
-  const onProgress = (progress: TuneProgress): void => show(formatProgress(progress));
+  const { signal, listen } = createInterruption();
+  const onProgress = (progress: TuneProgress): void => {
+    listen();
+    show(formatProgress(progress));
+  };
   const onWarning: typeof printWarning = (warning) => {
     show('');
     printWarning(warning);
   };
-  process.once('SIGINT', interrupt);
   try {
     return await tune(file, { ...options, signal, onProgress, onWarning });
   } catch (error) {
@@ -59,8 +59,6 @@ async function search(file: string, options: TuneOptions) {
     return undefined;
   } finally {
     show('');
-    process.off('SIGINT', interrupt);
-    if (signal.aborted) process.exitCode = INTERRUPTED;
   }
 }
 

@@ -1,0 +1,24 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { eventually } from './processes.js';
+import { bin, scratch } from './run.js';
+import { SMALL } from './small.js';
+
+test.each([
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+])('%s keeps the smallest result so far', async (signal, status) => {
+  const cwd = scratch({ 'k.mir': SMALL });
+  // It wants the store, and hangs once it has passed a version that lacks a load.
+  const check = `if [ -e shrunk ]; then touch hung; exec sleep 100; fi
+    grep -q GLOBAL_STORE {} && { [ $(grep -c GLOBAL_LOAD {}) = 2 ] || cp {} shrunk; }`;
+  const child = spawn(process.execPath, [bin, 'reduce', 'k.mir', '-o', 'small.mir', '--test', check], { cwd });
+  const exit = once(child, 'exit');
+  await eventually(() => existsSync(join(cwd, 'hung')));
+  child.kill(signal);
+  expect(await exit).toEqual([status, null]);
+  expect(readFileSync(join(cwd, 'small.mir'), 'utf8')).toBe(readFileSync(join(cwd, 'shrunk'), 'utf8'));
+});
