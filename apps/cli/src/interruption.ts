@@ -21,6 +21,8 @@ export function createInterruption(): Interruption {
   function interrupt(name: NodeJS.Signals): void {
     if (controller.signal.aborted) return;
     process.exitCode = 128 + constants.signals[name];
+    // Node aborts as it exits, when it cannot reset a terminal that has closed. A shell shows the same status for this.
+    if (name === 'SIGHUP') process.once('exit', () => process.removeAllListeners(name).kill(process.pid, name));
     setTimeout(stopListening, ECHO_MS).unref();
     controller.abort();
   }

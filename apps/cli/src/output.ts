@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { existsSync, statSync } from 'node:fs';
 import { checkUnread } from '@ms/driver/internal/destinations';
 import { writeWhole } from '@ms/llvm/internal/files';
-import { causeOf, InputError, UsageError } from './errors.js';
+import { causeOf, InputError, UsageError, warn } from './errors.js';
 
 /** Writes a file whole or not at all. Without a path, or with `-`, writes to standard output. */
 export async function writeOutput(path: string | undefined, data: string | Uint8Array): Promise<void> {
@@ -13,6 +14,17 @@ export async function writeOutput(path: string | undefined, data: string | Uint8
   await writeWhole(path, data).catch((error) => {
     throw new InputError(`cannot write ${path}: ${causeOf(error)}`);
   });
+}
+
+const isTaken = (path: string): boolean => existsSync(path) && statSync(path).size > 0;
+
+/** For a result that may be worse than what a file holds: a free name beside that. */
+export function besideExisting(path: string | undefined, ending: string, why: string): string | undefined {
+  if (path === undefined || path === '-' || !isTaken(path)) return path;
+  let beside = `${path}.${ending}`;
+  for (let count = 2; isTaken(beside); count++) beside = `${path}.${ending}.${count}`;
+  warn(`${path} is kept, ${why} is in ${beside}`);
+  return beside;
 }
 
 /** Refuses an output that a compile can't have. Returns its path; undefined for standard output. */

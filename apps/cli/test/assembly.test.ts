@@ -67,3 +67,12 @@ test('a strategy for before allocation is refused with the base to use', async (
     /as assembly always is.*gcnPostRa/,
   );
 });
+
+test('--timeout stops a strategy that hangs', () => {
+  const plugin = "export default { apiVersion: 1, name: 'hangs', order() { for (;;); } };";
+  const cwd = scratch({ 'k.s': gemm, 'hangs.mjs': plugin });
+  expect(ms(['tune', 'k.s', '--strategy', './hangs.mjs', '--timeout', '1'], { cwd })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('k.s: the strategy was stopped after 1 s'),
+  });
+});

@@ -231,9 +231,9 @@ test('--waves says how close it came', () => {
 });
 
 test.each([
-  ['SIGINT', 130],
-  ['SIGTERM', 143],
-  ['SIGHUP', 129],
+  ['SIGINT', [130, null]],
+  ['SIGTERM', [143, null]],
+  ['SIGHUP', [null, 'SIGHUP']],
 ])('%s keeps the best so far, also when it comes twice, and leaves no other file', async (signal, status) => {
   const { cwd, read } = setUp();
   const TMPDIR = scratch();
@@ -251,7 +251,7 @@ test.each([
   // As `timeout` does: to the program, and then to its group.
   child.kill(signal);
   process.kill(-child.pid, signal);
-  expect([await exit, readdirSync(TMPDIR)]).toEqual([[status, null], []]);
+  expect([await exit, readdirSync(TMPDIR)]).toEqual([status, []]);
   expect(read('k.s')).toMatch('s_endpgm');
 });
 

@@ -6,6 +6,7 @@ export const TASKS = {
   build: async () => (await import('./build/build.js')).build,
   candidate: async () => (await import('./tune/candidate.js')).buildCandidate,
   reorder: async () => (await import('./assembly/candidate.js')).buildReordered,
+  strategy: async () => (await import('./assembly/strategy.js')).applyStrategy,
   finish: async () => (await import('./compile/finish.js')).finish,
   time: async () => (await import('./kernels/time.js')).timePath,
   answer: async () => (await import('./compile/answer.js')).answer,

@@ -3,11 +3,11 @@ import { moduleFiles } from '@ms/driver/internal/plugins/files';
 import type { Choice } from '@ms/driver/internal/reduce/parting';
 import { type Case, type ReduceOptions, reduce } from '@ms/driver/internal/reduce/reduce';
 import type { Command } from 'commander';
-import { printWarning, UsageError } from '../errors.js';
+import { printWarning, UsageError, warn } from '../errors.js';
 import { createInterruption } from '../interruption.js';
 import { splitAtDashes } from '../llc-flags.js';
 import { addSchedulingOptions, seconds } from '../options.js';
-import { writeOutput } from '../output.js';
+import { besideExisting, writeOutput } from '../output.js';
 import { showStatus } from '../progress.js';
 import { addTimingOptions } from '../timing-options.js';
 
@@ -39,9 +39,13 @@ async function run(path: string, llcFlags: string[], { output, ...flags }: Reduc
     },
     onWarning: printWarning,
   }).finally(() => showStatus(''));
-  await writeOutput(output, reduced.mir);
+  await writeOutput(
+    signal.aborted ? besideExisting(output, 'interrupted', 'and the smallest so far') : output,
+    reduced.mir,
+  );
   process.stderr.write(describe(reduced.function, reduced.input, flags.metric));
   process.stderr.write(describe(`After ${reduced.tries} tries`, reduced.output, flags.metric));
+  if (signal.aborted) warn('interrupted; the smallest so far was written');
 }
 
 export function define(command: Command): void {

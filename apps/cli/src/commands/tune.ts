@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type { Code, TuneOptions, TuneProgress } from '@ms/driver';
 import { checkDestinations, isSameFile } from '@ms/driver/internal/destinations';
 import { tritonLaunchOf } from '@ms/driver/internal/input/triton';
@@ -17,7 +17,7 @@ import {
   printCacheKey,
   seconds,
 } from '../options.js';
-import { codeOutput, formatJson, writeOutput } from '../output.js';
+import { besideExisting, codeOutput, formatJson, writeOutput } from '../output.js';
 import { addTimingOptions, measuredOption } from '../timing-options.js';
 import { formatProgress, formatSummary, summarize } from '../tune/summary.js';
 
@@ -60,17 +60,6 @@ async function search(file: string, options: TuneOptions) {
   } finally {
     show('');
   }
-}
-
-const isTaken = (path: string): boolean => existsSync(path) && statSync(path).size > 0;
-
-/** For a result that may be worse than what a file holds: a free name beside that. */
-function besideExisting(path: string | undefined, ending: string, why: string): string | undefined {
-  if (path === undefined || !isTaken(path)) return path;
-  let beside = `${path}.${ending}`;
-  for (let count = 2; isTaken(beside); count++) beside = `${path}.${ending}.${count}`;
-  warn(`${path} is kept, ${why} is in ${beside}`);
-  return beside;
 }
 
 async function tuneFile(file: string, llcFlags: string[], flags: TuneFlags): Promise<void> {

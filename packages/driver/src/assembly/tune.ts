@@ -3,24 +3,24 @@
 import { basename } from 'node:path';
 import { readAssembly, repairAssembly } from '@ms/assembly';
 import { assemble } from '@ms/llvm/internal';
-import { bindAssembly, type Outcome, type TuneAssemblyOptions } from '@ms/search';
+import type { Outcome, TuneAssemblyOptions } from '@ms/search';
 import { optionsFor, versionsIn } from '@ms/search/internal';
 import { timeAssembly } from '@ms/timing';
 import type { Code } from '../build/build.js';
-import { UsageError } from '../errors.js';
+import { DriverError, failureOf, UsageError } from '../errors.js';
 import { installedLlvm } from '../input/llvm.js';
-import { targetOf } from '../input/target.js';
 import { tritonWavesOf } from '../input/triton.js';
 import { withFits } from '../kernels/traces.js';
 import { type Options, timingOf } from '../options.js';
-import { createPool } from '../pool.js';
-import { loadScheduler } from '../schedule/scheduler.js';
+import { isPortable } from '../plugins/files.js';
+import { createPool, type Pool, THIS_THREAD } from '../pool.js';
 import { judge } from '../tune/judges.js';
 import type { TuneOptions } from '../tune/options.js';
 import { rankedOf, type Tuned } from '../tune/result.js';
 import { warn } from '../warnings.js';
 import { assemblyProfile, createReorderer } from './compiler.js';
 import { type Editable, readEditable } from './editable.js';
+import type { StrategyJob } from './strategy.js';
 
 /** An estimate of the seconds that a search takes at the usual effort, over the share of a budget that it may have. */
 const BUDGET_PER_EFFORT = 40;
@@ -32,13 +32,14 @@ function checkFitsAssembly(file: string, { goal, waves, start, baseline, saves }
 }
 
 /** The text in the order of the user's strategy, if the options name one. */
-async function ownOrder(text: string, { reading }: Editable, options: Options): Promise<string | undefined> {
-  const { strategy, mutation, set, direction } = options;
+async function ownOrder(job: StrategyJob, pool: Pool, signal: AbortSignal | undefined): Promise<string | undefined> {
+  const { strategy, mutation, set, direction, timeout } = job.options;
   if ([strategy, mutation, set, direction].every((it) => it === undefined)) return undefined;
-  const run = await loadScheduler({ ...options, effort: undefined, postRa: true });
-  const { module, print } = await bindAssembly(text, reading);
-  for (const fn of module.functions) run(fn, await targetOf(fn, options));
-  return print();
+  const limits = { signal, timeoutMs: timeout && timeout * 1000 };
+  return (isPortable(job.options) ? pool : THIS_THREAD).run('strategy', job, limits).catch((error) => {
+    if (failureOf(error).code !== 'timeout') throw error;
+    throw new DriverError(`${job.reading.file}: the strategy was stopped after ${timeout} s`, 'timeout');
+  });
 }
 
 function assemblerFor({ text, reading }: Editable, cpu: string, { mtriple, mattr, timeout }: Options) {
@@ -71,9 +72,9 @@ export async function tuneFinalCode(file: string, options: TuneOptions & { reado
     warn(`${reading.file}:${line}: the input is unsafe, so it was repaired first: ${message}`);
   const [given, safe] = [editable.text, text].map((each) => readAssembly(each, reading));
   const settings = { ...optionsFor(safe, given, { ...reading, ...timingOf(launched) }), effort };
-  const own = await ownOrder(text, editable, launched);
   const pool = await createPool(options.jobs);
   try {
+    const own = await ownOrder({ text, reading, options: launched }, pool, signal);
     const compiler = await createReorderer(text, settings, {
       pool,
       signal,

@@ -64,7 +64,6 @@ class Condition {
   constructor(
     private readonly request: Asked,
     private readonly schedulers: readonly Scheduler[],
-    private readonly path: string,
   ) {
     this.timeoutMs = (request.timeout ?? DEFAULT_TIMEOUT) * 1000;
   }
@@ -98,9 +97,13 @@ class Condition {
     const [figures] = metric ? await this.figures({ file: 'the candidate', text }, metric) : [];
     if (figures && figures.harm <= 1) return `${metric} is no worse`;
     if (test === undefined) return undefined;
-    writeFileSync(this.path, text);
-    const how = { env: { MS_CANDIDATE: this.path }, timeoutMs: this.timeoutMs, signal, startsOthers: true };
-    const { status, stderr } = await execute('/bin/sh', ['-c', test.replaceAll('{}', '"$MS_CANDIDATE"')], how);
+    // A scratch folder listens for signals, so it must not outlast the command: none could then end a plug-in that hangs.
+    const { status, stderr } = await inScratchFolder((folder) => {
+      const path = join(folder, 'candidate.mir');
+      writeFileSync(path, text);
+      const how = { env: { MS_CANDIDATE: path }, timeoutMs: this.timeoutMs, signal, startsOthers: true };
+      return execute('/bin/sh', ['-c', test.replaceAll('{}', '"$MS_CANDIDATE"')], how);
+    });
     if (status === undefined) return 'the --test command ran out of time';
     return status === 0 ? undefined : `the --test command exits with ${status}, not 0. ${stderr.slice(0, 500)}`.trim();
   }
@@ -192,30 +195,28 @@ export function reduce(file: string, options: ReduceOptions = {}): Promise<Warne
     const schedulers = [await loadScheduler(sides[0]), await loadScheduler(sides[1])];
     const read = await readSource(request);
     const source = { ...read, text: read.text.replace(/^\ufeff|\r(?=\n)/g, '') };
-    return inScratchFolder(async (folder) => {
-      const condition = new Condition(request, schedulers, join(folder, 'candidate.mir'));
-      const faults: string[] = [];
-      for (const fn of await suspectsIn(source, request, condition)) {
-        const { text, tries, fault } = await reduceFunction(fn, request, condition);
-        if (text === undefined) {
-          faults.push(`with '${fn.name}' alone, ${fault}`);
-          continue;
-        }
-        const small = { file: 'the result', text };
-        const checked = request.lit ? await condition.scheduled(small, request.metric || request.against ? 2 : 1) : [];
-        const expected = checked.map(([scheduled], side) => ({ options: sides[side], fn: scheduled }));
-        const isPostRa = measuredPhase(fn, request) === 'post-ra';
-        const mir = (request.lit ? litLines(expected, resolveTarget(fn, request), isPostRa) : '') + text;
-        const input = await condition.describe(source, fn.name);
-        return {
-          mir,
-          function: fn.name,
-          input,
-          output: await condition.describe({ ...small, text: mir }, fn.name),
-          tries,
-        };
+    const condition = new Condition(request, schedulers);
+    const faults: string[] = [];
+    for (const fn of await suspectsIn(source, request, condition)) {
+      const { text, tries, fault } = await reduceFunction(fn, request, condition);
+      if (text === undefined) {
+        faults.push(`with '${fn.name}' alone, ${fault}`);
+        continue;
       }
-      throw new InputError(`${source.file} has nothing to reduce: ${faults[0]}`);
-    });
+      const small = { file: 'the result', text };
+      const checked = request.lit ? await condition.scheduled(small, request.metric || request.against ? 2 : 1) : [];
+      const expected = checked.map(([scheduled], side) => ({ options: sides[side], fn: scheduled }));
+      const isPostRa = measuredPhase(fn, request) === 'post-ra';
+      const mir = (request.lit ? litLines(expected, resolveTarget(fn, request), isPostRa) : '') + text;
+      const input = await condition.describe(source, fn.name);
+      return {
+        mir,
+        function: fn.name,
+        input,
+        output: await condition.describe({ ...small, text: mir }, fn.name),
+        tries,
+      };
+    }
+    throw new InputError(`${source.file} has nothing to reduce: ${faults[0]}`);
   });
 }
