@@ -1,6 +1,5 @@
 // The functions as programs call them. JavaScript has no types to catch a misspelt option, so they refuse one.
 // The command calls what lies beneath, since it passes flags of its own along.
-import { chooseAmong } from '@ms/machine-model/internal';
 import * as batching from './batch/batch.js';
 import type { Control } from './call.js';
 import * as comparing from './compare/compare.js';
@@ -18,6 +17,8 @@ const COMMON = [
   ...(['mtriple', 'mcpu', 'mtune', 'mattr', 'llcFlags', 'verify', 'strict', 'timeout'] as const),
 ] as const satisfies (keyof (Options & Control<never>))[];
 
+const LISTS = ['llcFlags', 'mutation', 'set', 'strategies', 'trips', 'branch'];
+
 /** Does not compile unless `names` are all the options that the function has. */
 function refusingOthers<Input, Given extends object, Result, const Name extends keyof Given & string>(
   work: (input: Input, options?: Given) => Promise<Result>,
@@ -25,7 +26,9 @@ function refusingOthers<Input, Given extends object, Result, const Name extends 
 ): (input: Input, options?: Given) => Promise<Result> {
   return async (input, options) => {
     const unknown = Object.keys(options ?? {}).find((name) => !names.includes(name as Name));
-    if (unknown !== undefined) throw new UsageError(`unknown option '${unknown}'; ${chooseAmong(unknown, names)}`);
+    if (unknown !== undefined) throw new UsageError(`unknown option '${unknown}'; there are ${names.join(', ')}`);
+    const notList = LISTS.find((name) => !Array.isArray(Object(options)[name] ?? []));
+    if (notList !== undefined) throw new UsageError(`${notList} must be an array`);
     return work(input, options);
   };
 }

@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { prefer } from '@ms/scheduler';
 import { Random } from '@ms/search/internal';
 import { heuristics } from '@ms/strategies';
@@ -182,4 +182,40 @@ test('a watch follows saves of what a plug-in imports, outlives a broken or miss
   expect(readFileSync(at('log'), 'utf8').match(/old/g)).toHaveLength(1);
   const { comparisons } = await compare(at('run.jsonl'), { metric: ['vgprs'] });
   expect(comparisons[0].metrics[0].all.after).toBe(6);
+});
+
+const resuming = () => ({ output: join(scratch(), 'run.jsonl'), resume: true, jobs: 1 });
+
+test('a strategy that is given as a value is not resumed, as it may have changed', async () => {
+  const [folder, options] = [corpus(1), resuming()];
+  await batch(folder, { ...options, strategies: [topDown('mine', [])] });
+  const changed = topDown('mine', [prefer('loads', ({ instr }) => instr.mayLoad)]);
+  await expect(batch(folder, { ...options, strategies: [changed] })).rejects.toThrow('given as a value');
+});
+
+test('a file counts once, whatever its path', async () => {
+  const [home, options] = [scratch({ 'in/k.mir': copies('k', 4) }), resuming()];
+  const folder = join(home, 'in');
+  expect(await batch([relative('.', folder), folder], options)).toMatchObject({ measurements: 1 });
+  await expect(batch(relative('.', folder), options)).rejects.toThrow(`was measured as ${folder}/k.mir`);
+  renameSync(folder, join(home, 'moved'));
+  await expect(batch(join(home, 'moved'), options)).rejects.toThrow(`was measured as ${folder}/k.mir`);
+});
+
+test('a resumed run fails just if it holds no measurement', async () => {
+  const folder = scratch({ 'k.mir': copies('k', 4) });
+  const broken = join(scratch({ 'broken.mjs': "export default () => { throw new Error('oops'); };" }), 'broken.mjs');
+  const [failed, mixed] = [resuming(), resuming()];
+  await expect(batch(folder, { ...failed, strategies: [broken] })).rejects.toThrow('no file could be measured');
+  await expect(batch(folder, { ...failed, strategies: [broken] })).rejects.toThrow('no file could be measured');
+  await batch(folder, mixed);
+  expect(await batch(folder, { ...mixed, strategies: ['default', broken] })).toMatchObject({ failures: 1 });
+});
+
+test.each([
+  [() => batch([]), 'at least one file'],
+  [() => batch(corpus(1), { strategies: [] }), 'at least one strategy'],
+  [() => batch(corpus(1), { llcFlags: '-O3' }), 'llcFlags must be an array'],
+])('%s is refused', async (run, message) => {
+  await expect(run()).rejects.toMatchObject({ code: 'usage', message: expect.stringContaining(message) });
 });

@@ -63,17 +63,17 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
     const variants = await variantsOf(strategies, { ...common, search, trials }, all, trying);
     await checkOutput(output, variants, all);
     const entrants = await entrantsOf(variants, files, trying);
-    const conditions = { strategies: new Map(entrants.map((it) => [it.label, it])), inputDigest };
+    const conditions = { strategies: new Map(entrants.map((it) => [it.label, it])), files: new Set(all), inputDigest };
     const journal = await openJournal(output, { resume, overwrite }, conditions);
-    const wanted = (file: string): Entrant[] => entrants.filter(({ label }) => !journal?.has(file, label));
+    const earlier = journal?.earlier;
+    const wanted = (file: string): Entrant[] => entrants.filter(({ label }) => !earlier?.done.get(label)?.has(file));
     const remaining = files.filter((file) => wanted(file).length > 0);
-    const resumed = files.length - remaining.length;
     const free = [...threads];
     const isTimed = common.metric?.includes('milliseconds') || !variants.some(({ sweep }) => sweep);
     const kept: BatchRecord[] = [];
     const counts = { measurements: 0, failures: 0 };
     let done = 0;
-    let failure: string | undefined;
+    let failure = earlier?.failure;
     const report = (): void => onProgress?.({ done: done++, total: remaining.length });
     const measure = async (path: string): Promise<BatchRecord[]> => {
       const thread = free.pop() as Pool;
@@ -100,11 +100,12 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
         await onRecords?.(records);
         if (!journal && !onRecords) kept.push(...records);
       }
-      if (failure && counts.measurements + resumed === 0) throw new InputError(`no file could be measured: ${failure}`);
+      if (failure && counts.measurements === 0 && !earlier?.hasMeasurements)
+        throw new InputError(`no file could be measured: ${failure}`);
       journal?.finish();
     } finally {
       await journal?.close();
     }
-    return { records: kept, files: remaining.length, resumed, ...counts };
+    return { records: kept, files: remaining.length, resumed: files.length - remaining.length, ...counts };
   }).finally(() => Promise.all(threads.map((thread) => thread.close())));
 }

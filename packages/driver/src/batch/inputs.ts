@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { join, normalize } from 'node:path';
+import { join, normalize, resolve } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { InputError, UsageError } from '../errors.js';
 import { FINAL_ENDINGS, filesIn } from '../kernels/files.js';
@@ -29,9 +29,10 @@ async function filesAt(path: string): Promise<string[]> {
 
 /** The files that paths, folders and globs name, each once, in an order that is the same on every machine. */
 export async function findInputs(paths: readonly string[]): Promise<string[]> {
-  const files = new Set<string>();
-  for (const path of paths) for (const file of await filesAt(path)) files.add(normalize(file));
-  return [...files].sort();
+  if (paths.length === 0) throw new UsageError('give at least one file or folder');
+  const files = new Map<string, string>();
+  for (const path of paths) for (const file of await filesAt(path)) files.set(resolve(file), normalize(file));
+  return [...files.values()].sort();
 }
 
 export function shardOf(files: readonly string[], shard: Shard | undefined): string[] {

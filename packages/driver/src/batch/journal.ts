@@ -3,11 +3,12 @@ import { writeWhole } from '@ms/llvm/internal/files';
 import { lockFile } from '@ms/llvm/internal/lock';
 import { causeOf, InputError, onFile, UsageError } from '../errors.js';
 import type { BatchRecord } from './records.js';
-import { type Conditions, recover } from './recovery.js';
+import { type Conditions, type Recovered, recover } from './recovery.js';
 
 /** A run's file, which grows a whole input at a time and survives a kill at any byte. It has one writer at a time. */
 export interface Journal {
-  has(file: string, strategy: string): boolean;
+  /** What the run that is resumed holds. */
+  readonly earlier: Recovered | undefined;
   /** A run that is to be overwritten stays until there is a measurement to put in its place, or until `finish`. */
   append(records: readonly BatchRecord[]): void;
   finish(): void;
@@ -80,7 +81,7 @@ export async function openJournal(
     held = undefined;
   };
   return {
-    has: (file, strategy) => earlier?.done.get(strategy)?.has(file) ?? false,
+    earlier,
     append(records) {
       if (held === undefined) return write(records);
       held = held.concat(records);

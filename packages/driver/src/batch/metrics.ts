@@ -1,5 +1,4 @@
 // The figures of a function in its present order. Each group is worked out only if one of its metrics is asked for.
-import { chooseAmong } from '@ms/machine-model/internal';
 import type { MachineFunction } from '@ms/mir';
 import { finalRegisters, Liveness } from '@ms/regpressure';
 import { occupancyOf } from '@ms/regpressure/internal';
@@ -27,7 +26,7 @@ export interface FunctionResult {
 export function checkMetrics(names: readonly string[] = [], final: boolean | undefined): void {
   for (const name of names) {
     const group = groupOf(name);
-    if (!group) throw new UsageError(`unknown metric '${name}'; ${chooseAmong(name, METRIC_NAMES)}`);
+    if (!group) throw new UsageError(`unknown metric '${name}'; there are ${METRIC_NAMES.join(', ')}`);
     if (group === 'final' && !final) throw new UsageError(`${name} is a figure of final code, which needs --final`);
   }
 }

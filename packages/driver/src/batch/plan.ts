@@ -58,6 +58,7 @@ export async function variantsOf(
   files: readonly string[],
   trying: Trying,
 ): Promise<Variant[]> {
+  if (strategies.length === 0) throw new UsageError('give at least one strategy');
   if (trials !== undefined && search === undefined) throw new UsageError('--trials is for --search METRIC');
   checkMetrics([...(common.metric ?? []), ...(search ? [search] : [])], common.final);
   const metric = common.metric && search ? [...new Set([search, ...common.metric])] : common.metric;
