@@ -185,13 +185,13 @@ describe('--resume', () => {
     batch();
     const run = readRun(cwd);
     expect([batch('--strategy', './broken.mjs').status, readRun(cwd)]).toEqual([1, run]);
+    expect([batch('--shard', '4/4').status, readRun(cwd)]).toEqual([1, run]);
     batch('--strategy', './picky.mjs');
     expect(parse(readRun(cwd)).map((record) => [record.file, 'error' in record])).toEqual([
       ['in/a.mir', true],
       ['in/c.mir', false],
       ['in/deep/b.mir', false],
     ]);
-    expect([batch('--shard', '4/4').status, readRun(cwd)]).toEqual([0, '']);
   });
 });
 

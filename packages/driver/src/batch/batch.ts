@@ -102,7 +102,7 @@ export function batch(paths: string | readonly string[], options: BatchOptions =
       }
       if (failure && counts.measurements === 0 && !earlier?.hasMeasurements)
         throw new InputError(`no file could be measured: ${failure}`);
-      journal?.finish();
+      if (journal?.isKept()) throw new InputError(`there is nothing to measure, so ${output} is left as it is`);
     } finally {
       await journal?.close();
     }

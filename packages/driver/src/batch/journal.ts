@@ -9,9 +9,10 @@ import { type Conditions, type Recovered, recover } from './recovery.js';
 export interface Journal {
   /** What the run that is resumed holds. */
   readonly earlier: Recovered | undefined;
-  /** A run that is to be overwritten stays until there is a measurement to put in its place, or until `finish`. */
+  /** A run that is to be overwritten stays until there is a measurement to put in its place. */
   append(records: readonly BatchRecord[]): void;
-  finish(): void;
+  /** Whether that run is still there. */
+  isKept(): boolean;
   /** Puts these in the place of all that it holds, in one step. Nothing can be appended after that. */
   replace(records: readonly BatchRecord[]): Promise<void>;
   close(): Promise<void>;
@@ -74,20 +75,17 @@ export async function openJournal(
     });
   let held: BatchRecord[] | undefined = isFile && size > 0 && mode.overwrite ? [] : undefined;
   if (isFile && !held) cut();
-  const finish = (): void => {
-    if (held === undefined) return;
-    cut();
-    write(held);
-    held = undefined;
-  };
   return {
     earlier,
     append(records) {
       if (held === undefined) return write(records);
       held = held.concat(records);
-      if (records.some((record) => !('error' in record))) finish();
+      if (records.every((record) => 'error' in record)) return;
+      cut();
+      write(held);
+      held = undefined;
     },
-    finish,
+    isKept: () => held !== undefined,
     replace: (records) =>
       writeWhole(path, linesOf(records)).catch((error) => {
         throw new InputError(`cannot write ${path}: ${causeOf(error)}`);
